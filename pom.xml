@@ -46,6 +46,8 @@
     <kafka.version>4.2.2</kafka.version>
     <parquet.version>1.18.2</parquet.version>
     <dist.directory>${maven.multiModuleProjectDirectory}/target/dist</dist.directory>
+    <!-- Tests and their servers end before the optimizing compiler has paid for its work. -->
+    <test.jvm.options>-XX:TieredStopAtLevel=1</test.jvm.options>
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -XepOpt:NullAway:AnnotatedPackages=dev.tessera -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.*</errorprone.flags>
   </properties>
 
@@ -335,10 +337,19 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <argLine>${test.jvm.options}</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <argLine>${test.jvm.options}</argLine>
+            <environmentVariables>
+              <TESSERA_JAVA_OPTS>${test.jvm.options}</TESSERA_JAVA_OPTS>
+            </environmentVariables>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -32,7 +32,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -Dlogback.configurationFile=sandbox-logback.xml</argLine>
+          <argLine>${test.jvm.options} -Dlogback.configurationFile=sandbox-logback.xml</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -191,12 +191,13 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-Duser.timezone=Pacific/Chatham -Dlogback.configurationFile=sandbox-logback.xml</argLine>
-          <!-- Classes share servers, so their order must not depend on the file system. -->
+          <argLine>${test.jvm.options} -Duser.timezone=Pacific/Chatham -Dlogback.configurationFile=sandbox-logback.xml</argLine>
+          <!-- Much of the time goes on waiting for servers. Each fork has its own, and takes the next class in order. -->
+          <forkCount>2</forkCount>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <tessera.launcher>${maven.multiModuleProjectDirectory}/bin/tessera</tessera.launcher>
-            <tessera.sandbox.log>${project.build.directory}/in-process-server.log</tessera.sandbox.log>
+            <tessera.sandbox.log>${project.build.directory}/in-process-server-$${surefire.forkNumber}.log</tessera.sandbox.log>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 
 /** Ports on the loopback interface, the only one that sandboxes listen on. */
 public final class Loopback {
@@ -13,10 +14,13 @@ public final class Loopback {
 
     private Loopback() {}
 
-    /** Returns the port if nothing listens on it; for port 0, some free port. */
+    /** Returns the port if nothing listens on it; for port 0, some free port, which is set aside for a minute. */
     public static int freePort(int port) {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+            if (port == 0) {
+                setAside(socket);
+            }
             return socket.getLocalPort();
         } catch (IOException | IllegalArgumentException e) {
             throw new TesseraException(
@@ -26,5 +30,16 @@ public final class Loopback {
 
     public static String address(int port) {
         return HOST + ":" + port;
+    }
+
+    /**
+     * The side that closes a connection first lingers in TIME_WAIT. Meanwhile the system gives the port to nobody who asks
+     * for any port, but a server that names it can listen on it.
+     */
+    private static void setAside(ServerSocket socket) throws IOException {
+        try (Socket client = new Socket()) {
+            client.connect(socket.getLocalSocketAddress());
+            socket.accept().close();
+        }
     }
 }

@@ -13,13 +13,12 @@ import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.sandbox.Loopback;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.system.harness.Hive;
 import dev.tessera.system.harness.Oracle;
 import dev.tessera.system.harness.SystemTest;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -196,11 +195,8 @@ class HiveSourceIT {
     }
 
     @Test
-    void aMetastoreThatIsDownIsNamed() throws IOException {
-        String address;
-        try (ServerSocket stopped = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = "thrift://127.0.0.1:" + stopped.getLocalPort();
-        }
+    void aMetastoreThatIsDownIsNamed() {
+        String address = "thrift://" + Loopback.address(Loopback.freePort(0));
         assertThatThrownBy(() -> model(address, "sales", ""))
                 .hasMessageContaining("Cannot reach the Hive Metastore at " + address + ": Connection refused");
     }

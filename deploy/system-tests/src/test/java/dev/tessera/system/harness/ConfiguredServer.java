@@ -46,7 +46,7 @@ public final class ConfiguredServer extends TestServer {
         process = Launcher.current()
                 .start(
                         folder.resolve("server-" + ++starts + ".log"),
-                        Map.of("TESSERA_HOME", home.toString(), "TESSERA_JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
+                        Map.of("TESSERA_HOME", home.toString()),
                         "serve",
                         "--http-port=0",
                         "--pg-port=0",

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ExtensionContext.StoreScope;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolutionException;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -36,8 +37,9 @@ final class Fixtures implements ParameterResolver {
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
         boolean shared = SHARED.containsKey(type);
-        return (shared ? context.getRoot() : context)
-                .getStore(ExtensionContext.Namespace.create(Fixtures.class))
+        return context.getStore(
+                        shared ? StoreScope.LAUNCHER_SESSION : StoreScope.EXTENSION_CONTEXT,
+                        ExtensionContext.Namespace.create(Fixtures.class))
                 .getOrComputeIfAbsent(
                         shared ? type : parameter.getParameter(),
                         key -> start(type, (shared ? SHARED : PER_TEST).get(type)));

@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tessera.sandbox.Loopback;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,19 +18,14 @@ public final class Nginx implements AutoCloseable {
     private static final Path PROGRAM = Path.of("/usr/sbin/nginx");
 
     private final Process process;
-    private final int httpPort;
-    private final int postgresPort;
+    private final int httpPort = Loopback.freePort(0);
+    private final int postgresPort = Loopback.freePort(0);
 
     public Nginx(Path folder, TestServer first, TestServer second) throws IOException {
         assumeTrue(
                 Files.exists(Path.of("/usr/lib/nginx/modules/ngx_stream_module.so"))
                         || "true".equals(System.getenv("CI")),
                 "nginx is not installed (`apt-get install nginx-light libnginx-mod-stream`)");
-        try (ServerSocket http = freePort();
-                ServerSocket postgres = freePort()) {
-            httpPort = http.getLocalPort();
-            postgresPort = postgres.getLocalPort();
-        }
         Path pid = Files.createDirectories(folder).resolve("nginx.pid");
         String temporaryFolders = Stream.of("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
                 .map(kind -> kind + "_temp_path " + folder.resolve(kind) + ";")
@@ -68,9 +62,5 @@ public final class Nginx implements AutoCloseable {
     public void close() {
         process.destroy();
         process.onExit().join();
-    }
-
-    private static ServerSocket freePort() throws IOException {
-        return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     }
 }

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Lets a class named {@code *IT} take fixtures as parameters. {@link Kafka}, {@link Hive} and {@link InProcessServer}
- * start on first use and are shared by all tests, so each test needs names of its own for topics, tables and cubes.
+ * start on first use and are shared within a JVM, so each test needs names of its own for topics, tables and cubes.
  * {@link Oracle} and {@link LaunchedServer} belong to one test.
  */
 @Target(ElementType.TYPE)
