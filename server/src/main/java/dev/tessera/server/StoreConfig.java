@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.UrlPasswords;
 import dev.tessera.store.blob.StoreLocation;
 import dev.tessera.store.blob.StoreSettings;
 import dev.tessera.store.blob.Stores;
@@ -39,6 +40,8 @@ public final class StoreConfig {
                     hbase == null || QUORUM.matcher(hbase).matches(),
                     "`hbase` is a ZooKeeper quorum, such as zk1:2181,zk2:2181");
             require(staging == null || hbase != null, "`staging` goes only with `hbase`");
+            UrlPasswords.refuse(path);
+            UrlPasswords.refuse(staging);
         }
     }
 
@@ -64,6 +67,7 @@ public final class StoreConfig {
         public Bucket {
             require(endpoint != null, "A bucket needs its `endpoint`, such as https://s3.eu-west-1.amazonaws.com");
             require((accessKey == null) == (secretKey == null), "`access_key` and `secret_key` go together");
+            UrlPasswords.refuse(endpoint);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.UrlPasswords;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.Table;
@@ -50,6 +51,9 @@ public final class AllowedSources {
 
     /** Fails for text that is no entry. */
     public static void validate(String entry) {
+        if (!WEBHOOK.matcher(entry).matches()) {
+            UrlPasswords.refuse(entry);
+        }
         if (Stream.of(NAMED, WEBHOOK, FOLDER, STORE_NAME)
                         .noneMatch(form -> form.matcher(entry).matches())
                 || Splitter.on('/').splitToStream(entry).anyMatch(Set.of(".", "..")::contains)) {

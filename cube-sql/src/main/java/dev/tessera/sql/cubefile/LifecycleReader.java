@@ -47,7 +47,7 @@ final class LifecycleReader {
         return new Schedule(
                 cron(entry.get("cron")),
                 entry.find("lookback").map(Entry::positiveDuration).orElse(null),
-                entry.findText("ready").orElse(null),
+                entry.find("ready").map(TableReader::address).orElse(null),
                 entry.items("after").stream().map(Entry::name).toList(),
                 entry.find("retry").map(retry -> retry.integer(0)).orElse(0),
                 entry.find("deadline").map(Entry::positiveDuration).orElse(null),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.UrlPasswords;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
 import dev.tessera.sql.dialect.SqlTypes;
@@ -169,7 +170,7 @@ final class TableReader {
         entry.find("properties")
                 .ifPresent(all -> all.members().forEach((key, value) -> properties.put(key, value.textOrEmpty())));
         return new Table.StreamSource(
-                entry.get("kafka").items().stream().map(Entry::text).collect(Collectors.joining(",")),
+                entry.get("kafka").items().stream().map(TableReader::address).collect(Collectors.joining(",")),
                 entry.get("topic").text(),
                 properties,
                 entry.find("start").map(TableReader::start).orElse(Table.StreamSource.EARLIEST));
@@ -202,7 +203,7 @@ final class TableReader {
         return new Table.BatchSource(
                 null,
                 new Table.HiveSource(
-                        entry.get("hive").text(), entry.findText("table").orElse(table)),
+                        address(entry.get("hive")), entry.findText("table").orElse(table)),
                 partition);
     }
 
@@ -217,8 +218,15 @@ final class TableReader {
                 entry.find("encoding").map(TableReader::encoding).orElse(UTF_8.name()));
     }
 
+    static String address(Entry entry) {
+        if (UrlPasswords.in(entry.text())) {
+            throw entry.error(UrlPasswords.REFUSAL);
+        }
+        return entry.text();
+    }
+
     private String location(Entry entry) {
-        if (entry.text().matches("[A-Za-z][A-Za-z0-9+.-]+:/.*")) {
+        if (address(entry).matches("[A-Za-z][A-Za-z0-9+.-]+:/.*")) {
             return entry.text();
         }
         try {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.UrlPasswords;
 import dev.tessera.core.model.Table;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.time.ZoneId;
@@ -73,6 +74,7 @@ public record DraftRequest(
         if (source == null || source.isEmpty()) {
             throw invalid("The request needs \"source\"");
         }
+        UrlPasswords.refuse(source);
         return source;
     }
 

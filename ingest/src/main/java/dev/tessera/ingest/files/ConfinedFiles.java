@@ -48,10 +48,9 @@ public record ConfinedFiles(FileStore store, List<String> folders) implements Fi
     public static void check(List<String> folders, String path) {
         boolean climbs = Splitter.on('/').splitToList(path).contains("..");
         if (climbs || folders.stream().noneMatch(folder -> holds(folder, path))) {
-            // The path may be from a cube of the server's admin, whose password the project must not learn.
             throw new TesseraException(
                     ErrorCode.FORBIDDEN,
-                    path.replaceFirst("^([^/]*://[^/:]*):[^/]*@", "$1@")
+                    path
                             + " is not within the paths that the project may read; the server's admin adds one with `tessera projects allow`");
         }
     }
