@@ -938,11 +938,12 @@ components:
         dimension: {type: boolean}
     Query:
       type: object
-      required: [id, node, user, project, protocol, sql, started, status, error, slow, millis, stages_ms, rows_returned, rows_scanned, bytes_scanned, cubes, scans]
+      required: [id, node, user, user_id, project, protocol, sql, started, status, error, slow, millis, stages_ms, rows_returned, rows_scanned, bytes_scanned, cubes, scans]
       properties:
         id: {type: string}
         node: {type: string}
         user: {type: string}
+        user_id: {type: string}
         project: {type: string}
         protocol: {type: string, enum: [http, postgres, kylin]}
         sql: {type: string}
@@ -1162,7 +1163,7 @@ components:
     FindingKind:
       type: string
       enum: [no_data, unreadable, holes, empty_segments, tiny_segments, stale, expansion, not_built, unused,
-        late_events, lookup_misses, drift, held_back, build_failed, stream, lag, rejects]
+        late_events, lookup_misses, drift, held_back, build_failed, merge_failed, stream, lag, rejects]
     CubeHealth:
       type: object
       required: [cube, project, enabled, score, status, rows, bytes, segments, from, to, freshness_seconds, events_per_second, queries_per_minute, expansion, days_since_build, days_since_query, held_late_events, lookup_misses, drift, stream, findings]
@@ -1300,8 +1301,9 @@ components:
         max_rows: {type: integer, format: int64}
     User:
       type: object
-      required: [name, project, role, filters, max_rows]
+      required: [id, name, project, role, filters, max_rows]
       properties:
+        id: {type: string, description: Differs from that of an earlier user of the same name.}
         name: {type: string}
         project: {type: [string, 'null'], description: "Null for the server's admin."}
         role: {type: string, enum: [read, build, admin]}
@@ -1363,11 +1365,12 @@ components:
         status: {type: string}
     Node:
       type: object
-      required: [id, url, roles, active, started]
+      required: [id, url, roles, stores, active, started]
       properties:
         id: {type: string}
         url: {type: string}
         roles: {type: array, items: {type: string, enum: [query, coordinator, dict]}}
+        stores: {type: object, additionalProperties: {type: string}, description: "Where each of its stores is, by name."}
         active: {type: boolean, description: Whether it is the active coordinator.}
         started: {type: string, format: date-time}
     Collected:

@@ -4,6 +4,7 @@ CREATE TABLE query_history (
     project    TEXT   NOT NULL,
     shelf      TEXT   NOT NULL, -- SLOW, UNANSWERED or ORDINARY; each is bounded on its own
     user_name  TEXT   NOT NULL,
+    user_id    TEXT   NOT NULL, -- a name can pass to another user
     started_ms BIGINT NOT NULL,
     body       TEXT   NOT NULL
 );

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -19,11 +22,13 @@ import org.junit.jupiter.api.io.TempDir;
 class TenantsTest {
     private TesseraServer server;
     private ApiCaller admin;
+    private Path catalog;
 
     @BeforeAll
     void start(@TempDir Path home) throws IOException {
         ServerConfig config = ServerConfig.read(Files.writeString(home.resolve("config.yaml"), ""));
         server = TesseraServer.start(config.settings(home, 0, 0));
+        catalog = home.resolve("catalog.db");
         admin = new ApiCaller(server.url(), "admin", server.token());
     }
 
@@ -76,6 +81,46 @@ class TenantsTest {
         assertThat(page.toString()).contains("[[\"2\"],[\"3\"]]", "\"partial\":true");
         assertThat(capped.call("POST", "/kylin/api/query", Map.of("sql", sql)).toString())
                 .contains("more than 2 rows");
+    }
+
+    @Test
+    void aFilesCommentsAreOnlyForItsAuthor(@TempDir Path folder) throws Exception {
+        ApiCaller tenant = withCube("mill", folder);
+        String route = "/api/v1/cubes/mill_cube/definition";
+        String text = tenant.call("GET", route, Map.of()).required("text").asText();
+        admin.call(
+                "POST", "/api/v1/cubes", Map.of("text", text.replace("{name:", "{project: mill, name:") + " # hush"));
+
+        assertThat(admin.call("GET", route, Map.of()).toString()).contains("hush");
+        assertThat(tenant.call("GET", route, Map.of()).toString())
+                .contains("project: mill")
+                .doesNotContain("hush");
+    }
+
+    @Test
+    void aCubeChangesOnlyTogetherWithItsFile(@TempDir Path folder) throws Exception {
+        ApiCaller tenant = withCube("farm", folder);
+        String text = tenant.call("GET", "/api/v1/cubes/farm_cube/definition", Map.of())
+                .required("text")
+                .asText();
+        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + catalog);
+                Statement statement = connection.createStatement()) {
+            statement.execute(
+                    "CREATE TRIGGER broken BEFORE INSERT ON cube_file WHEN NEW.body LIKE '%unsaved%' BEGIN SELECT RAISE(ABORT, 'no room'); END");
+        }
+        for (String changed :
+                List.of(text.replace("{name:", "{grace: 1d, name:"), text.replace("farm_cube", "barn_cube"))) {
+            assertThat(tenant.call("POST", "/api/v1/cubes", Map.of("text", changed + " # unsaved"))
+                            .toString())
+                    .contains("no room");
+        }
+
+        assertThat(tenant.call("GET", "/api/v1/cubes", Map.of()).findValuesAsText("name"))
+                .containsExactly("farm_cube");
+        assertThat(tenant.call("POST", "/api/v1/cubes", Map.of("text", text))
+                        .path("change")
+                        .asText())
+                .isEqualTo("unchanged");
     }
 
     /** The admin of a new project, which has one cube. */

@@ -23,7 +23,6 @@ import dev.tessera.dict.DictionaryService;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.yaml.Entry;
-import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Leases;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,7 +31,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Creates, changes and drops cubes, one change at a time. */
@@ -49,8 +51,23 @@ public final class CubeAdmin {
     private final SizeEstimator sizes;
     private final CubeFiles files;
 
-    /** {@code path} is where the text came from; paths in it are relative to that. */
-    public record Apply(String text, String path, boolean dryRun, boolean rebuild) {}
+    /**
+     * A cube file to apply.
+     *
+     * @param path where the text came from; paths in it are relative to that
+     * @param author a user's id
+     * @param revision for an edit, the one that it began from
+     */
+    public record Apply(
+            String text,
+            String path,
+            String author,
+            @Nullable String revision,
+            boolean dryRun,
+            boolean rebuild) {}
+
+    /** What {@link #define} did, or in a dry run would do. */
+    private record Defined(Change change, List<TimeRange> stale, Optional<CubeState> stored) {}
 
     /**
      * What a change did or would do.
@@ -128,7 +145,6 @@ public final class CubeAdmin {
                 source -> sources.of(defaultProject).inferColumns(confine.apply(source)));
     }
 
-    /** A confined cube is checked again once its sources have been read, when no other change can come between. */
     private Applied apply(CubeModel model, Apply request, boolean confined) {
         Optional.ofNullable(model.lifecycle().store())
                 .ifPresent(store -> storage.blobs().require(store, ErrorCode.INVALID_CUBE));
@@ -145,12 +161,19 @@ public final class CubeAdmin {
                     request.dryRun() && model.fact().batch() != null
                             ? sizes.estimate(model, Maps.transformValues(snapshots, storage.parts()::open))
                             : Optional.empty();
-            synchronized (this) {
-                if (confined) {
-                    ProjectRules.requireWithin(model.project(), model, storage.catalog());
-                }
-                return apply(model, snapshots, estimate, request, confined);
-            }
+            Defined defined = define(model, snapshots, request, confined);
+            // This waits for Kafka, so it must not hold up the changes of others.
+            boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
+            return new Applied(
+                    model.name(),
+                    model.project(),
+                    defined.change().name().toLowerCase(Locale.ROOT),
+                    estimate.map(CuboidPlanner.Estimate::cuboids)
+                            .orElseGet(() -> requiredCuboids(model).size()),
+                    estimate.isEmpty() && model.cuboids().budget() > 0,
+                    estimate.map(CuboidPlanner.Estimate::bytes).orElse(null),
+                    defined.stale().stream().map(CubeViews.RangeView::of).toList(),
+                    streaming);
         }
     }
 
@@ -177,45 +200,35 @@ public final class CubeAdmin {
         return dictionaries.collect();
     }
 
-    private Applied apply(
-            CubeModel written,
-            Map<String, PartRef> snapshots,
-            Optional<CuboidPlanner.Estimate> estimate,
-            Apply request,
-            boolean confined) {
-        // What tuning has learned is no part of the cube file, and outlives a change to it.
-        CubeModel model = storage.catalog()
-                .find(written.name())
-                .filter(earlier -> !request.rebuild())
-                .map(earlier -> written.tunedFor(earlier.model().cuboids().workload()))
-                .orElse(written);
-        ProjectRules.check(model, storage.catalog().cubes());
-        CubeState old = storage.catalog().find(model.name()).orElse(null);
-        Change change = old == null ? Change.CREATED : changeOf(old, model, request.rebuild());
-        boolean keepsData = old != null && change != Change.REBUILT;
-        List<TimeRange> stale = old != null && keepsData ? views.stale(model, old.timeline()) : List.of();
-        boolean streaming = model.fact().stream() != null;
-        if (!request.dryRun()) {
-            CubeState cube = old != null && keepsData ? change(old, model, snapshots) : create(old, model, snapshots);
-            files.save(
-                    cube,
-                    new CubeFiles.Source(
-                            request.text(),
-                            Path.of(request.path()).toAbsolutePath().toString(),
-                            confined));
-            scheduler.tick(cube);
-            streaming = streams.followDefinition(cube);
+    /** Checks again, now that no other change can come between, what was checked before the sources were read. */
+    private synchronized Defined define(
+            CubeModel written, Map<String, PartRef> snapshots, Apply request, boolean confined) {
+        if (confined) {
+            ProjectRules.requireWithin(written.project(), written, storage.catalog());
         }
-        return new Applied(
-                model.name(),
-                model.project(),
-                change.name().toLowerCase(Locale.ROOT),
-                estimate.map(CuboidPlanner.Estimate::cuboids)
-                        .orElseGet(() -> requiredCuboids(model).size()),
-                estimate.isEmpty() && model.cuboids().budget() > 0,
-                estimate.map(CuboidPlanner.Estimate::bytes).orElse(null),
-                stale.stream().map(CubeViews.RangeView::of).toList(),
-                streaming);
+        if (request.revision() != null) {
+            files.requireRevision(storage.catalog().named(written.name()), request.revision());
+        }
+        CubeState old = storage.catalog().find(written.name()).orElse(null);
+        CubeState kept = request.rebuild() ? null : old;
+        // What tuning has learned is no part of the cube file, and outlives a change to it.
+        CubeModel model =
+                kept == null ? written : written.tunedFor(kept.model().cuboids().workload());
+        ProjectRules.check(model, storage.catalog().cubes());
+        Change change = old == null ? Change.CREATED : changeOf(old, model, request.rebuild());
+        List<TimeRange> stale = kept == null ? List.of() : views.stale(model, kept.timeline());
+        if (request.dryRun()) {
+            return new Defined(change, stale, Optional.empty());
+        }
+        CubeFiles.Source file = new CubeFiles.Source(
+                request.text(), Path.of(request.path()).toAbsolutePath().toString(), confined);
+        BiConsumer<Handle, CubeState> saveFile =
+                (transaction, cube) -> files.save(transaction, cube, file, request.author());
+        CubeState cube = kept == null
+                ? create(old, model, snapshots, saveFile)
+                : change(kept, model, snapshots, transaction -> saveFile.accept(transaction, kept));
+        scheduler.tick(cube);
+        return new Defined(change, stale, Optional.of(cube));
     }
 
     private static Change changeOf(CubeState old, CubeModel model, boolean rebuild) {
@@ -231,19 +244,25 @@ public final class CubeAdmin {
         return old.model().equals(model) ? Change.UNCHANGED : Change.CHANGED;
     }
 
-    private CubeState create(@Nullable CubeState replaced, CubeModel model, Map<String, PartRef> snapshots) {
-        CubeState cube = storage.catalog().create(model);
+    private CubeState create(
+            @Nullable CubeState replaced,
+            CubeModel model,
+            Map<String, PartRef> snapshots,
+            BiConsumer<Handle, CubeState> saveFile) {
+        CubeState cube = storage.catalog().create(model, snapshots, saveFile);
         if (replaced != null) {
             jobs.cancelAll(replaced.id());
         }
-        return snapshots.isEmpty() ? cube : storage.catalog().commit(Commit.ofLookups(cube.id(), snapshots));
+        return cube;
     }
 
-    private CubeState change(CubeState old, CubeModel model, Map<String, PartRef> snapshots) {
+    private CubeState change(
+            CubeState old, CubeModel model, Map<String, PartRef> snapshots, Consumer<Handle> saveFile) {
         if (old.model().equals(model) && old.lookups().equals(snapshots)) {
+            storage.database().write(saveFile);
             return old;
         }
-        CubeState cube = storage.catalog().redefine(old.id(), model, snapshots);
+        CubeState cube = storage.catalog().redefine(old.id(), model, snapshots, saveFile);
         if (!old.model().cuboids().equals(model.cuboids())
                 && !old.timeline().segments().isEmpty()) {
             jobs.submit(cube, JobRequest.of(JobRequest.Kind.REFIT, cube.id(), TimeRange.ALL));

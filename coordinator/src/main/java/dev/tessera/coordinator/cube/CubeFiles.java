@@ -1,12 +1,15 @@
 package dev.tessera.coordinator.cube;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.sql.cubefile.CubeText;
 import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import java.nio.file.Path;
+import org.jdbi.v3.core.Handle;
 
 /** The file that each cube was last applied from, kept so that it can be shown and edited. */
 public final class CubeFiles {
@@ -23,7 +26,7 @@ public final class CubeFiles {
     /** A file as users see it, with no secret. An edit names the {@code revision} that it began from. */
     public record Definition(String text, String path, String revision) {}
 
-    private record Stored(String revision, Source source) {
+    private record Stored(String revision, String authorId, Source source) {
         CubeText parse(String text) {
             return new CubeText(text, String.valueOf(Path.of(source.path()).getFileName()));
         }
@@ -34,22 +37,19 @@ public final class CubeFiles {
         this.json = json;
     }
 
-    public Definition shown(CubeState cube) {
+    public Definition shown(CubeState cube, String userId) {
         Stored stored = load(cube);
+        Source source = stored.source();
+        CubeText text = stored.parse(source.text());
         return new Definition(
-                stored.parse(stored.source().text()).withoutSecrets(),
-                stored.source().path(),
+                stored.authorId().equals(userId) ? text.forAuthor() : text.forOthers(),
+                source.path(),
                 stored.revision());
     }
 
     /** What to apply for an edit of the {@link #shown} text: it has its secrets again, and the same place. */
     public Source edited(CubeState cube, String text, String revision) {
-        Stored stored = load(cube);
-        if (!stored.revision().equals(revision)) {
-            throw new TesseraException(
-                    ErrorCode.CONFLICT,
-                    "Cube " + cube.name() + " has been changed since this edit began. Load its definition again.");
-        }
+        Stored stored = load(cube, revision);
         CubeText edit = stored.parse(text);
         if (edit.name().filter(name -> !name.equalsIgnoreCase(cube.name())).isPresent()) {
             throw new TesseraException(
@@ -59,21 +59,37 @@ public final class CubeFiles {
         return new Source(edit.withSecretsOf(stored.parse(before.text())), before.path(), before.confined());
     }
 
-    void save(CubeState cube, Source source) {
-        database.write(handle -> handle.execute("""
-                INSERT INTO cube_file (cube_id, revision, body) VALUES (?, 1, ?)
-                ON CONFLICT (cube_id) DO UPDATE SET revision = cube_file.revision + 1, body = excluded.body
-                WHERE cube_file.body <> excluded.body
-                """, cube.id(), json.text(source)));
+    void requireRevision(CubeState cube, String revision) {
+        load(cube, revision);
+    }
+
+    void save(Handle transaction, CubeState cube, Source source, String authorId) {
+        transaction.execute("""
+                INSERT INTO cube_file (cube_id, revision, author_id, body) VALUES (?, 1, ?, ?)
+                ON CONFLICT (cube_id) DO UPDATE SET author_id = excluded.author_id, body = excluded.body,
+                  revision = cube_file.revision + CASE WHEN cube_file.body = excluded.body THEN 0 ELSE 1 END
+                """, cube.id(), authorId, json.text(source));
+    }
+
+    @CanIgnoreReturnValue
+    private Stored load(CubeState cube, String revision) {
+        Stored stored = load(cube);
+        if (!stored.revision().equals(revision)) {
+            throw new TesseraException(
+                    ErrorCode.CONFLICT,
+                    "Cube " + cube.name() + " has been changed since this edit began. Load its definition again.");
+        }
+        return stored;
     }
 
     private Stored load(CubeState cube) {
         return database.read(handle -> handle.select(
-                                "SELECT revision, body FROM cube_file WHERE cube_id = ?", cube.id())
-                        .map((row, context) ->
-                                new Stored(cube.id() + "." + row.getLong(1), json.read(row.getString(2), Source.class)))
+                                "SELECT revision, author_id, body FROM cube_file WHERE cube_id = ?", cube.id())
+                        .map((row, context) -> new Stored(
+                                cube.id() + "." + row.getLong(1),
+                                row.getString(2),
+                                json.read(row.getString(3), Source.class)))
                         .findOne())
-                .orElseThrow(() -> new TesseraException(
-                        ErrorCode.NOT_FOUND, "The file of cube " + cube.name() + " was not kept; apply it again"));
+                .orElseThrow(() -> Catalog.noCube(cube.name()));
     }
 }

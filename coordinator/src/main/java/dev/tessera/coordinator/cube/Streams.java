@@ -63,10 +63,9 @@ public final class Streams {
     }
 
     public StreamStatus start(CubeState cube, StartOptions options) {
-        synchronized (this) {
-            begin(cube, options);
-            supervise();
-        }
+        // This may wait for Kafka, so it is outside the lock that supervision needs.
+        begin(cube, options);
+        supervise();
         return ledger.status(cube.id());
     }
 
@@ -136,7 +135,7 @@ public final class Streams {
     }
 
     /** Starts a cube's stream when it first has one, stops it when it no longer does, and says whether it runs. */
-    synchronized boolean followDefinition(CubeState cube) {
+    boolean followDefinition(CubeState cube) {
         boolean hasStream = cube.model().fact().stream() != null;
         boolean waiting = !startIfNew(cube);
         supervise();

@@ -1,7 +1,9 @@
 package dev.tessera.sql.cubefile;
 
+import com.google.common.base.CharMatcher;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.UrlPasswords;
 import dev.tessera.sql.yaml.Scalar;
 import java.util.Collections;
 import java.util.HashSet;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,7 +20,8 @@ import java.util.stream.Stream;
  * A cube file as it was written, which can be shown without its secrets and get them back after an edit.
  *
  * <p>Secrets are Kafka properties other than a few plain settings, the webhook, and any URL with a password. A
- * {@code ${ENV}} names a secret and is none. Comments that look as if they held one are dropped.
+ * {@code ${ENV}} names a secret and is none. Nothing tells a secret that is commented out from prose, so comments are
+ * only for the file's author.
  */
 public final class CubeText {
     public static final String HIDDEN = "<hidden>";
@@ -32,10 +36,9 @@ public final class CubeText {
             "ssl.truststore.type",
             "ssl.keystore.type");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\w+}");
-    private static final Pattern PASSWORD_IN_URL = Pattern.compile("://[^/\\s:]*+:[^/\\s@]*+@");
     private static final Pattern COMMENT = Pattern.compile("#.*");
-    private static final Pattern TELLTALE = Pattern.compile(
-            "(?i)passw|secret|token|credential|jaas|sasl|ssl\\.|notify|https?://|[a-z0-9+/]{40}|" + PASSWORD_IN_URL);
+    private static final Pattern TELLTALE =
+            Pattern.compile("(?i)passw|secret|token|credential|jaas|sasl|ssl\\.|notify|://|[a-z0-9+/]{40}");
 
     private final String text;
     private final String file;
@@ -51,11 +54,13 @@ public final class CubeText {
         return at(List.of("name")).findAny().map(Scalar::value);
     }
 
-    public String withoutSecrets() {
-        return rewrite(
-                scalar -> isSecret(scalar) ? scalar.spell(HIDDEN) : written(scalar),
-                between -> COMMENT.matcher(between)
-                        .replaceAll(comment -> TELLTALE.matcher(comment.group()).find() ? "# (not shown)" : "$0"));
+    /** With the comments, but for those that look as if they held a secret. */
+    public String forAuthor() {
+        return withoutSecrets(TELLTALE.asPredicate());
+    }
+
+    public String forOthers() {
+        return withoutSecrets(comment -> true);
     }
 
     /**
@@ -66,6 +71,20 @@ public final class CubeText {
         return rewrite(
                 scalar -> scalar.value().equals(HIDDEN) ? scalar.spell(secretFor(scalar, earlier)) : written(scalar),
                 UnaryOperator.identity());
+    }
+
+    private String withoutSecrets(Predicate<String> hidesComment) {
+        return rewrite(
+                scalar -> isSecret(scalar) ? scalar.spell(HIDDEN) : withoutComment(scalar),
+                between -> COMMENT.matcher(between)
+                        .replaceAll(comment -> hidesComment.test(comment.group()) ? "# (not shown)" : "$0"));
+    }
+
+    /** A comment can stand within a scalar: after its anchor, or after the | or > that opens it. */
+    private String withoutComment(Scalar scalar) {
+        CharMatcher hash = CharMatcher.is('#');
+        String written = written(scalar);
+        return hash.countIn(written) > hash.countIn(scalar.value()) ? scalar.spell(scalar.value()) : written;
     }
 
     private String secretFor(Scalar hidden, CubeText earlier) {
@@ -110,7 +129,7 @@ public final class CubeText {
         if (scalar.value().isEmpty() || VARIABLE.matcher(scalar.value()).matches()) {
             return false;
         }
-        return PASSWORD_IN_URL.matcher(scalar.value()).find()
+        return UrlPasswords.in(scalar.value())
                 || scalar.paths().stream()
                         .anyMatch(path -> path.equals(List.of("schedule", "notify"))
                                 || (isProperty(path) && !PLAIN_PROPERTIES.contains(path.get(4))));

@@ -18,7 +18,7 @@ class CubeTextTest {
             tables:
               sales:
                 columns: {ts: timestamp, item: string}
-                batch: {files: "ftp://ana:hush1@files/sales.csv"}
+                batch: {files: "sales.csv"}
                 stream:
                   kafka: "broker:9092"
                   topic: sales
@@ -36,6 +36,7 @@ class CubeTextTest {
                     ssl.keystore.password: *same
                     ssl.truststore.password: ${TRUST}
             where: "item <> ' #token'"
+            measures: ["COUNT(NULLIF(item, 'ftp://ana:a/hush1@files'))"]
             time: {column: ts}
             dimensions: [item]
             schedule: {cron: "0 2 * * *", notify: "https://hooks.example/hush7"}
@@ -52,18 +53,18 @@ class CubeTextTest {
     @ValueSource(strings = {YAML, JSON})
     void secretsAreHiddenAndComeBack(String file) {
         for (String saved : List.of(file, "\uFEFF" + file.replace('\t', ' ').replace("\n", "\r\n"))) {
-            String shown = text(saved).withoutSecrets();
+            String shown = text(saved).forAuthor();
             assertThat(shown).doesNotContain("hush");
 
             String restored = text(shown).withSecretsOf(text(saved));
             assertThat(model(restored)).isEqualTo(model(saved));
-            assertThat(text(restored).withoutSecrets()).isEqualTo(shown);
+            assertThat(text(restored).forAuthor()).isEqualTo(shown);
         }
     }
 
     @Test
     void allElseStaysAsWritten() {
-        assertThat(text(YAML).withoutSecrets())
+        assertThat(text(YAML).forAuthor())
                 .contains(
                         "# Sales \uD83D\uDED2, for $1 a day\n",
                         "SASL_SSL",
@@ -73,8 +74,55 @@ class CubeTextTest {
     }
 
     @Test
+    void othersAreShownNoComment() {
+        String file = YAML.replace("dimensions: [item]", """
+                # was:
+                #   hush8
+                dimensions: # hush9
+                  - >- # hush10
+                    item""");
+        String shown = text(file).forOthers();
+        assertThat(shown).doesNotContain("hush", "Sales").contains("' #token'");
+        assertThat(model(text(shown).withSecretsOf(text(file)))).isEqualTo(model(file));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ftp://ana:hush@files/a.csv",
+                "s3a://KEY:a/hush@bucket/a.csv",
+                "ftp://ana:12/hush@files/a.csv",
+                "hdfs://ana:/hush@node/a"
+            })
+    void noSourceHasAPasswordForErrorsToQuote(String url) {
+        for (String file : List.of(
+                YAML.replace("sales.csv", url),
+                YAML.replace("files: \"sales.csv", "hive: \"" + url),
+                YAML.replace("broker:9092", url),
+                YAML.replace("cron:", "ready: '" + url + "', cron:"))) {
+            assertThatThrownBy(() -> model(file))
+                    .hasMessageContaining("cannot have a password")
+                    .hasMessageNotContaining("hush");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "hdfs://node:8020/user/ann@REALM/a.csv",
+                "hdfs://[::1]:8020/a@b.csv",
+                "abfs://box@account/a.csv",
+                "s3a://bucket/at=10:00/a@b.csv"
+            })
+    void anAtSignAloneIsNoPassword(String url) {
+        String file = YAML.replace("sales.csv", url);
+        assertThat(model(file).fact().batch()).asString().contains(url);
+        assertThat(text(file).forOthers()).contains(url);
+    }
+
+    @Test
     void aSecretCanBeReplaced() {
-        String edited = text(JSON).withoutSecrets().replace(CubeText.HIDDEN, "fresh");
+        String edited = text(JSON).forAuthor().replace(CubeText.HIDDEN, "fresh");
         assertThat(text(edited).withSecretsOf(text(JSON))).isEqualTo(JSON.replace("hush", "fresh"));
     }
 
@@ -88,7 +136,7 @@ class CubeTextTest {
             dimensions: [item]  | dimensions: &loop [*loop]  | too large or too deep
             """)
     void aSecretGoesNowhereElse(String before, String after, String message) {
-        String edited = text(YAML).withoutSecrets().replace(before, after);
+        String edited = text(YAML).forAuthor().replace(before, after);
         assertThatThrownBy(() -> text(edited).withSecretsOf(text(YAML)))
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("hush");

@@ -116,25 +116,45 @@ public final class Catalog {
         listeners.add(listener);
     }
 
-    /** Makes an empty cube, in place of any of that name and all its data. */
-    public synchronized CubeState create(CubeModel model) {
+    public CubeState create(CubeModel model) {
+        return create(model, Map.of(), (handle, cube) -> {});
+    }
+
+    /**
+     * Makes an empty cube, in place of any of that name and all its data. The caller holds a lease on the lookup snapshots.
+     *
+     * @param extraWork runs in the same transaction, given the new cube
+     */
+    public synchronized CubeState create(
+            CubeModel model, Map<String, PartRef> lookups, BiConsumer<Handle, CubeState> extraWork) {
         Optional<CubeState> old = find(model.name());
-        CubeState cube = new CubeState(UUID.randomUUID().toString(), model, 1, 1, Timeline.EMPTY, Map.of());
+        CubeState cube = new CubeState(UUID.randomUUID().toString(), model, 1, 1, Timeline.EMPTY, lookups);
+        Commit.keys(List.of(), lookups).forEach(published::add);
         change(old.map(CubeState::id).orElse(null), cube, Change.Cube.between(null, cube), handle -> {
             old.ifPresent(replaced -> tables.delete(handle, replaced));
             tables.insert(handle, cube);
+            extraWork.accept(handle, cube);
         });
         return cube;
     }
 
-    /** Changes a cube's model and lookup snapshots, and keeps its data. The caller holds a lease on new snapshots. */
-    public synchronized CubeState redefine(String cubeId, CubeModel model, Map<String, PartRef> lookups) {
+    public CubeState redefine(String cubeId, CubeModel model, Map<String, PartRef> lookups) {
+        return redefine(cubeId, model, lookups, handle -> {});
+    }
+
+    /**
+     * Changes a cube's model and lookup snapshots, and keeps its data. The caller holds a lease on new snapshots.
+     *
+     * @param extraWork runs in the same transaction
+     */
+    public synchronized CubeState redefine(
+            String cubeId, CubeModel model, Map<String, PartRef> lookups, Consumer<Handle> extraWork) {
         CubeState before = byId(cubeId);
         checkArgument(before.model().basis().equals(model.basis()), "data on another basis is of no use");
         CubeState after =
                 new CubeState(cubeId, model, before.definition() + 1, before.version() + 1, before.timeline(), lookups);
         Commit.keys(List.of(), lookups).forEach(published::add);
-        update(before, after, handle -> {});
+        update(before, after, extraWork);
         return after;
     }
 

@@ -113,7 +113,9 @@ public final class Session {
     }
 
     private QueryTrace trace(Protocol protocol, String sql, String project) {
-        return services.diagnostics().queries().start(new QueryTrace.Asker(user().name(), project, protocol), sql);
+        return services.diagnostics()
+                .queries()
+                .start(new QueryTrace.Asker(user().name(), user().id(), project, protocol), sql);
     }
 
     private RunningQuery open(QueryRequest request, QueryTrace trace) {

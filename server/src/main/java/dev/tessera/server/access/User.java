@@ -8,18 +8,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Someone who holds a token. Stored as JSON, so a change needs a migration.
  *
+ * @param id tells a user from an earlier one of the same name, and outlasts a new token
  * @param name in lower case
  * @param project null for the server's admin, who works in all of them
  * @param filters by cube name, the condition on the rows that the user sees; with any, no other cube is seen
  * @param maxRows the most rows that one query may return
  */
 public record User(
+        String id,
         String name,
         @Nullable String project,
         Role role,
         Map<String, String> filters,
         @Nullable Long maxRows) {
-    static final User SERVER_ADMIN = new User("admin", null, Role.ADMIN, Map.of(), null);
+    static final User SERVER_ADMIN = new User("admin", "admin", null, Role.ADMIN, Map.of(), null);
 
     Restrictions restrictions() {
         return new Restrictions(filters, maxRows == null ? Long.MAX_VALUE : maxRows);

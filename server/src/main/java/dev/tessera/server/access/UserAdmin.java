@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,13 @@ public final class UserAdmin {
         if (!session.user().worksIn(project)) {
             throw session.noProject(project);
         }
-        User user = new User(Names.user(name), Names.project(project), role, byCubeName(project, filters), maxRows);
+        User user = new User(
+                UUID.randomUUID().toString(),
+                Names.user(name),
+                Names.project(project),
+                role,
+                byCubeName(project, filters),
+                maxRows);
         if (!filters.isEmpty() && role != Role.READ) {
             throw invalid("A row filter needs the read role: builds, jobs and rejects show rows that it would hide");
         }

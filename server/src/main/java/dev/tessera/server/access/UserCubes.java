@@ -8,6 +8,7 @@ import dev.tessera.coordinator.cube.CubeAdmin;
 import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.CubeViews;
 import dev.tessera.coordinator.cube.TimelineView;
+import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.draft.Draft;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class UserCubes {
     private final Session session;
     private final Coordinator coordinator;
+    private final ProjectTable projects;
     private final AuditLog audit;
     private final CubeFiles files;
 
@@ -32,17 +34,19 @@ public final class UserCubes {
     UserCubes(Session session, Services services) {
         this.session = session;
         this.coordinator = services.coordinator();
+        this.projects = services.tenancy().projects();
         this.audit = services.audit();
         this.files =
                 new CubeFiles(services.storage().database(), services.storage().json());
     }
 
-    public CubeAdmin.Applied apply(CubeAdmin.Apply request) {
-        return apply(request, session.user().project());
+    public CubeAdmin.Applied apply(String text, String path, boolean dryRun, boolean rebuild) {
+        User user = session.user();
+        return apply(new CubeAdmin.Apply(text, path, user.id(), null, dryRun, rebuild), user.project());
     }
 
     public CubeFiles.Definition definition(String name) {
-        return files.shown(cube(Access.BUILD, name));
+        return files.shown(cube(Access.BUILD, name), session.user().id());
     }
 
     /** A cube that a project's own user made stays within the project's sources, whoever edits it. */
@@ -50,7 +54,13 @@ public final class UserCubes {
         CubeState cube = cube(Access.BUILD, name);
         CubeFiles.Source source = files.edited(cube, edit.text(), edit.revision());
         return apply(
-                new CubeAdmin.Apply(source.text(), source.path(), edit.dryRun(), edit.rebuild()),
+                new CubeAdmin.Apply(
+                        source.text(),
+                        source.path(),
+                        session.user().id(),
+                        edit.revision(),
+                        edit.dryRun(),
+                        edit.rebuild()),
                 source.confined() ? cube.model().project() : session.user().project());
     }
 
@@ -63,7 +73,7 @@ public final class UserCubes {
         session.require(request.rebuild() ? Access.ADMINISTER : Access.BUILD);
         CubeAdmin.Applied applied = project == null
                 ? coordinator.admin().apply(request)
-                : coordinator.admin().applyWithin(coordinator.projects().get(project), request);
+                : coordinator.admin().applyWithin(projects.get(project), request);
         if (!request.dryRun()) {
             String detail = applied.change() + ", SHA-256 " + Hashing.sha256().hashString(request.text(), UTF_8);
             audit.add(session.user(), new AuditLog.Change(applied.project(), "cube.apply", applied.name(), detail));
@@ -74,9 +84,7 @@ public final class UserCubes {
     public Draft draft(DraftRequest request) {
         session.require(Access.BUILD);
         String project = session.user().project();
-        return coordinator
-                .drafts()
-                .draft(request, project == null ? null : coordinator.projects().get(project));
+        return coordinator.drafts().draft(request, project == null ? null : projects.get(project));
     }
 
     public CubeViews.CubeView drop(String name) {

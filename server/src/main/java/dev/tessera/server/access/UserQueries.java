@@ -66,7 +66,8 @@ public final class UserQueries {
         }
         return new QueryFilter(
                 project == null && cube != null ? cube.model().project() : project,
-                session.has(Access.ADMINISTER) ? user : own,
+                user,
+                session.has(Access.ADMINISTER) ? null : session.user().id(),
                 cube == null ? null : cube.name(),
                 wanted.status(),
                 wanted.onlySlow());

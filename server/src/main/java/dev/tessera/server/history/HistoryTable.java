@@ -41,7 +41,7 @@ final class HistoryTable {
         List<String> bodies = queries.stream().map(json::text).toList();
         database.write(handle -> {
             try (PreparedBatch batch = handle.prepareBatch(
-                    "INSERT INTO query_history (id, project, shelf, user_name, started_ms, body) VALUES (?, ?, ?, ?, ?, ?)")) {
+                    "INSERT INTO query_history (id, project, shelf, user_name, user_id, started_ms, body) VALUES (?, ?, ?, ?, ?, ?, ?)")) {
                 for (int index = 0; index < queries.size(); index++) {
                     QueryRecord query = queries.get(index);
                     batch.add(
@@ -49,6 +49,7 @@ final class HistoryTable {
                             query.project(),
                             Place.of(query).shelf().name(),
                             query.user(),
+                            query.userId(),
                             query.started().toEpochMilli(),
                             bodies.get(index));
                 }
@@ -81,6 +82,10 @@ final class HistoryTable {
         if (filter.user() != null) {
             sql.append(" AND user_name = ?");
             arguments.add(filter.user());
+        }
+        if (filter.userId() != null) {
+            sql.append(" AND user_id = ?");
+            arguments.add(filter.userId());
         }
         // The rest of the filter is applied here, to no more rows than one project can have.
         arguments.add(

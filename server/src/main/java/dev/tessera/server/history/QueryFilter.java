@@ -7,20 +7,23 @@ import org.jspecify.annotations.Nullable;
 public record QueryFilter(
         @Nullable String project,
         @Nullable String user,
+        @Nullable String userId,
         @Nullable String cube,
         @Nullable QueryStatus status,
         boolean onlySlow) {
-    public static final QueryFilter ALL = new QueryFilter(null, null, null, null, false);
+    public static final QueryFilter ALL = new QueryFilter(null, null, null, null, null, false);
 
     public boolean passes(QueryRecord query) {
-        return mayPass(query.project(), query.user())
+        return mayPass(new QueryTrace.Asker(query.user(), query.userId(), query.project(), query.protocol()))
                 && (cube == null || query.cubes().contains(cube))
                 && (status == null || status == query.status())
                 && (!onlySlow || query.slow());
     }
 
-    boolean mayPass(String someProject, String someUser) {
-        return (project == null || project.equals(someProject)) && (user == null || user.equals(someUser));
+    boolean mayPass(QueryTrace.Asker asker) {
+        return (project == null || project.equals(asker.project()))
+                && (user == null || user.equals(asker.user()))
+                && (userId == null || userId.equals(asker.userId()));
     }
 
     /** Where such queries may be. */

@@ -41,7 +41,7 @@ public final class QueryTrace {
     private @Nullable String error;
     private Work work = Work.NONE;
 
-    public record Asker(String user, String project, Protocol protocol) {}
+    public record Asker(String user, String userId, String project, Protocol protocol) {}
 
     /** What the engine did. */
     public record Work(
@@ -173,6 +173,7 @@ public final class QueryTrace {
                 id,
                 node,
                 asker.user(),
+                asker.userId(),
                 asker.project(),
                 asker.protocol(),
                 sql,

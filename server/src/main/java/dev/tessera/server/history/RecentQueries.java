@@ -56,8 +56,7 @@ final class RecentQueries {
                 .filter(project -> filter.project() == null || filter.project().equals(project.getKey()))
                 .flatMap(project -> filter.shelves().stream().map(project.getValue()::get))
                 .flatMap(ring -> ring.all().stream())
-                .filter(trace ->
-                        filter.mayPass(trace.asker().project(), trace.asker().user()))
+                .filter(trace -> filter.mayPass(trace.asker()))
                 .sorted(Comparator.comparingLong(QueryTrace::number).reversed())
                 .toList();
     }

@@ -72,11 +72,11 @@ public final class CubeRoutes implements Routes {
     private static CubeAdmin.Applied apply(Call call, Session session) throws IOException {
         Apply apply = call.body(Apply.class);
         return session.cubeAdmin()
-                .apply(new CubeAdmin.Apply(
+                .apply(
                         Call.required(apply.text(), "\"text\", the cube file"),
                         Objects.requireNonNullElse(apply.path(), "cube.yaml"),
                         apply.dryRun(),
-                        apply.rebuild()));
+                        apply.rebuild());
     }
 
     private static CubeAdmin.Applied edit(Call call, Session session) throws IOException {

@@ -75,6 +75,7 @@ public final class OperationsRoutes implements Routes {
         return new QueryFilter(
                 call.query(PROJECT),
                 call.query("user"),
+                null,
                 call.query(CUBE),
                 choice(call, "status", QueryStatus.values()),
                 Objects.requireNonNullElse(choice(call, "slow", new Boolean[] {true, false}), false));

@@ -19,8 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Two servers over one catalog. */
 class QueryMonitorTest {
-    private static final QueryTrace.Asker ANN = new QueryTrace.Asker("ann", "shop", Protocol.HTTP);
-    private static final QueryTrace.Asker BOB = new QueryTrace.Asker("bob", "bank", Protocol.POSTGRES);
+    private static final QueryTrace.Asker ANN = new QueryTrace.Asker("ann", "1", "shop", Protocol.HTTP);
+    private static final QueryTrace.Asker BOB = new QueryTrace.Asker("bob", "2", "bank", Protocol.POSTGRES);
 
     private Database database;
     private QueryMonitor east;

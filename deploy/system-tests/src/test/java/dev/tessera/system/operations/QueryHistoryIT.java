@@ -172,6 +172,22 @@ class QueryHistoryIT {
     }
 
     @Test
+    void aUserKeepsTheirHistoryThroughANewTokenAndPassesNoneOnWithTheirName() throws Exception {
+        ServerLocation first = Operated.addUser(server, "heir", "default", "read");
+        CommandResult.run(first, "sql", "SELECT 'of the first'").outOrThrow();
+        ServerLocation rotated = new ServerLocation(
+                first.url(), server.run("users", "rotate", "heir").strip());
+        String id = Operated.json(rotated, "queries").at("/0/id").asText();
+        assertThat(id).isNotEmpty();
+
+        server.run("users", "revoke", "heir");
+        ServerLocation second = Operated.addUser(server, "heir", "default", "read");
+        assertThat(Operated.json(second, "queries", "--user", "heir")).isEmpty();
+        assertThat(CommandResult.run(second, "queries", "show", id).err()).contains("There is no query");
+        assertThat(server.json("queries", "--user", "heir")).hasSize(1);
+    }
+
+    @Test
     void theHistoryAndTheUsageSurviveARestart() throws Exception {
         server.answer("SELECT os, COUNT(*) AS before_restart FROM sales GROUP BY os");
         server.fails("sql", "SELECT MAX(units) FROM sales");
