@@ -20,9 +20,9 @@ CREATE TABLE journal (
     body     TEXT NOT NULL
 );
 
--- At most one row. The token itself is kept only if the servers are not given it by their environment.
+-- At most one row. AdminToken says how the token is sealed; one from the environment is not kept.
 CREATE TABLE admin_token (
     id         INTEGER PRIMARY KEY CHECK (id = 1),
     token_hash TEXT NOT NULL,
-    token      TEXT
+    sealed     BYTEA
 );

@@ -1,5 +1,7 @@
 package dev.tessera.server;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Strings;
 import com.google.common.net.HostSpecifier;
 import dev.tessera.core.ErrorCode;
@@ -16,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
 
 /**
  * How a server stands to others.
@@ -91,6 +94,13 @@ public record ClusterSettings(
             return Database.sqlite(home.catalog());
         }
         return onPostgres() ? Database.postgres(catalog, password) : Database.sqlite(sqliteFile(catalog));
+    }
+
+    /** That of a PostgreSQL catalog, wherever the driver finds it; empty if it takes none. */
+    String catalogPassword() {
+        return password == null
+                ? requireNonNull(Driver.parseURL(requireNonNull(catalog), null)).getProperty("password", "")
+                : password;
     }
 
     /** Leaves out the secrets. */

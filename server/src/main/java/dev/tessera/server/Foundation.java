@@ -1,5 +1,6 @@
 package dev.tessera.server;
 
+import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
 import dev.tessera.core.ErrorCode;
@@ -9,6 +10,7 @@ import dev.tessera.server.cluster.Cluster;
 import dev.tessera.server.cluster.PostgresCluster;
 import dev.tessera.server.cluster.Standalone;
 import dev.tessera.server.http.HttpServer;
+import dev.tessera.store.blob.StoreLocation;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.cluster.AdminToken;
 import dev.tessera.store.cluster.Node;
@@ -17,7 +19,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.util.Map;
 import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a server of any role stands on.
@@ -27,6 +32,8 @@ import java.util.UUID;
  */
 public record Foundation(
         ServerSettings settings, Home home, Database database, Cluster cluster, Readiness readiness, String token) {
+    private static final Logger LOG = LoggerFactory.getLogger(Foundation.class);
+
     static Foundation open(ServerSettings settings, Closer parts) throws IOException {
         Home home = new Home(settings.home());
         parts.register(home::close);
@@ -46,12 +53,25 @@ public record Foundation(
                     "The server at " + cluster.nodes().get(0).url()
                             + " uses this catalog too, so this one needs its store, as `stores: {default: {path: FOLDER}}`");
         }
+        return new Foundation(
+                settings, home, database, cluster, new Readiness(cluster), sharedToken(sharing, home, database));
+    }
+
+    private static String sharedToken(ClusterSettings sharing, Home home, Database database) throws IOException {
         String given = sharing.adminToken();
-        String token = AdminToken.agree(database, given, given == null ? home.adminToken() : given);
-        if (given == null) {
-            home.keepAdminToken(token);
+        if (given != null) {
+            AdminToken.impose(database, given);
+            return given;
         }
-        return new Foundation(settings, home, database, cluster, new Readiness(cluster), token);
+        String password = sharing.catalogPassword();
+        if (password.isEmpty()) {
+            LOG.warn(
+                    "The catalog has no password to seal the admin's token with, so a dump of it gives the token away; set {}",
+                    AdminToken.VARIABLE);
+        }
+        String token = AdminToken.agree(database, home.adminToken(), password);
+        home.keepAdminToken(token);
+        return token;
     }
 
     /** The token of the server's own tasks, and of calls between servers. */
@@ -66,7 +86,10 @@ public record Foundation(
                 advertised(URI.create(http.url())),
                 settings.certificate(),
                 settings.roles().names(),
+                Map.copyOf(Maps.transformValues(settings.store().locations(), StoreLocation::toString)),
                 settings.clock().instant()));
+        // Only once listed, so that of two servers that start together at least one sees the other.
+        cluster.nodes().forEach(other -> StoreAgreement.check(cluster.self(), other));
     }
 
     /** Where tasks and other servers reach this one, once it has joined. */

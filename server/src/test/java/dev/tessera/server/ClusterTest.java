@@ -1,15 +1,27 @@
 package dev.tessera.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.sandbox.postgres.TestPostgres;
 import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Database;
+import dev.tessera.store.cluster.Node;
+import dev.tessera.store.cluster.NodeTable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -17,10 +29,12 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -153,10 +167,65 @@ class ClusterTest {
                 .hasMessageContaining("needs its store");
     }
 
+    @Test
+    void aServerMayAddAStoreButNotRedefineOne() throws Exception {
+        start("dict");
+        TesseraServer second = start("query", ", east: {path: '" + folder.resolve("east") + "'}");
+        assertThatThrownBy(() -> start("dict", ", east: {path: '" + folder.resolve("west") + "'}"))
+                .hasMessageContainingAll("Store east is " + folder.resolve("west"), second.url());
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(admin(second)
+                                .call("GET", "/api/v1/nodes", Map.of())
+                                .findValues("stores"))
+                        .extracting(JsonNode::size)
+                        .containsExactly(1, 2));
+    }
+
+    @Test
+    void aReplyIsBrokenOffWhenItsServerFreezesHalfway() throws Exception {
+        ApiCaller admin = admin(start("coordinator"));
+        try (ServerSocket port = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+                Database database = Database.postgres(catalog, null)) {
+            NodeTable nodes = new NodeTable(database, new Json());
+            Node frozen = new Node(
+                    "frozen",
+                    "http://127.0.0.1:" + port.getLocalPort(),
+                    null,
+                    List.of(Roles.QUERY),
+                    Map.of(),
+                    Instant.EPOCH);
+            nodes.renew(frozen, "elsewhere", PATIENCE, Long.MAX_VALUE);
+            HttpRequest query = HttpRequest.newBuilder(URI.create(admin.url() + "/api/v1/sql"))
+                    .header("Authorization", "Bearer " + admin.token())
+                    .POST(HttpRequest.BodyPublishers.noBody())
+                    .build();
+            CompletableFuture<HttpResponse<InputStream>> reply =
+                    HttpClient.newHttpClient().sendAsync(query, HttpResponse.BodyHandlers.ofInputStream());
+            port.setSoTimeout((int) PATIENCE.toMillis());
+            try (Socket connection = port.accept()) {
+                // More than the server holds back, and less than the sockets do.
+                connection
+                        .getOutputStream()
+                        .write(("HTTP/1.1 200 OK\r\nContent-Length: 999999\r\n\r\n" + " ".repeat(40_000))
+                                .getBytes(UTF_8));
+                try (InputStream begun = reply.get(2, TimeUnit.MINUTES).body()) {
+                    nodes.remove(frozen);
+                    assertTimeoutPreemptively(
+                            PATIENCE,
+                            () -> assertThatThrownBy(begun::readAllBytes).isInstanceOf(IOException.class));
+                }
+            }
+        }
+    }
+
     private TesseraServer start(String roles) throws IOException {
+        return start(roles, "");
+    }
+
+    private TesseraServer start(String roles, String moreStores) throws IOException {
         String text =
-                "{catalog: '%s', roles: [%s], stores: {default: {path: '%s'}}, lease_seconds: 120, shutdown_notice_seconds: 0}"
-                        .formatted(catalog, roles, folder.resolve("store"));
+                "{catalog: '%s', roles: [%s], stores: {default: {path: '%s'}%s}, lease_seconds: 120, shutdown_notice_seconds: 0}"
+                        .formatted(catalog, roles, folder.resolve("store"), moreStores);
         ServerConfig config = ServerConfig.read(Files.writeString(folder.resolve("server.yaml"), text));
         TesseraServer server = TesseraServer.start(config.settings(folder.resolve("home" + servers.size()), 0, 0));
         servers.add(server);

@@ -2,6 +2,7 @@ package dev.tessera.store.cluster;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,5 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param url where other servers reach it
  * @param certificate as PEM, the one that it shows if it has TLS
  * @param roles as {@code roles} spells them
+ * @param stores by name, where each is
  */
-public record Node(String id, String url, @Nullable String certificate, List<String> roles, Instant started) {}
+public record Node(
+        String id,
+        String url,
+        @Nullable String certificate,
+        List<String> roles,
+        Map<String, String> stores,
+        Instant started) {}

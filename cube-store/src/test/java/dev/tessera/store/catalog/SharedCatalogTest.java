@@ -43,7 +43,8 @@ class SharedCatalogTest {
 
     private final class Server {
         final Database plain = Database.postgres(url, null);
-        final Node node = new Node("node" + servers.size(), "http://127.0.0.1:1", null, List.of(), Instant.EPOCH);
+        final Node node =
+                new Node("node" + servers.size(), "http://127.0.0.1:1", null, List.of(), Map.of(), Instant.EPOCH);
         final NodeTable nodes = new NodeTable(plain, new Json());
         final CoordinatorLease lease = new CoordinatorLease(plain);
         final JournalTable journal = new JournalTable(plain, lease, new Json());
@@ -186,19 +187,29 @@ class SharedCatalogTest {
     }
 
     @Test
-    void serversAgreeOnTheAdminTokenAndOneFromTheEnvironmentIsNotStored() {
-        assertThat(AdminToken.agree(first.plain, null, "first")).isEqualTo("first");
-        assertThat(AdminToken.agree(second.plain, null, "second")).isEqualTo("first");
-        assertThatThrownBy(() -> AdminToken.agree(second.plain, "given", "second"))
-                .hasMessageContaining("stop them all");
-
-        servers.forEach(server -> server.nodes.remove(server.node));
-        assertThat(AdminToken.agree(second.plain, "given", "second")).isEqualTo("given");
-        assertThatThrownBy(() -> AdminToken.agree(first.plain, null, "first")).hasMessageContaining("set it here too");
-        String stored = first.plain.read(handle -> handle.select("SELECT t::TEXT FROM admin_token t")
+    void serversAgreeOnTheAdminTokenAndTheCatalogAloneDoesNotTellIt() {
+        assertThat(AdminToken.agree(first.plain, "first", "old")).isEqualTo("first");
+        assertThat(AdminToken.agree(second.plain, "second", "old")).isEqualTo("first");
+        String stored = first.plain.read(handle -> handle.select("SELECT ENCODE(sealed, 'escape') FROM admin_token")
                 .mapTo(String.class)
                 .one());
-        assertThat(stored).doesNotContain("given", "first");
+        assertThat(stored).doesNotContain("first");
+
+        assertThatThrownBy(() -> AdminToken.agree(second.plain, "second", "new"))
+                .hasMessageContaining("copy admin.token");
+        assertThat(AdminToken.agree(first.plain, "first", "new")).isEqualTo("first");
+        assertThat(AdminToken.agree(second.plain, "second", "new")).isEqualTo("first");
+    }
+
+    @Test
+    void aTokenFromTheEnvironmentIsKeptOnlyAsAHash() {
+        AdminToken.agree(first.plain, "first", "");
+        assertThatThrownBy(() -> AdminToken.impose(second.plain, "given")).hasMessageContaining("stop them all");
+
+        servers.forEach(server -> server.nodes.remove(server.node));
+        AdminToken.impose(second.plain, "given");
+        assertThat(AdminToken.agree(second.plain, "given", "")).isEqualTo("given");
+        assertThatThrownBy(() -> AdminToken.agree(first.plain, "first", "")).hasMessageContaining("set it here too");
     }
 
     @Test

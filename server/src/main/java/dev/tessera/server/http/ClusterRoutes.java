@@ -5,6 +5,7 @@ import dev.tessera.server.cluster.Cluster;
 import dev.tessera.store.cluster.Node;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The servers that share the catalog. */
@@ -12,7 +13,8 @@ public final class ClusterRoutes implements Routes {
     private final Cluster cluster;
 
     /** {@code active} marks the active coordinator. */
-    private record NodeView(String id, String url, List<String> roles, boolean active, Instant started) {}
+    private record NodeView(
+            String id, String url, List<String> roles, Map<String, String> stores, boolean active, Instant started) {}
 
     public ClusterRoutes(Cluster cluster) {
         this.cluster = cluster;
@@ -24,7 +26,12 @@ public final class ClusterRoutes implements Routes {
             Optional<Node> active = cluster.coordinator();
             return cluster.nodes().stream()
                     .map(node -> new NodeView(
-                            node.id(), node.url(), node.roles(), active.equals(Optional.of(node)), node.started()))
+                            node.id(),
+                            node.url(),
+                            node.roles(),
+                            node.stores(),
+                            active.equals(Optional.of(node)),
+                            node.started()))
                     .toList();
         });
     }

@@ -11,7 +11,6 @@ import dev.tessera.store.remote.ServerClient;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -19,6 +18,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
@@ -161,18 +162,17 @@ final class Forwarder {
     private boolean send(Context context, RequestBody body, Node target, Placement placement)
             throws IOException, InterruptedException {
         boolean harmless = context.method().equals(HandlerType.GET) || placement == Placement.QUERY_SERVER;
-        CompletableFuture<HttpResponse<InputStream>> pending = clients.get(target)
-                .sendAsync(request(context, body, target), HttpResponse.BodyHandlers.ofInputStream());
+        CompletableFuture<HttpResponse<Flow.Publisher<List<ByteBuffer>>>> pending =
+                clients.get(target).sendAsync(request(context, body, target), HttpResponse.BodyHandlers.ofPublisher());
         try {
-            HttpResponse<InputStream> response =
+            HttpResponse<Flow.Publisher<List<ByteBuffer>>> response =
                     await(pending, () -> targets(placement).contains(target));
             if (response != null) {
-                try (InputStream reply = response.body()) {
-                    if (response.statusCode() != MISDIRECTED) {
-                        relay(response, reply, context);
-                        return true;
-                    }
+                if (response.statusCode() != MISDIRECTED) {
+                    relay(response, target, context);
+                    return true;
                 }
+                response.body().subscribe(HttpResponse.BodySubscribers.discarding());
                 harmless = true;
             }
         } catch (ExecutionException e) {
@@ -189,8 +189,7 @@ final class Forwarder {
     }
 
     /** Null once the target has lost its place: a busy server keeps that, and a frozen one does not. */
-    private static @Nullable HttpResponse<InputStream> await(
-            Future<HttpResponse<InputStream>> pending, BooleanSupplier stillInPlace)
+    private static <T> @Nullable T await(Future<T> pending, BooleanSupplier stillInPlace)
             throws ExecutionException, InterruptedException {
         while (true) {
             try {
@@ -221,8 +220,8 @@ final class Forwarder {
         }
     }
 
-    private static void relay(HttpResponse<InputStream> response, InputStream reply, Context context)
-            throws IOException {
+    private void relay(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response, Node sender, Context context)
+            throws InterruptedException {
         context.status(response.statusCode());
         response.headers().map().forEach((name, values) -> {
             if (endToEnd(name)) {
@@ -231,7 +230,10 @@ final class Forwarder {
         });
         response.headers().firstValueAsLong("Content-Length").ifPresent(context.res()::setContentLengthLong);
         try {
-            reply.transferTo(context.res().getOutputStream());
+            RelayedBody.copy(
+                    response.body(),
+                    context.res().getOutputStream(),
+                    () -> cluster.nodes().contains(sender));
         } catch (IOException e) {
             // Ended in the ordinary way, half a reply would look whole.
             ServletContextRequest.getServletContextRequest(context.req())
