@@ -9,12 +9,18 @@ import dev.tessera.ingest.draft.Drafter;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.realtime.kafka.TopicSample;
 import dev.tessera.sql.cubefile.CubeFile;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Drafts cubes, one at a time, since each holds its sample in memory. */
+/** Drafts cubes, one at a time for each project, since each holds its sample in memory. */
 public final class Drafts {
     private final ProjectSources sources;
+
+    /** By project; the server's admin has none. */
+    private final Map<Optional<String>, Object> locks = new ConcurrentHashMap<>();
 
     public Drafts(ProjectSources sources) {
         this.sources = sources;
@@ -32,15 +38,17 @@ public final class Drafts {
         Table.StreamSource topic = request.stream().orElse(null);
         if (topic == null) {
             Table.BatchSource batch = allowed == null ? request.batch() : allowed.confine(request.batch());
-            return inTurn(() -> drafter.ofBatch(request, batch));
+            return inTurn(project, () -> drafter.ofBatch(request, batch));
         }
         if (allowed != null) {
             allowed.check(topic);
         }
-        return inTurn(() -> drafter.ofTopic(request, topic, TopicSample.read(topic, System.getenv())));
+        return inTurn(project, () -> drafter.ofTopic(request, topic, TopicSample.read(topic, System.getenv())));
     }
 
-    private synchronized Draft inTurn(Supplier<Draft> drafting) {
-        return drafting.get();
+    private Draft inTurn(@Nullable Project project, Supplier<Draft> drafting) {
+        synchronized (locks.computeIfAbsent(Optional.ofNullable(project).map(Project::name), first -> new Object())) {
+            return drafting.get();
+        }
     }
 }
