@@ -4,7 +4,7 @@ import { Badge, Card, Page } from '../ui/blocks.js';
 import { Choice, LinkButton, matches, Search } from '../ui/controls.js';
 import { age, bytes, compact, count, plural } from '../ui/format.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { Table } from '../ui/Table.js';
+import { figureColumn, Table } from '../ui/Table.js';
 import { h } from '../ui/view.js';
 import { Findings, Score, stateOf } from './health.js';
 import { Totals } from './Totals.js';
@@ -48,13 +48,6 @@ function NoCubes({ create }) {
   );
 }
 
-const figure = (title, member, text) => ({
-  title,
-  numeric: true,
-  sort: (cube) => cube[member],
-  cell: (cube) => text(cube[member]),
-});
-
 const COLUMNS = [
   {
     title: 'Cube',
@@ -64,11 +57,11 @@ const COLUMNS = [
   },
   { title: 'Health', sort: (cube) => cube.score, cell: (cube) => h(Score, { health: cube }) },
   { title: 'State', sort: stateOf, cell: (cube) => h(Badge, { state: stateOf(cube) }) },
-  figure('Last data', 'freshness_seconds', (seconds) => age(seconds === null ? null : seconds * 1000)),
-  figure('Events/s', 'events_per_second', compact),
-  figure('Queries/min', 'queries_per_minute', compact),
-  figure('Rows', 'rows', count),
-  figure('Size', 'bytes', bytes),
+  figureColumn('Last data', 'freshness_seconds', (seconds) => age(seconds === null ? null : seconds * 1000)),
+  figureColumn('Events/s', 'events_per_second', compact),
+  figureColumn('Queries/min', 'queries_per_minute', compact),
+  figureColumn('Rows', 'rows', count),
+  figureColumn('Size', 'bytes', bytes),
 ];
 
 function Cubes({ cubes, params: { show = 'all', find = '' } }) {

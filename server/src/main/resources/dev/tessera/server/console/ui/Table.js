@@ -46,6 +46,14 @@ export function Table({ columns, rows, id, detail, empty }) {
   );
 }
 
+/** A column of one numeric member, which `text` puts into words. */
+export const figureColumn = (title, member, text) => ({
+  title,
+  numeric: true,
+  sort: (row) => row[member],
+  cell: (row) => text(row[member]),
+});
+
 const alignment = (column) => classes(column.numeric && 'number', column.wide && 'wide');
 
 function Heading({ column, order, onSort }) {

@@ -5,7 +5,7 @@ import { Findings } from '../../overview/health.js';
 import { Card, Legend } from '../../ui/blocks.js';
 import { bound, bytes, count, range } from '../../ui/format.js';
 import { Empty, Loaded } from '../../ui/states.js';
-import { Table } from '../../ui/Table.js';
+import { figureColumn, Table } from '../../ui/Table.js';
 import { h } from '../../ui/view.js';
 import { selectionOf } from './periods.js';
 import { RangeBar } from './RangeBar.js';
@@ -53,13 +53,6 @@ function NoData({ timeline }) {
   return h(Empty, { icon: 'chart', title: 'No data yet' }, advice);
 }
 
-const figure = (title, member, text) => ({
-  title,
-  numeric: true,
-  sort: (segment) => segment[member],
-  cell: (segment) => text(segment[member]),
-});
-
 const SEGMENT_COLUMNS = [
   { title: 'Range', wide: true, sort: (segment) => segment.from, cell: range },
   {
@@ -67,9 +60,9 @@ const SEGMENT_COLUMNS = [
     sort: (segment) => segment.origin,
     cell: ({ origin, sealed }) => h('span.row', h('i.swatch', { class: origin }), sealed ? origin : 'stream, realtime'),
   },
-  figure('Source rows', 'rows', count),
-  figure('Cuboids', 'cuboids', count),
-  figure('Size', 'bytes', bytes),
+  figureColumn('Source rows', 'rows', count),
+  figureColumn('Cuboids', 'cuboids', count),
+  figureColumn('Size', 'bytes', bytes),
 ];
 
 function Segments({ cube }) {
