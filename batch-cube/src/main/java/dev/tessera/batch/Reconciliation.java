@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param values source rows first, then each count and sum that both sides have
  */
 public record Reconciliation(TimeRange period, List<Value> values) {
-    /** The two sides of one figure; a sum of no values is null, as is one that overflowed or is damaged. */
+    /** The two sides of one figure; a sum of no values is null, as is one that overflowed or cannot be read. */
     public record Value(
             String name,
             @Nullable BigDecimal replaced,
@@ -68,12 +68,12 @@ public record Reconciliation(TimeRange period, List<Value> values) {
         return new Reconciliation(portion.period(), values);
     }
 
-    /** A build is the remedy for damaged data, so that must not fail it. Row counts come from the catalog. */
+    /** A build is the remedy for lost or damaged data, so that must not fail it. Row counts come from the catalog. */
     private static <T> Optional<T> unlessDamaged(Supplier<@Nullable T> reading) {
         try {
             return Optional.ofNullable(reading.get());
         } catch (TesseraException e) {
-            if (e.code() != ErrorCode.CORRUPT) {
+            if (e.code() != ErrorCode.CORRUPT && e.code() != ErrorCode.UNAVAILABLE) {
                 throw e;
             }
             return Optional.empty();

@@ -16,7 +16,6 @@ import dev.tessera.coordinator.flink.FlinkCluster;
 import dev.tessera.coordinator.flink.FlinkMerges;
 import dev.tessera.coordinator.job.JobTable;
 import dev.tessera.coordinator.job.Jobs;
-import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.StoreChoice;
 import dev.tessera.coordinator.schedule.DuePeriods;
@@ -51,16 +50,14 @@ import java.util.stream.Stream;
 /** Wires the use cases together, and runs their background work once started. */
 public final class Coordinator implements AutoCloseable {
     private final Storage storage;
-    private final Settings settings;
+    private final Expiry expiry;
 
     private final ProjectSources sources;
     private final StoreChoice stores;
     private final StreamLedger ledger;
     private final CubeSwitches switches;
     private final CubeViews views;
-    private final ProjectTable projects;
 
-    private final Quotas quotas;
     private final LookupRefresher lookups;
     private final Streams streams;
     private final BuildTables buildTables;
@@ -70,6 +67,7 @@ public final class Coordinator implements AutoCloseable {
     private final ExecutorService mergers =
             Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
     private final Merger merger;
+    private final MergeTurns mergeTurns;
 
     private final Oversight oversight;
     private final Jobs jobs;
@@ -101,24 +99,19 @@ public final class Coordinator implements AutoCloseable {
         this.sources = new ProjectSources(storage.storeSettings().hadoop());
         this.stores = new StoreChoice(storage, tenancy.projects());
         this.storage = storage;
-        this.settings = settings;
+        this.expiry = new Expiry(storage.catalog(), clock);
 
         this.ledger = new StreamLedger(storage.catalog(), storage.database(), storage.json(), clock);
         this.switches = tenancy.switches();
         this.views = new CubeViews(storage, switches, ledger);
-        this.projects = tenancy.projects();
-        this.quotas = tenancy.quotas();
+        Quotas quotas = tenancy.quotas();
         this.lookups = new LookupRefresher(storage, stores, sources, clock);
         this.streams = new Streams(storage, ledger, switches, quotas, flink, settings.server());
         this.buildTables = new BuildTables(storage.database(), storage.json());
         this.launcher = new BuildLauncher(flink, settings.server(), stores, sources, storage.json());
+        FlinkMerges onFlink = new FlinkMerges(flink, settings.server(), storage.json());
         SegmentRewriter rewriter = new SegmentRewriter(
-                storage.parts(),
-                stores::uploader,
-                Cuber.Settings.in(settings.scratch()),
-                sealers,
-                mergers,
-                new FlinkMerges(flink, settings.server(), storage.json()));
+                storage.parts(), stores::uploader, Cuber.Settings.in(settings.scratch()), sealers, mergers, onFlink);
         this.merger =
                 new Merger(storage.catalog(), storage.leases(), storage.cuts(), rewriter, settings.merge(), clock);
         Builds builds = new Builds(storage, stores, launcher, buildTables, lookups, ledger, quotas, clock);
@@ -126,6 +119,9 @@ public final class Coordinator implements AutoCloseable {
         ScheduledBuild scheduled = new ScheduledBuild(
                 storage.catalog(), switches, due, builds, new Webhook(storage.json()), settings.pauses(), clock);
         this.oversight = new Oversight(storage, tenancy, views, ledger, settings.oversight(), clock);
+        this.mergeTurns = new MergeTurns(
+                cubeId -> oversight.health().watchMerging(cubeId, () -> merger.mergeDueUnlessBusy(cubeId)),
+                onFlink::has);
         Tuning tuning = new Tuning(storage.catalog(), oversight.advisor(), merger);
         this.jobs = new Jobs(
                 new JobTable(storage.database(), storage.json()),
@@ -157,7 +153,6 @@ public final class Coordinator implements AutoCloseable {
     public void start() {
         jobs.resume();
         Supplier<List<CubeState>> all = storage.catalog()::cubes;
-        Expiry expiry = new Expiry(storage.catalog(), settings.clock());
         background.repeatForEach("first stream start", Duration.ofSeconds(2), all, streams::startIfNew);
         background.repeat("stream supervision", Duration.ofSeconds(2), streams::supervise);
         background.repeatForEach(
@@ -166,7 +161,7 @@ public final class Coordinator implements AutoCloseable {
                 all,
                 cube -> ledger.watchSealing(cube.id(), () -> merger.sealDue(cube.id())));
         background.repeatForEach("expiry", Duration.ofSeconds(15), all, cube -> expiry.run(cube.id()));
-        background.repeatForEach("merging", Duration.ofSeconds(15), all, cube -> merger.mergeDueUnlessBusy(cube.id()));
+        background.repeatForEach("merging", Duration.ofSeconds(15), all, cube -> mergeTurns.give(cube.id()));
         background.repeatForEach("schedule", Duration.ofSeconds(1), all, scheduler::tick);
         background.repeatForEach("lookup refresh", Duration.ofSeconds(1), switches::enabledCubes, cube -> {
             if (cube.model().fact().stream() != null) {
@@ -193,10 +188,6 @@ public final class Coordinator implements AutoCloseable {
 
     public CubeAdmin admin() {
         return admin;
-    }
-
-    public ProjectTable projects() {
-        return projects;
     }
 
     public CubeViews views() {
@@ -249,7 +240,6 @@ public final class Coordinator implements AutoCloseable {
     }
 
     private GarbageCollector.Collected expireAndCollect() {
-        Expiry expiry = new Expiry(storage.catalog(), settings.clock());
         storage.catalog().cubes().forEach(cube -> expiry.run(cube.id()));
         GarbageCollector.Collected parts = collector.collectNow();
         return new GarbageCollector.Collected(parts.files(), parts.bytes() + admin.collectDictionaries());
@@ -258,6 +248,7 @@ public final class Coordinator implements AutoCloseable {
     @Override
     public void close() {
         background.close();
+        mergeTurns.close();
         jobs.close();
         oversight.close();
         sealers.shutdownNow();

@@ -13,6 +13,7 @@ import java.time.Duration;
 /** Watches over the cubes: their health, the daily summary of it, and the advice on their cuboids. */
 public final class Oversight implements AutoCloseable {
     private static final Duration SUMMARY_CHECK = Duration.ofSeconds(30);
+    private static final Duration LOST_FILES_CHECK = Duration.ofMinutes(1);
 
     private final Health health;
     private final HealthSummary summary;
@@ -35,6 +36,7 @@ public final class Oversight implements AutoCloseable {
 
     void runIn(Background background, Jobs jobs) {
         background.repeat("sampling of streams", Health.SAMPLE_PAUSE, health::sample);
+        background.repeat("search for lost files", LOST_FILES_CHECK, health::searchForLostFiles);
         background.repeat("daily health summary", SUMMARY_CHECK, summary::sendIfDue);
         if (!settings.selfTuning().isZero()) {
             SelfTuner tuner = new SelfTuner(advisor, jobs, tenancy.quotas(), clock);

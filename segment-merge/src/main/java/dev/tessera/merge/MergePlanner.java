@@ -116,7 +116,7 @@ final class MergePlanner {
                 .toList();
     }
 
-    private List<List<Slice>> withinPeriods() {
+    List<List<Slice>> withinPeriods() {
         return strata(false).stream()
                 .map(this::tier)
                 .filter(tier -> tier.size() > 1)

@@ -54,11 +54,17 @@ public final class Merger {
         return seal(cubeId, MergePlanner::allSeals);
     }
 
-    /** Merges until nothing more is due. */
+    /** Merges until nothing more is due. A sum that overflows stays so, and fails only the queries that ask for it. */
     public int mergeDue(String cubeId) {
         int total = 0;
-        for (int written = -1; written != 0; total += written) {
-            written = run(merging, cubeId, MergePlanner::dueMerges);
+        try {
+            for (int written = -1; written != 0; total += written) {
+                written = run(merging, cubeId, MergePlanner::dueMerges);
+            }
+        } catch (TesseraException e) {
+            // Spans come first, and one that cannot be merged must not leave a stream's segments to pile up.
+            run(merging, cubeId, MergePlanner::withinPeriods);
+            throw e;
         }
         return total;
     }
@@ -75,9 +81,14 @@ public final class Merger {
         }
     }
 
-    /** Makes what is visible of a range one segment. */
+    /** Makes what is visible of a range one segment. Fails, as a build would, if a sum of it overflows. */
     public int mergeRange(String cubeId, TimeRange range) {
-        return sealAll(cubeId) + run(merging, cubeId, planner -> planner.range(range));
+        return sealAll(cubeId)
+                + run(merging, cubeId, planner -> {
+                    List<List<Slice>> merges = planner.range(range);
+                    merges.forEach(slices -> rewriter.refuseOverflow(planner.cube(), slices));
+                    return merges;
+                });
     }
 
     /** Brings every segment's cuboids in line with the cube's rules, from what is stored. Skips those that are. */
@@ -130,17 +141,13 @@ public final class Merger {
                 TesseraException failure = null;
                 for (List<Slice> slices : plan.apply(planner)) {
                     try {
-                        if (!needed.test(planner.cube(), slices)) {
-                            continue;
+                        if (needed.test(planner.cube(), slices)) {
+                            commit(planner.cube(), rewriter.rewrite(planner.cube(), slices));
+                            written.incrementAndGet();
                         }
-                        if (slices.size() > 1 && !slices.get(0).segment().delta()) {
-                            rewriter.refuseOverflow(planner.cube(), slices);
-                        }
-                        commit(planner.cube(), rewriter.rewrite(planner.cube(), slices));
-                        written.incrementAndGet();
                     } catch (TesseraException e) {
-                        // A damaged file or an overflow must not hold up the other periods.
-                        if (e.code() != ErrorCode.CORRUPT && e.code() != ErrorCode.OVERFLOW) {
+                        // A damaged file must not hold up the other periods.
+                        if (e.code() != ErrorCode.CORRUPT) {
                             throw e;
                         }
                         failure = e;

@@ -89,7 +89,7 @@ public final class SegmentRewriter {
                 cube.id(), slices, List.of(Segment.create(false, List.copyOf(portions.values()), written, lookups)));
     }
 
-    /** Fails as a build of the same rows would. Only merges ask: a seal must go on, or two events could stop a stream. */
+    /** Fails as a build of the same rows would. Nothing automatic asks, or two events could stop seals or merges for good. */
     void refuseOverflow(CubeState cube, List<Slice> slices) {
         List<PartSlice> inputs = parts.open(cube, slices, Layout.Role.AGGREGATES);
         String range = TimeRange.describe(TimeRange.coalesce(

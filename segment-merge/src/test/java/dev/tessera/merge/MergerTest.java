@@ -112,6 +112,22 @@ class MergerTest {
         assertThat(server.merger.sealAll(server.cubeId)).isZero();
     }
 
+    @Test
+    void aSpanThatCannotBeMergedLeavesTheStreamsPeriodToBe() {
+        add(Origin.BATCH, 4);
+        add(Origin.BATCH, 5);
+        String lost = server.cube().timeline().segments().get(0).parts().get(0).key();
+        for (int round = 0; round < 2; round++) {
+            add(Origin.STREAM, 40);
+            server.merger.sealAll(server.cubeId);
+        }
+        server.store.delete(lost);
+        server.now = Instant.EPOCH.plus(Duration.ofDays(42));
+
+        assertThatThrownBy(() -> server.merger.mergeDue(server.cubeId)).hasMessageContaining(lost);
+        assertThat(server.cube().timeline().visible(Installation.days(40, 41))).hasSize(1);
+    }
+
     private void add(Origin origin, long day) {
         Portion portion = Portion.unpublished(Installation.days(day, day + 1), origin, 1, Map.of());
         server.catalog.commit(server.write(portion, List.of(new Event(day, 1, 1, 1)), false));

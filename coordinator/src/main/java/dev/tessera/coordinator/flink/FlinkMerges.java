@@ -10,10 +10,28 @@ import dev.tessera.store.Json;
 import dev.tessera.store.remote.ServerAddress;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Sends large merges to an external cluster. The embedded one has only the cores that the merger has anyway. */
-public record FlinkMerges(FlinkCluster flink, Supplier<ServerAddress> server, Json json) implements Offload {
+public final class FlinkMerges implements Offload {
+    private final FlinkCluster flink;
+    private final Supplier<ServerAddress> server;
+    private final Json json;
+    private final Set<String> cubeIds = ConcurrentHashMap.newKeySet();
+
+    public FlinkMerges(FlinkCluster flink, Supplier<ServerAddress> server, Json json) {
+        this.flink = flink;
+        this.server = server;
+        this.json = json;
+    }
+
+    /** Whether a merge of the cube runs on the cluster, or waits there. */
+    public boolean has(String cubeId) {
+        return cubeIds.contains(cubeId);
+    }
+
     @Override
     public Optional<List<PartRef>> write(CubeState cube, List<Shard> shards) {
         FlinkSettings settings = flink.settings();
@@ -35,12 +53,14 @@ public record FlinkMerges(FlinkCluster flink, Supplier<ServerAddress> server, Js
                 shards.stream().map(json::text).toList(),
                 Math.min(shards.size(), flink.parallelism(cube.model())));
         FlinkRun run = flink.submit(FlinkJob.of("merge", cube.model(), job, settings));
+        cubeIds.add(cube.id());
         try {
             return Optional.of(job.parts(run.await()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while merging on Flink", e);
         } finally {
+            cubeIds.remove(cube.id());
             run.abandon();
         }
     }

@@ -3,6 +3,7 @@ package dev.tessera.coordinator.health;
 import static dev.tessera.coordinator.health.Checkup.command;
 import static dev.tessera.coordinator.health.Checkup.percent;
 import static dev.tessera.coordinator.health.Checkup.ranges;
+import static java.util.Objects.requireNonNull;
 
 import dev.tessera.batch.Reconciliation;
 import dev.tessera.coordinator.build.BuildReport;
@@ -42,6 +43,8 @@ final class BuildChecks {
         this.worst = reports.stream()
                 .filter(report -> report.published() && stillVisible(cube, report))
                 .flatMap(report -> report.reconciliation().values().stream()
+                        // What was lost or damaged has no sum to differ from.
+                        .filter(value -> value.replaced() != null)
                         .map(value -> new Drift(report.period(), value.name(), difference(value))))
                 .max(Comparator.comparingDouble(Drift::share))
                 .orElse(null);
@@ -89,7 +92,7 @@ final class BuildChecks {
 
     /** As a share of the larger side. */
     private static double difference(Reconciliation.Value value) {
-        double replaced = value.replaced() == null ? 0 : value.replaced().doubleValue();
+        double replaced = requireNonNull(value.replaced()).doubleValue();
         double built = value.built() == null ? 0 : value.built().doubleValue();
         return replaced == built ? 0 : Math.abs(built - replaced) / Math.max(Math.abs(built), Math.abs(replaced));
     }

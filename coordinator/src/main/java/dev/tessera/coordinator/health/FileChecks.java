@@ -29,6 +29,7 @@ final class FileChecks {
 
     private final PartStore parts;
     private final CubeViews views;
+    private final LostFiles lostFiles;
 
     /** By a file's key. */
     private final Cache<String, Double> expansions = Caffeine.newBuilder()
@@ -36,14 +37,27 @@ final class FileChecks {
             .executor(Runnable::run)
             .build();
 
-    FileChecks(PartStore parts, CubeViews views) {
+    FileChecks(PartStore parts, CubeViews views, LostFiles lostFiles) {
         this.parts = parts;
         this.views = views;
+        this.lostFiles = lostFiles;
     }
 
     /** Returns the cube's expansion, if it has a file to measure that in. */
     @Nullable
     Double addTo(Checkup checkup, CubeState cube) {
+        LostFiles.Loss loss = lostFiles.of(cube).orElse(null);
+        if (loss != null) {
+            checkup.add(
+                    Kind.UNREADABLE,
+                    Severity.CRITICAL,
+                    "The data of " + ranges(List.of(loss.range())) + " cannot be read: " + loss.reason(),
+                    "Bring the store or the file back"
+                            + (cube.model().fact().batch() == null
+                                    ? ", or restore a backup."
+                                    : ", or run " + command("build", cube, loss.range()) + "."));
+            return null;
+        }
         try {
             stale(checkup, cube);
             return expansion(checkup, cube);

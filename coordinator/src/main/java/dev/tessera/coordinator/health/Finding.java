@@ -20,6 +20,7 @@ public record Finding(Kind kind, Severity severity, String message, String actio
         DRIFT,
         HELD_BACK,
         BUILD_FAILED,
+        MERGE_FAILED,
         STREAM,
         LAG,
         REJECTS;

@@ -6,6 +6,7 @@ import dev.tessera.coordinator.cube.CubeViews;
 import dev.tessera.coordinator.job.JobTable;
 import dev.tessera.coordinator.usage.CubeUsage;
 import dev.tessera.coordinator.usage.UsageTable;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.catalog.Leases;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +33,13 @@ public final class Health implements AutoCloseable {
     private final BuildTables builds;
     private final JobTable jobs;
     private final UsageTable usage;
+    private final LostFiles lostFiles;
     private final FileChecks files;
     private final StreamWatch streams;
     private final Clock clock;
+
+    /** By cube id, why its last automatic merge failed. */
+    private final Map<String, String> mergeFailures = new ConcurrentHashMap<>();
 
     public Health(Storage storage, CubeViews views, StreamLedger ledger, Clock clock) {
         this.storage = storage;
@@ -41,7 +47,8 @@ public final class Health implements AutoCloseable {
         this.builds = new BuildTables(storage.database(), storage.json());
         this.jobs = new JobTable(storage.database(), storage.json());
         this.usage = new UsageTable(storage.database(), storage.json(), clock);
-        this.files = new FileChecks(storage.parts(), views);
+        this.lostFiles = new LostFiles(storage);
+        this.files = new FileChecks(storage.parts(), views, lostFiles);
         this.streams = new StreamWatch(storage.database(), ledger, clock);
         this.clock = clock;
     }
@@ -63,6 +70,25 @@ public final class Health implements AutoCloseable {
     /** To be called every {@link #SAMPLE_PAUSE}, for the speed of streams. */
     public void sample() {
         streams.sample(storage.catalog().cubes());
+        mergeFailures
+                .keySet()
+                .removeIf(cubeId -> storage.catalog().findById(cubeId).isEmpty());
+    }
+
+    public void searchForLostFiles() {
+        lostFiles.search();
+    }
+
+    /** Runs a cube's automatic merges, whose failure no job would show. */
+    public void watchMerging(String cubeId, Runnable merging) {
+        try {
+            merging.run();
+            mergeFailures.remove(cubeId);
+        } catch (RuntimeException | Error e) {
+            mergeFailures.put(
+                    cubeId, e instanceof TesseraException known ? known.getMessage() : "see the server's log");
+            throw e;
+        }
     }
 
     @Override
@@ -85,6 +111,14 @@ public final class Health implements AutoCloseable {
         timeline.addTo(checkup);
         built.addTo(checkup);
         Double expansion = files.addTo(checkup, cube);
+        String mergeFailure = mergeFailures.get(cube.id());
+        if (mergeFailure != null) {
+            checkup.add(
+                    Finding.Kind.MERGE_FAILED,
+                    Finding.Severity.WARNING,
+                    "Its segments cannot be merged, and will pile up: " + mergeFailure,
+                    "Remove the cause; merging then goes on by itself. Build the range of a lost or damaged file again.");
+        }
         if (stream != null && view.enabled()) {
             StreamChecks.addTo(checkup, cube, stream);
         }

@@ -71,8 +71,8 @@ public final class Jobs implements AutoCloseable {
                         ended.state(),
                         interrupted ? " after an interrupt" : "");
                 if (!closing || ended.state() == Job.State.SUCCEEDED) {
-                    listeners.forEach(listener -> listener.accept(ended));
                     store(ended);
+                    listeners.forEach(listener -> listener.accept(ended));
                 }
             } finally {
                 running.remove(progress.jobId());
@@ -127,7 +127,7 @@ public final class Jobs implements AutoCloseable {
         this.clock = clock;
     }
 
-    /** The listener runs on the thread of each job that ends, and must not fail. */
+    /** The listener runs on the thread of each job that ends, once its outcome is stored. */
     public void onEnd(Consumer<Job> listener) {
         listeners.add(listener);
     }

@@ -24,7 +24,6 @@ public final class SqlRoutes implements Routes {
 
     private final Json json;
 
-    /** No results are cached, so {@code cache} changes nothing. */
     private record Request(
             @Nullable String sql,
             @Nullable List<@Nullable Object> params,

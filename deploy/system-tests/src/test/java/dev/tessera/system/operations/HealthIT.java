@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -123,6 +124,97 @@ class HealthIT {
         server.write("idle.jsonl", "not JSON\n");
         server.fails("build", "idle_cube");
         assertThat(kinds("idle")).contains("build_failed");
+    }
+
+    @Test
+    void groupsOfManyDimensionsExpandACube() throws Exception {
+        Random random = new Random(1);
+        server.write(
+                "wide.csv",
+                "a,b,c,d,e,f,g,units\n"
+                        + Stream.generate(() -> random.ints(7, 0, 10)
+                                                .mapToObj(value -> value + ",")
+                                                .collect(Collectors.joining())
+                                        + random.nextInt() + "\n")
+                                .limit(10_000)
+                                .collect(Collectors.joining()));
+        server.apply("""
+                name: wide_cube
+                tables:
+                  wide:
+                    columns: {a: int, b: int, c: int, d: int, e: int, f: int, g: int, units: bigint}
+                    batch: {files: wide.csv}
+                dimensions: &all [a, b, c, d, e, f, g]
+                measures: ["SUM(units)"]
+                cuboids: {groups: [{dimensions: *all}]}
+                """);
+        server.run("build", "wide_cube");
+        assertThat(kinds("wide")).containsExactly("expansion");
+        assertThat(server.json("health", "--min-expansion", "10").findValuesAsText("cube"))
+                .containsExactly("wide_cube");
+    }
+
+    @Test
+    void aStreamLagsUntilItHasCaughtUp(Kafka kafka) throws Exception {
+        server.write("behind.jsonl", "");
+        kafka.produce("health_behind", events(1, 1));
+        server.apply(cube("behind", ", stream: {kafka: '" + kafka.address() + "', topic: health_behind}", ""));
+        soon(() -> assertThat(health("behind").path("rows").asLong()).isOne());
+        server.run("stream", "stop", "behind_cube");
+        kafka.produce("health_behind", events(1, 12_000));
+        soon(() -> assertThat(server.run("health", "--finding", "lag")).contains("12,000 records behind"));
+
+        server.run("stream", "start", "behind_cube");
+        soon(() -> assertThat(kinds("behind")).isEmpty());
+        server.run("drop", "behind_cube", "--yes");
+    }
+
+    @Test
+    void aLostFileIsFoundAndBuiltAgain(@TempDir Path folder) throws Exception {
+        MovableClock time = new MovableClock(clock.instant());
+        try (InProcessServer first = Operated.start(folder, "", time)) {
+            first.write("lost.jsonl", events(5, 1) + events(6, 60));
+            first.apply(cube("lost", "", ""));
+            build(first, "lost", 5, 6);
+            List<Path> files;
+            try (Stream<Path> all = Files.walk(folder.resolve("home/store"))) {
+                files = all.filter(Files::isRegularFile).toList();
+            }
+            build(first, "lost", 6, 7);
+            for (Path file : files) {
+                Files.delete(file);
+            }
+        }
+        // Past the grace period, the two days are due to be merged.
+        time.set(time.instant().plus(Duration.ofDays(4)));
+        try (InProcessServer second = Operated.start(folder, "", time)) {
+            soon(() -> assertThat(second.run("health", "--finding", "merge_failed"))
+                    .contains(
+                            "(unreadable): The data of 2024-03-05",
+                            "`tessera build lost_cube --from 2024-03-05 --to 2024-03-06`"));
+            build(second, "lost", 5, 6);
+            assertThat(second.json("health").findValuesAsText("kind")).doesNotContain("unreadable", "drift");
+            assertThat(second.answer("SELECT COUNT(*) FROM lost")
+                            .at("/rows/0/0")
+                            .asInt())
+                    .isEqualTo(61);
+        }
+    }
+
+    @Test
+    void aSumThatOverflowsStopsNoAutomaticMerge() throws Exception {
+        String huge = "6" + "0".repeat(37);
+        server.write("huge.jsonl", (events(5, 1) + events(6, 1)).replace("1}", huge + "}"));
+        server.apply(cube("huge", "", "grace: 0").replace("bigint", "'decimal(38,0)'"));
+        server.run("build", "huge_cube");
+        server.run("merge", "huge_cube");
+
+        assertThat(server.json("segments", "huge_cube")).hasSize(1);
+        assertThat(server.answer("SELECT SUM(units) FROM huge WHERE ts < DATE '2024-03-06'")
+                        .at("/rows/0/0")
+                        .asText())
+                .isEqualTo(huge);
+        assertThat(server.fails("sql", "SELECT SUM(units) FROM huge")).contains("overflow");
     }
 
     @Test
