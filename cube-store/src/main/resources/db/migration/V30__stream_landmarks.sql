@@ -2,6 +2,7 @@
 ALTER TABLE stream_partition ADD COLUMN leader_epoch INTEGER;
 ALTER TABLE stream_partition ADD COLUMN last_record BIGINT;
 ALTER TABLE stream_partition ADD COLUMN last_checksum BIGINT;
+ALTER TABLE stream_partition ADD COLUMN latest_timestamp BIGINT;
 
 -- The latest run whose Flink job a user submitted. While it is the stream's run, the coordinator submits none.
 ALTER TABLE stream ADD COLUMN run_by_hand BIGINT;

@@ -47,7 +47,8 @@ final class StartPositions {
         TopicBounds stored = topic.stored(shape);
         Map<Integer, Landmark> landmarks =
                 new HashMap<>(shape.topicId().equals(savedTopicId) ? saved.landmarks() : Map.of());
-        List<LogProbe.Cut> cuts = new LogProbe(topic, shape).cuts(saved.offsets(), landmarks);
+        LogProbe probe = new LogProbe(topic, shape);
+        List<LogProbe.Cut> cuts = probe.cuts(saved.offsets(), landmarks);
         if (savedTopicId != null && !options.acceptLoss()) {
             Optional<String> loss = LogProbe.Cut.describe(topic.name(), cuts)
                     .or(() -> stored.loss(topic.name(), savedTopicId, saved.offsets()));
@@ -57,12 +58,14 @@ final class StartPositions {
         }
         Map<Integer, Long> current = new TreeMap<>(stored.resume(savedTopicId, saved.offsets()));
         for (LogProbe.Cut cut : cuts) {
-            current.put(cut.partition(), Objects.requireNonNullElse(cut.divergence(), cut.readUpTo()));
-            landmarks.remove(cut.partition());
+            Landmark landmark = landmarks.getOrDefault(cut.partition(), Landmark.NONE);
+            current.put(cut.partition(), probe.firstUncounted(cut, landmark));
+            landmarks.put(cut.partition(), landmark.moved());
         }
         Map<Integer, Long> chosen =
                 options.from() == null ? stored.clamp(current) : skipTo(options.from(), stored.clamp(current), stored);
-        landmarks.keySet().removeIf(partition -> !Objects.equals(chosen.get(partition), current.get(partition)));
+        landmarks.replaceAll((partition, landmark) ->
+                Objects.equals(chosen.get(partition), current.get(partition)) ? landmark : landmark.moved());
         return new Positions(chosen, landmarks);
     }
 

@@ -11,8 +11,12 @@ import dev.tessera.store.stream.StreamState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,7 +80,34 @@ class LogCutTest extends StreamFixture {
         assertThat(status().accepted()).isEqualTo(20);
 
         run(new StartOptions(null, true), 1);
-        expectSales(40);
+        expectSales(50);
+    }
+
+    @Test
+    void newRecordsCountInARestoredLogThatIsStillShorter() throws IOException {
+        server.ledger.stop(cubeId);
+        restore("");
+        topic.send(0, sales(20, 25));
+
+        run(new StartOptions(null, true), 1);
+        expectSales(25);
+    }
+
+    @Test
+    void aRecordThatMayHaveBeenCountedIsNotReadAgain() throws IOException {
+        server.ledger.stop(cubeId);
+        restore("");
+        long anHourAgo = Instant.now().minus(Duration.ofHours(1)).toEpochMilli();
+        topic.send(0, sales(90, 91));
+        try (KafkaProducer<byte[], byte[]> producer = topic.producer(Map.of())) {
+            topic.send(
+                    producer,
+                    sales(0, 1).stream().map(sale -> new ProducerRecord<>(topic.name(), 0, anHourAgo, null, sale)));
+        }
+        topic.send(0, sales(20, 50));
+
+        run(new StartOptions(null, true), 1);
+        expectSales(50);
     }
 
     private void restore(String part) throws IOException {

@@ -4,7 +4,20 @@ package dev.tessera.store.stream;
  * What shows that a partition's log is still the one that a stream has read, however far it has grown since.
  *
  * @param leaderEpoch Kafka's, at the stream's offset; negative if the broker keeps none
- * @param lastRecord the offset of the last record counted
+ * @param lastRecord the offset of the last record counted; negative if the stream has been moved since
  * @param checksum of that record's timestamp and value
+ * @param latestTimestamp Kafka's; no record that was ever counted in the partition has a later one
  */
-public record Landmark(int leaderEpoch, long lastRecord, long checksum) {}
+public record Landmark(int leaderEpoch, long lastRecord, long checksum, long latestTimestamp) {
+    /** Of a partition from which nothing has been counted. */
+    public static final Landmark NONE = new Landmark(-1, -1, 0, -1);
+
+    public Landmark atEpoch(int epoch) {
+        return new Landmark(epoch, lastRecord, checksum, latestTimestamp);
+    }
+
+    /** What still holds once the stream has been moved to another offset. */
+    public Landmark moved() {
+        return new Landmark(NONE.leaderEpoch, NONE.lastRecord, NONE.checksum, latestTimestamp);
+    }
+}

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
@@ -20,6 +21,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -126,6 +128,36 @@ public final class LogProbe {
         return cuts;
     }
 
+    /**
+     * Where to go on after a cut. A restored log may hold new records below any offset that its epochs name. Those that
+     * are later than all that was counted cannot have been counted, so this goes back over every such record in a row.
+     */
+    public long firstUncounted(Cut cut, Landmark landmark) {
+        TopicPartition partition = topic.partition(cut.partition());
+        long end = Objects.requireNonNullElse(cut.divergence(), cut.readUpTo());
+        KafkaConsumer<ByteBuffer, ByteBuffer> consumer = topic.newConsumer();
+        try {
+            OffsetAndTimestamp later = consumer.offsetsForTimes(
+                            Map.of(partition, landmark.latestTimestamp() + 1), PATIENCE)
+                    .get(partition);
+            long first = later == null ? end : Math.min(later.offset(), end);
+            consumer.assign(List.of(partition));
+            consumer.seek(partition, first);
+            while (consumer.position(partition, PATIENCE) < end) {
+                for (ConsumerRecord<ByteBuffer, ByteBuffer> record : advance(consumer, partition)) {
+                    if (record.offset() < end && record.timestamp() <= landmark.latestTimestamp()) {
+                        first = record.offset() + 1;
+                    }
+                }
+            }
+            return first;
+        } catch (KafkaException e) {
+            throw topic.unavailable(e);
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
     private static List<Cut> byEpoch(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition, OffsetAndMetadata position) {
         try {
@@ -143,19 +175,23 @@ public final class LogProbe {
     private boolean replaced(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition, Landmark landmark, long offset) {
         consumer.seek(partition, landmark.lastRecord());
-        Stopwatch waited = Stopwatch.createStarted();
-        while (consumer.position(partition, PATIENCE) == landmark.lastRecord()) {
-            for (ConsumerRecord<ByteBuffer, ByteBuffer> record : consumer.poll(POLL)) {
-                if (record.offset() < offset) {
-                    return record.offset() != landmark.lastRecord() || checksum(record) != landmark.checksum();
-                }
-            }
-            if (waited.elapsed().compareTo(PATIENCE) > 0) {
-                throw new TesseraException(
-                        ErrorCode.UNAVAILABLE,
-                        "Kafka does not serve offset " + landmark.lastRecord() + " of " + partition);
+        return advance(consumer, partition).stream()
+                .limit(1)
+                .anyMatch(record -> record.offset() < offset
+                        && (record.offset() != landmark.lastRecord() || checksum(record) != landmark.checksum()));
+    }
+
+    /** Polls until the position moves, which it may do over offsets that hold no record. */
+    private static List<ConsumerRecord<ByteBuffer, ByteBuffer>> advance(
+            KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition) {
+        long from = consumer.position(partition, PATIENCE);
+        for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(PATIENCE) < 0; ) {
+            List<ConsumerRecord<ByteBuffer, ByteBuffer>> records =
+                    consumer.poll(POLL).records(partition);
+            if (consumer.position(partition, PATIENCE) != from) {
+                return records;
             }
         }
-        return false;
+        throw new TesseraException(ErrorCode.UNAVAILABLE, "Kafka does not serve offset " + from + " of " + partition);
     }
 }

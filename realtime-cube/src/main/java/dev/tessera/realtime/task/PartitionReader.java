@@ -118,14 +118,17 @@ final class PartitionReader implements AutoCloseable {
     private void advance(int partition, OffsetAndMetadata next, List<ConsumerRecord<ByteBuffer, ByteBuffer>> read) {
         positions.put(partition, next.offset());
         if (read.isEmpty()) {
-            landmarks.computeIfPresent(
-                    partition,
-                    (same, before) -> new Landmark(
-                            next.leaderEpoch().orElse(before.leaderEpoch()), before.lastRecord(), before.checksum()));
+            next.leaderEpoch()
+                    .ifPresent(epoch -> landmarks.computeIfPresent(partition, (same, before) -> before.atEpoch(epoch)));
         } else {
+            long latest = landmarks.getOrDefault(partition, Landmark.NONE).latestTimestamp();
+            for (ConsumerRecord<ByteBuffer, ByteBuffer> record : read) {
+                latest = Math.max(latest, record.timestamp());
+            }
             ConsumerRecord<ByteBuffer, ByteBuffer> last = read.get(read.size() - 1);
             landmarks.put(
-                    partition, new Landmark(next.leaderEpoch().orElse(-1), last.offset(), LogProbe.checksum(last)));
+                    partition,
+                    new Landmark(next.leaderEpoch().orElse(-1), last.offset(), LogProbe.checksum(last), latest));
         }
     }
 }
