@@ -1,14 +1,20 @@
 package dev.tessera.server;
 
 import com.google.common.io.Closer;
+import dev.tessera.coordinator.Background;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.Tenancy;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.realtime.RealtimeSegments;
+import dev.tessera.store.blob.DeletedMappings;
+import java.time.Duration;
 
 /** What a server with the query or the coordinator role keeps for as long as it runs. None of it needs a coordinator. */
 public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Diagnostics diagnostics) {
+    private static final Duration RELEASE_PAUSE = Duration.ofMinutes(1);
+    private static final long MAX_DELETED_BYTES = 1L << 30;
+
     static QuerySide open(Foundation base, Closer parts) {
         ServerSettings settings = base.settings();
         Storage storage = Storage.over(
@@ -17,6 +23,12 @@ public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Di
                 base.home().cache(),
                 settings.clock());
         parts.register(storage.blobs()::close);
+        Background background = new Background();
+        parts.register(background::close);
+        background.repeat("release of deleted files", RELEASE_PAUSE, () -> {
+            storage.parts().forgetUnreferenced();
+            DeletedMappings.releaseAbove(MAX_DELETED_BYTES);
+        });
         Tenancy tenancy = new Tenancy(storage, settings.clock());
         parts.register(tenancy::close);
         SegmentSource segments = storage.parts();

@@ -82,4 +82,9 @@ public final class PartStore implements SegmentSource {
     public void forget(Collection<String> keys) {
         open.invalidateAll(keys);
     }
+
+    /** The same for all that no cube names any more, which another server may collect. */
+    public void forgetUnreferenced() {
+        forget(catalog.unreferenced(open.asMap().keySet()));
+    }
 }

@@ -1,7 +1,9 @@
 package dev.tessera.store.blob;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.segment.Blob;
@@ -9,7 +11,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LocalBlobStoreTest {
@@ -30,5 +35,26 @@ class LocalBlobStoreTest {
                 .isInstanceOf(TesseraException.class)
                 .hasMessageContaining("no such file");
         assertThatThrownBy(() -> store.open("../file")).hasMessageContaining("leaves the store");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aDeletedBlobGivesUpItsRoomOnceNothingReadsIt(@TempDir Path folder) {
+        BlobStore store = new LocalBlobStore(folder);
+        store.put("idle", new byte[] {1});
+        store.put("busy", new byte[] {2});
+        assertThat(store.open("idle").length()).isOne();
+        Blob busy = store.open("busy");
+        store.delete("idle");
+        store.delete("busy");
+
+        DeletedMappings.releaseAbove(0);
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(Path.of("/proc/self/maps"))
+                        .content(ISO_8859_1)
+                        .contains(folder.resolve("busy").toString())
+                        .doesNotContain(folder.resolve("idle").toString()));
+        assertThat(busy.read(0, 1).get()).isEqualTo((byte) 2);
     }
 }
