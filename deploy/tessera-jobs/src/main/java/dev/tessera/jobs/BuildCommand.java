@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tessera.coordinator.flink.ByHand;
-import dev.tessera.coordinator.flink.FlinkJob;
 import dev.tessera.coordinator.flink.FlinkRun;
 import dev.tessera.coordinator.flink.Submitter;
 import dev.tessera.coordinator.job.Job;
@@ -19,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -98,9 +96,7 @@ final class BuildCommand implements Callable<Integer> {
 
     private static void submit(String job, CompletableFuture<JobClient> submitted) {
         try {
-            submitted.complete(FlinkJob.decode(job)
-                    .in(StreamExecutionEnvironment::getExecutionEnvironment)
-                    .executeAsync());
+            submitted.complete(Environments.holding(job).executeAsync());
         } catch (Exception e) {
             submitted.completeExceptionally(e);
         }

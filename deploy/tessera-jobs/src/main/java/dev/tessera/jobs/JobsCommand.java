@@ -1,8 +1,6 @@
 package dev.tessera.jobs;
 
-import dev.tessera.coordinator.flink.FlinkJob;
 import java.util.concurrent.Callable;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -41,9 +39,7 @@ public final class JobsCommand {
 
         @Override
         public Integer call() throws Exception {
-            FlinkJob.decode(job)
-                    .in(StreamExecutionEnvironment::getExecutionEnvironment)
-                    .executeAsync();
+            Environments.holding(job).executeAsync();
             return 0;
         }
     }

@@ -3,10 +3,8 @@ package dev.tessera.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.coordinator.flink.ByHand;
-import dev.tessera.coordinator.flink.FlinkJob;
 import dev.tessera.coordinator.flink.Submitter;
 import java.util.concurrent.Callable;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -22,9 +20,7 @@ final class StreamCommand implements Callable<Integer> {
                 Target.connect(submitter),
                 target.path("stream"),
                 new ByHand.Request(submitter, null, null, false, false, 0));
-        FlinkJob.decode(requireNonNull(reply.flinkJob()))
-                .in(StreamExecutionEnvironment::getExecutionEnvironment)
-                .execute();
+        Environments.holding(requireNonNull(reply.flinkJob())).execute();
         return 0;
     }
 }

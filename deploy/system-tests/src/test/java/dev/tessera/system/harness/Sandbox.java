@@ -4,7 +4,6 @@ import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.Launcher;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 
 /** A sandbox server in a process of its own. */
 abstract class Sandbox implements AutoCloseable {
@@ -12,15 +11,7 @@ abstract class Sandbox implements AutoCloseable {
     private final String address;
 
     Sandbox(String kind, Path folder) throws IOException, InterruptedException {
-        // The variable also reaches the JVMs that the sandbox starts.
-        process = Launcher.current()
-                .start(
-                        folder.resolve("output.log"),
-                        Map.of("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1"),
-                        "sandbox",
-                        kind,
-                        "--port=0",
-                        "--dir=" + folder);
+        process = Launcher.current().startSandbox(kind, folder);
         address = process.awaitAddress();
     }
 

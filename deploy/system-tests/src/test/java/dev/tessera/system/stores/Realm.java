@@ -47,7 +47,7 @@ final class Realm implements AutoCloseable {
     }
 
     Map<String, String> variables() {
-        return Map.of("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -Djava.security.krb5.conf=" + krb5());
+        return Map.of("JAVA_TOOL_OPTIONS", "-Djava.security.krb5.conf=" + krb5());
     }
 
     Map<String, String> serviceSettings() {
