@@ -19,6 +19,7 @@ import dev.tessera.server.kylin.KylinApi;
 import dev.tessera.server.postgres.PostgresServer;
 import dev.tessera.store.Json;
 import dev.tessera.store.remote.ServerAddress;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -121,18 +122,20 @@ public final class TesseraServer implements AutoCloseable {
         queries.diagnostics().start(base.cluster().self().url());
         dictionaries.join();
 
-        Integer pgPort = null;
-        if (settings.roles().query()) {
-            pgPort = parts.register(PostgresServer.start(
-                            gateway, settings.host(), settings.pgPort(), settings.tls(), settings.pgLimits()))
-                    .port();
-        }
+        PostgresServer postgres = settings.roles().query()
+                ? parts.register(PostgresServer.start(
+                        gateway, settings.host(), settings.pgPort(), settings.tls(), settings.pgLimits()))
+                : null;
+        Closeable entrance = postgres == null ? () -> {} : postgres::stopListening;
         parts.register(() -> base.readiness()
-                .drain(settings.cluster().shutdownNotice(), queries.tenancy().quotas()));
+                .drain(
+                        settings.cluster().shutdownNotice(),
+                        entrance,
+                        queries.tenancy().quotas()));
         parts.register(base.cluster()::resign);
         if (settings.roles().coordinator()) {
             base.cluster().volunteer(coordinator);
         }
-        return pgPort;
+        return postgres == null ? null : postgres.port();
     }
 }

@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.ConnectException;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -134,6 +135,7 @@ class ClusterTest {
             stopped = CompletableFuture.supplyAsync(() -> close(server));
             await().atMost(PATIENCE).until(() -> count(admin).contains("shutting down"));
             assertThat(status(admin)).isEqualTo("stopping");
+            assertThatThrownBy(() -> new Socket("127.0.0.1", port).close()).isInstanceOf(ConnectException.class);
 
             List<Integer> read = new ArrayList<>();
             while (rows.next()) {

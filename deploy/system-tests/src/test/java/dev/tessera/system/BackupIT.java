@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import com.google.common.io.MoreFiles;
+import dev.failsafe.Failsafe;
 import dev.tessera.cli.api.ServerLocation;
 import dev.tessera.core.backup.BackupFormat;
 import dev.tessera.sandbox.postgres.TestPostgres;
@@ -25,6 +26,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Set;
@@ -115,13 +117,22 @@ class BackupIT {
                     .isEqualTo(events - BUILT);
             assertThat(staying.run("audit")).contains("restore", "backup", "ann");
 
-            leaving.close();
-            for (int call = 0; call < 2; call++) {
-                assertThat(CommandResult.run(balancer, "sql", "SELECT COUNT(*) FROM items")
-                                .outOrThrow())
-                        .contains("3");
-                assertThat(countOverPostgres(nginx.postgresPort(), reader)).isEqualTo(events);
+            CompletableFuture<Void> left;
+            try (Connection slow = connect(leaving.postgresPort(), reader);
+                    Statement statement = slow.createStatement()) {
+                slow.setAutoCommit(false);
+                statement.setFetchSize(1);
+                assertThat(statement.executeQuery("SELECT item FROM items").next())
+                        .isTrue();
+                left = Failsafe.none().runAsync(leaving::close);
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> CommandResult.run(leaving.location(), "sql", "SELECT 1")
+                                        .exitCode()
+                                != 0);
+                assertAnswers(nginx, reader, events);
             }
+            left.join();
+            assertAnswers(nginx, reader, events);
             CommandResult.run(balancer, "backup", again.toString()).outOrThrow();
         }
         assertThat(incarnation(again)).isNotEqualTo(incarnation(backup));
@@ -225,10 +236,19 @@ class BackupIT {
                         assertThat(server.answer(TOTALS + table).path("rows")).hasToString(expected));
     }
 
-    private static long countOverPostgres(int port, String token) throws Exception {
-        return number(
-                DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/default", "ann", token),
-                TOTALS + "moved");
+    /** Twice, so that each server has its turn. */
+    private static void assertAnswers(Nginx nginx, String token, long events) throws Exception {
+        for (int call = 0; call < 2; call++) {
+            assertThat(CommandResult.run(new ServerLocation(nginx.url(), token), "sql", "SELECT COUNT(*) FROM items")
+                            .outOrThrow())
+                    .contains("3");
+            assertThat(number(connect(nginx.postgresPort(), token), TOTALS + "moved"))
+                    .isEqualTo(events);
+        }
+    }
+
+    private static Connection connect(int port, String token) throws SQLException {
+        return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/default", "ann", token);
     }
 
     private static long incarnation(Path backup) throws Exception {

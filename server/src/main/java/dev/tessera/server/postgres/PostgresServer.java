@@ -78,10 +78,15 @@ public final class PostgresServer implements Closeable {
         return listener.getLocalPort();
     }
 
+    /** Refuses new connections, which makes a balancer that knows only TCP try another server. */
+    public void stopListening() throws IOException {
+        listener.close();
+    }
+
     /** Ends all connections, and waits until their queries have let go of the data. */
     @Override
     public void close() throws IOException {
-        listener.close();
+        stopListening();
         Uninterruptibles.joinUninterruptibly(acceptor);
         threads.shutdown();
         connections.values().forEach(Connection::abort);
