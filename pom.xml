@@ -37,6 +37,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <aws.version>2.35.4</aws.version>
     <calcite.version>1.42.0</calcite.version>
     <flink.version>2.2.1</flink.version>
     <!-- Earlier releases fail on JDK 24 and later. -->

@@ -12,7 +12,6 @@
 
   <properties>
     <flyway.version>13.13.0</flyway.version>
-    <aws.version>2.35.4</aws.version>
   </properties>
 
   <dependencies>

@@ -163,31 +163,6 @@
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
       </plugin>
-      <!-- The S3 server of the stores' tests, which runs in a process of its own. -->
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>s3proxy</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.gaul</groupId>
-                  <artifactId>s3proxy</artifactId>
-                  <version>2.6.0</version>
-                  <classifier>jar-with-dependencies</classifier>
-                  <outputDirectory>${project.build.directory}</outputDirectory>
-                  <destFileName>s3proxy.jar</destFileName>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

@@ -26,10 +26,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** One server holds the same cube in each store, in a project of the store's name. */
-@Command(name = "stores", description = "Q1-Q9 on local files, HDFS and HBase, with a cold block cache and a warm one.")
+@Command(
+        name = "stores",
+        description = "Q1-Q9 on local files, HDFS, S3 and HBase, with a cold block cache and a warm one.")
 public final class StoresMeasurement extends Measurement {
     private static final String LOCAL = "local";
-    private static final List<String> REMOTE = List.of("hdfs", "hbase");
+    private static final List<String> REMOTE = List.of("hdfs", "s3", "hbase");
     private static final List<String> STORES =
             Stream.concat(Stream.of(LOCAL), REMOTE.stream()).toList();
 
@@ -63,6 +65,9 @@ public final class StoresMeasurement extends Measurement {
                 "HDFS warm",
                 "/ local",
                 "HDFS cold",
+                "S3 warm",
+                "/ local",
+                "S3 cold",
                 "HBase warm",
                 "/ local",
                 "HBase cold");
@@ -81,13 +86,17 @@ public final class StoresMeasurement extends Measurement {
     }
 
     private static Server load(Bench bench, Dataset dataset) throws IOException, InterruptedException {
+        S3Proxy s3 = new S3Proxy(bench.scratch());
+        bench.closeAtEnd(s3::close);
         Path config = Files.writeString(bench.scratch().resolve("stores.yaml"), """
                 stores:
                   local: {path: local}
                   hdfs: {path: "%s/tessera"}
+                  s3: {path: "s3a://%s/tessera"}
                   hbase: {hbase: "%s", staging: staging}
+                %s
                 """.formatted(
-                        bench.startSandbox("hdfs"), bench.startSandbox("hbase")));
+                        bench.startSandbox("hdfs"), S3Proxy.BUCKET, bench.startSandbox("hbase"), s3.config()));
         Server server = bench.startServer("--config", config.toString());
         TesseraEngine engine = server.engine();
         for (String store : STORES) {

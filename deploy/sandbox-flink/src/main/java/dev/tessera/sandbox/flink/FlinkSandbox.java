@@ -47,7 +47,7 @@ final class FlinkSandbox {
     private static final Duration RESTART_DELAY = Duration.ofSeconds(1);
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(5);
 
-    private final Launcher java = new Launcher(Path.of(System.getProperty("java.home"), "bin", "java"));
+    private final Launcher java = Launcher.java();
     private final Path libraries;
     private final Path directory;
     private final Map<Daemon, Map<String, String>> settings;

@@ -24,6 +24,11 @@ public record Launcher(Path script) {
         return new Launcher(Path.of(requireNonNull(System.getProperty("tessera.launcher"), "tessera.launcher")));
     }
 
+    /** For other programs than Tessera's: this JVM's own {@code java}. */
+    public static Launcher java() {
+        return new Launcher(Path.of(System.getProperty("java.home"), "bin", "java"));
+    }
+
     /** Starts a command that sees these variables and no server of the user's, with all its output going to the log. */
     public ChildProcess start(Path log, Map<String, String> variables, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of("bash", "-c", TIED_TO_PARENT, "tessera", script.toString()));

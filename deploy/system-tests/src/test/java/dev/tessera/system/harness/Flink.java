@@ -79,7 +79,7 @@ public final class Flink extends Sandbox {
         command.addAll(flinkOptions);
         command.add(jobsJar().toString());
         command.addAll(List.of(arguments));
-        return new Launcher(Path.of(System.getProperty("java.home"), "bin", "java"))
+        return Launcher.java()
                 .start(
                         log,
                         Map.of("FLINK_CONF_DIR", folder.resolve("conf").toString(), "TESSERA_TOKEN", token),

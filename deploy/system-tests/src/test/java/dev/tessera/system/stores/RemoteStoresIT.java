@@ -3,6 +3,7 @@ package dev.tessera.system.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tessera.bench.measurement.S3Proxy;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.store.blob.Installation;
 import dev.tessera.store.blob.StoreLocation;
@@ -56,6 +57,7 @@ class RemoteStoresIT {
     private static String east;
     private static ChildProcess west;
     private static String hdfs;
+    private static S3Proxy s3;
     private static HadoopSettings hadoop;
     private static ConfiguredServer server;
 
@@ -65,24 +67,25 @@ class RemoteStoresIT {
         ChildProcess startingEast = sandboxes.start("hbase");
         west = sandboxes.start("hbase");
         ChildProcess startingHdfs = sandboxes.start("hdfs");
-        HadoopSettings.Bucket bucket = sandboxes.startS3();
+        s3 = new S3Proxy(sandboxes.folder("s3"));
         east = startingEast.awaitAddress();
         hdfs = startingHdfs.awaitAddress();
-        hadoop = new HadoopSettings(null, Map.of(), null, Map.of(Sandboxes.BUCKET, bucket), Map.of());
-        server = new ConfiguredServer(sandboxes.folder("server"), """
+        hadoop = new HadoopSettings(null, Map.of(), null, Map.of(S3Proxy.BUCKET, s3.bucket()), Map.of());
+        server = new ConfiguredServer(
+                sandboxes.folder("server"), """
                 stores:
                   default: {path: "%s/tessera"}
                   east: {hbase: "%s"}
                   west: {hbase: "%s"}
                   lake: {path: "s3a://lake/tessera"}
-                s3: {lake: {endpoint: "%s", access_key: %s, secret_key: %s}}
-                """.formatted(
-                        hdfs, east, west.awaitAddress(), bucket.endpoint(), bucket.accessKey(), bucket.secretKey()));
+                %s
+                """.formatted(hdfs, east, west.awaitAddress(), s3.config()));
     }
 
     @AfterAll
     static void stop() {
-        try (Sandboxes ending = sandboxes) {
+        try (Sandboxes ending = sandboxes;
+                S3Proxy alsoEnding = s3) {
             server.close();
         }
     }
