@@ -2,6 +2,7 @@ package dev.tessera.realtime;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Striped;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,13 @@ import org.jspecify.annotations.Nullable;
 /** The server's record of every stream: whether it should run, where it stands and what it has counted. Safe for many threads. */
 public final class StreamLedger {
     private static final Duration CATCH_UP_POLL = Duration.ofMillis(50);
+    private static final int LOCKS = 1024;
 
     private final Catalog catalog;
     private final Database database;
     private final Json json;
     private final WriterDesk desk;
+    private final Striped<Lock> switches = Striped.lazyWeakLock(LOCKS);
 
     private record Standing(SavedStream stream, Map<Integer, Long> offsets) {
         long lag(TopicBounds bounds) {
@@ -66,24 +70,8 @@ public final class StreamLedger {
     }
 
     /** Says that the stream should run. Kafka must answer if offsets are to move, or a loss is accepted. */
-    public synchronized void start(String cubeId, StartOptions options) {
-        CubeModel model = catalog.byId(cubeId).model();
-        Table.StreamSource source = sourceOf(model);
-        SavedStream saved = standing(cubeId).stream();
-        // The topic's bounds cannot tell: a log that was cut back may have grown again.
-        if (saved.state() == StreamState.FAILED && !options.acceptLoss()) {
-            throw new TesseraException(ErrorCode.CONFLICT, requireNonNull(saved.error()));
-        }
-        boolean ownStart = options.from() == null
-                && saved.topicId() == null
-                && saved.state() != StreamState.RUNNING
-                && !source.start().equalsIgnoreCase(Table.StreamSource.EARLIEST);
-        StartOptions wanted = ownStart ? new StartOptions(source.start(), options.acceptLoss()) : options;
-        if (!wanted.equals(StartOptions.DEFAULT)) {
-            startAt(cubeId, model, wanted);
-        } else if (saved.state() != StreamState.RUNNING) {
-            write(cubeId, tables -> tables.enter(StreamState.RUNNING, null));
-        }
+    public void start(String cubeId, StartOptions options) {
+        inTurn(cubeId, () -> begin(cubeId, options));
     }
 
     /** Nothing is committed after this returns. A stream that has failed stays so. */
@@ -92,22 +80,26 @@ public final class StreamLedger {
     }
 
     /** The same, with a reason for the status to show. */
-    public synchronized void stop(String cubeId, @Nullable String reason) {
+    public void stop(String cubeId, @Nullable String reason) {
         sourceOf(catalog.byId(cubeId).model());
-        write(cubeId, tables -> {
-            if (tables.find()
-                    .filter(saved -> saved.state() == StreamState.FAILED)
-                    .isEmpty()) {
-                tables.enter(StreamState.STOPPED, reason);
-            }
-        });
+        inTurn(
+                cubeId,
+                () -> write(cubeId, tables -> {
+                    if (tables.find()
+                            .filter(saved -> saved.state() == StreamState.FAILED)
+                            .isEmpty()) {
+                        tables.enter(StreamState.STOPPED, reason);
+                    }
+                }));
     }
 
     /** Starts a stream that has never been started or stopped. */
-    public synchronized void startIfNew(String cubeId) {
-        if (find(cubeId).isEmpty()) {
-            start(cubeId, StartOptions.DEFAULT);
-        }
+    public void startIfNew(String cubeId) {
+        inTurn(cubeId, () -> {
+            if (find(cubeId).isEmpty()) {
+                begin(cubeId, StartOptions.DEFAULT);
+            }
+        });
     }
 
     public boolean shouldRun(String cubeId) {
@@ -208,6 +200,26 @@ public final class StreamLedger {
         }
     }
 
+    private void begin(String cubeId, StartOptions options) {
+        CubeModel model = catalog.byId(cubeId).model();
+        Table.StreamSource source = sourceOf(model);
+        SavedStream saved = standing(cubeId).stream();
+        // The topic's bounds cannot tell: a log that was cut back may have grown again.
+        if (saved.state() == StreamState.FAILED && !options.acceptLoss()) {
+            throw new TesseraException(ErrorCode.CONFLICT, requireNonNull(saved.error()));
+        }
+        boolean ownStart = options.from() == null
+                && saved.topicId() == null
+                && saved.state() != StreamState.RUNNING
+                && !source.start().equalsIgnoreCase(Table.StreamSource.EARLIEST);
+        StartOptions wanted = ownStart ? new StartOptions(source.start(), options.acceptLoss()) : options;
+        if (!wanted.equals(StartOptions.DEFAULT)) {
+            startAt(cubeId, model, wanted);
+        } else if (saved.state() != StreamState.RUNNING) {
+            write(cubeId, tables -> tables.enter(StreamState.RUNNING, null));
+        }
+    }
+
     private void startAt(String cubeId, CubeModel model, StartOptions options) {
         Standing before = standing(cubeId);
         try (KafkaTopic topic = topicOf(model)) {
@@ -229,6 +241,17 @@ public final class StreamLedger {
                     positions.landmarks().forEach(tables::mark);
                 });
             });
+        }
+    }
+
+    /** Starting may wait for Kafka, which must not hold up other cubes. */
+    private void inTurn(String cubeId, Runnable change) {
+        Lock lock = switches.get(cubeId);
+        lock.lock();
+        try {
+            change.run();
+        } finally {
+            lock.unlock();
         }
     }
 
