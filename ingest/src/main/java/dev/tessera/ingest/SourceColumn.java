@@ -2,13 +2,14 @@ package dev.tessera.ingest;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
+import java.text.Normalizer;
 import java.util.Locale;
 
 /** A column, and where one source keeps it. */
 public record SourceColumn(String name, DataType type, Table.Mapping mapping) {
-    /** Source names match in any letter case, so they are compared in this form. */
+    /** Source names match in any letter case, and with accents saved apart or not, so they are compared in this form. */
     public static String fold(String sourceName) {
-        return sourceName.toLowerCase(Locale.ROOT);
+        return Normalizer.normalize(sourceName, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
     /** The folded path, joined by dots: what a source without nesting calls the column. */
@@ -20,7 +21,9 @@ public record SourceColumn(String name, DataType type, Table.Mapping mapping) {
     public SourceColumn ofStoredNumbers() {
         return type.numeric()
                 ? new SourceColumn(
-                        name, type, new Table.Mapping(mapping.path(), null, mapping.position(), mapping.nulls()))
+                        name,
+                        type,
+                        new Table.Mapping(mapping.path(), null, mapping.position(), mapping.nulls(), mapping.rounds()))
                 : this;
     }
 }

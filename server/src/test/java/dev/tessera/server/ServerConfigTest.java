@@ -1,5 +1,6 @@
 package dev.tessera.server;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,6 +46,18 @@ class ServerConfigTest {
         assertThatThrownBy(() -> ServerConfig.read(file))
                 .isInstanceOf(TesseraException.class)
                 .hasMessage(file + ", " + message);
+    }
+
+    @Test
+    void readsWhatWindowsSavesAndNamesWhatWasPasted() throws IOException {
+        Path file = folder.resolve("server.yaml");
+        assertThat(ServerConfig.read(Files.writeString(file, "host: x\r\n", UTF_16))
+                        .host())
+                .isEqualTo("x");
+        assertThatThrownBy(() -> ServerConfig.read(Files.writeString(file, "host: x\ncatalog:\u00a0y\nroles: []")))
+                .hasMessageEndingWith("Line 2 has a non-breaking space in place of a space");
+        assertThatThrownBy(() -> ServerConfig.read(Files.writeString(file, "// why\n{\"host\": \"x\"}")))
+                .hasMessageEndingWith("a comment starts with #");
     }
 
     @Test

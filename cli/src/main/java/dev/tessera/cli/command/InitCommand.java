@@ -45,8 +45,8 @@ final class InitCommand extends ReportCommand {
 
     @Option(
             names = "--date-order",
-            paramLabel = "dmy|mdy",
-            description = "Whether 01/02/2024 has the day or the month first.")
+            paramLabel = "dmy|mdy|ymd",
+            description = "The order of day, month and year in dates such as 01/02/03.")
     @Nullable
     String dateOrder;
 

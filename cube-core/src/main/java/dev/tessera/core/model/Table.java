@@ -21,19 +21,23 @@ public record Table(
      * How to find and read a column in one source.
      *
      * @param path the field's name, after the names of the fields that it is nested in
-     * @param format for a date or timestamp, a Java pattern or one of {@link #EPOCH_FORMATS}; for a number, one of {@link #NUMBER_FORMATS}
+     * @param format for a date or timestamp, a Java pattern, {@link #SPREADSHEET_DAYS} or one of {@link #EPOCH_FORMATS};
+     *     for a number, one of {@link #NUMBER_FORMATS}
      * @param position in a file without a header, from 1
      * @param nulls the texts that stand for a missing value
+     * @param rounds whether a number with more places than a decimal column has is rounded; if not, it is rejected
      */
-    public record Mapping(List<String> path, @Nullable String format, int position, List<String> nulls) {
+    public record Mapping(
+            List<String> path, @Nullable String format, int position, List<String> nulls, boolean rounds) {
         public static final String DECIMAL_POINT = "decimal_point";
         public static final String DECIMAL_COMMA = "decimal_comma";
         public static final List<String> NUMBER_FORMATS = List.of(DECIMAL_POINT, DECIMAL_COMMA);
         public static final List<String> EPOCH_FORMATS =
                 List.of("epoch_seconds", "epoch_millis", "epoch_micros", "epoch_nanos");
+        public static final String SPREADSHEET_DAYS = "spreadsheet_days";
 
         public Mapping(List<String> path, @Nullable String format, int position) {
-            this(path, format, position, List.of());
+            this(path, format, position, List.of(), true);
         }
     }
 

@@ -11,6 +11,7 @@ import dev.tessera.sql.dialect.Suggestions;
 import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.yaml.Entry;
+import java.text.Normalizer;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -108,8 +109,8 @@ final class Scope {
     Named named(Entry entry) {
         String text = entry.bracketedText().strip();
         return entry.locating(() -> {
-            List<Source> matches = matching(source ->
-                    text.equalsIgnoreCase(source.column().name()) || text.equalsIgnoreCase(source.qualifiedName()));
+            List<Source> matches = matching(
+                    source -> looksAlike(text, source.column().name()) || looksAlike(text, source.qualifiedName()));
             if (!matches.isEmpty() || text.matches("[\\p{L}_][\\p{L}\\p{N}_]*")) {
                 return new Named(sole(text, matches), null);
             }
@@ -119,6 +120,12 @@ final class Scope {
                     : null;
             return new Named(stored(SqlUtil.stripAs(item)), name);
         });
+    }
+
+    /** Some systems save an accent apart from its letter. */
+    private static boolean looksAlike(String one, String other) {
+        return Normalizer.normalize(one, Normalizer.Form.NFC)
+                .equalsIgnoreCase(Normalizer.normalize(other, Normalizer.Form.NFC));
     }
 
     /** Parses what could be one item of a select list. */

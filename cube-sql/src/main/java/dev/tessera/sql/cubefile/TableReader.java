@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the entries under {@code tables}. */
@@ -35,6 +36,9 @@ final class TableReader {
 
     private static final List<String> TYPES =
             List.of("boolean", "int", "bigint", "double", "decimal", "string", "date", "timestamp");
+    private static final List<String> NAMED_TIME_FORMATS = Stream.concat(
+                    Table.Mapping.EPOCH_FORMATS.stream(), Stream.of(Table.Mapping.SPREADSHEET_DAYS))
+            .toList();
     private static final List<String> FILE_FORMATS = List.of("parquet", "orc", "csv", "tsv", "json", "jsonl");
 
     private final Path folder;
@@ -91,7 +95,8 @@ final class TableReader {
     private static List<Table.TableColumn> declared(Entry columns) {
         List<Table.TableColumn> declared = new ArrayList<>();
         columns.members().forEach((name, column) -> {
-            Entry details = column.isScalar() ? null : column.allowing("type", "path", "format", "position", "nulls");
+            Entry details =
+                    column.isScalar() ? null : column.allowing("type", "path", "format", "position", "nulls", "round");
             DataType type = type(details == null ? column : details.get("type"));
             Table.Mapping mapping =
                     overridden(new Table.Mapping(List.of(name), null, declared.size() + 1), details, type);
@@ -115,7 +120,7 @@ final class TableReader {
             if (!columns.contains(name)) {
                 throw entry.error("Unknown column " + name + "." + Suggestions.nearest(name, columns));
             }
-            entry.allowing("path", "format", "position", "nulls");
+            entry.allowing("path", "format", "position", "nulls", "round");
         });
         return overrides;
     }
@@ -131,7 +136,8 @@ final class TableReader {
                 details.find("nulls")
                         .map(nulls ->
                                 nulls.items().stream().map(Entry::textOrEmpty).toList())
-                        .orElse(mapping.nulls()));
+                        .orElse(mapping.nulls()),
+                details.find("round").map(Entry::truth).orElse(mapping.rounds()));
     }
 
     /** A list serves for names that have dots in them. */
@@ -151,7 +157,7 @@ final class TableReader {
         } else if (!type.temporal()) {
             throw entry.error("Only a date, a timestamp or a number takes a format, and this column is " + type);
         }
-        return Table.Mapping.EPOCH_FORMATS.contains(entry.text()) ? entry.text() : pattern(entry);
+        return NAMED_TIME_FORMATS.contains(entry.text()) ? entry.text() : pattern(entry);
     }
 
     private static String pattern(Entry entry) {
@@ -160,7 +166,7 @@ final class TableReader {
             return entry.text();
         } catch (IllegalArgumentException e) {
             throw entry.error(entry.text() + " is not a Java time pattern such as yyyy-MM-dd: " + e.getMessage() + "."
-                    + Suggestions.nearest(entry.text(), Table.Mapping.EPOCH_FORMATS));
+                    + Suggestions.nearest(entry.text(), NAMED_TIME_FORMATS));
         }
     }
 

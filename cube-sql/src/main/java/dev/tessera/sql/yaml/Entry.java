@@ -38,6 +38,7 @@ public final class Entry {
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?([smhdw])|0");
     private static final Pattern SAFE_NAME = Pattern.compile("\\w[\\w-]{0,127}");
 
+    private static final Pattern STRAY = Pattern.compile("(?m)^ *+//|(?:^ *+|[:-])\u00a0");
     private static final int MAX_DEPTH = 50;
     private static final int MAX_CHARACTERS = 4 << 20;
 
@@ -72,10 +73,24 @@ public final class Entry {
             // The library's own message quotes the line, which may hold a secret.
             throw new TesseraException(
                     ErrorCode.INVALID_CUBE,
-                    file + ", line " + (e.getProblemMark().getLine() + 1) + ": Not valid YAML: " + e.getProblem());
+                    file + ", line " + (e.getProblemMark().getLine() + 1) + ": Not valid YAML: " + e.getProblem()
+                            + strayCharacters(yaml));
         } catch (YAMLException e) {
             throw new TesseraException(ErrorCode.INVALID_CUBE, file + ": Not valid YAML: " + e.getMessage(), e);
         }
+    }
+
+    /** What comes with text that was pasted from elsewhere, and makes the parser blame something else. */
+    private static String strayCharacters(String text) {
+        Matcher stray = STRAY.matcher(text);
+        if (!stray.find()) {
+            return "";
+        }
+        long line = text.substring(0, stray.end()).lines().count();
+        return ". Line " + line
+                + (stray.group().endsWith("/")
+                        ? " starts with //, but a comment starts with #"
+                        : " has a non-breaking space in place of a space");
     }
 
     Node node() {
@@ -260,10 +275,12 @@ public final class Entry {
     }
 
     public int integer(int least) {
-        if (!text().matches("\\d{1,9}") || Integer.parseInt(text()) < least) {
+        // Programs that write JSON may spell 3 as 3.0.
+        String digits = text().replaceFirst("\\.0+$", "");
+        if (!digits.matches("\\d{1,9}") || Integer.parseInt(digits) < least) {
             throw error("A whole number from " + least + " is expected, not " + text());
         }
-        return Integer.parseInt(text());
+        return Integer.parseInt(digits);
     }
 
     public double number(int greatest) {

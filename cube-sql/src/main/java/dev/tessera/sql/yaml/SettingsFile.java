@@ -9,15 +9,18 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Throwables;
+import com.google.common.io.CharStreams;
 import com.google.common.primitives.Primitives;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * Reads a YAML file into a record whose components are its keys, in snake case. A mistake is reported as in a cube
@@ -63,8 +66,8 @@ public final class SettingsFile {
         if (Files.isDirectory(file)) {
             throw new TesseraException(ErrorCode.INVALID_REQUEST, file + " is a folder, not a file of settings");
         }
-        try {
-            return Files.readString(file);
+        try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
+            return CharStreams.toString(text);
         } catch (CharacterCodingException e) {
             throw new TesseraException(ErrorCode.INVALID_REQUEST, file + " is not UTF-8 text; save it as UTF-8", e);
         }

@@ -289,6 +289,15 @@ class CubeFileTest {
     }
 
     @Test
+    void readsJsonAsOtherProgramsWriteIt() {
+        CubeModel cube = CubeFile.read("""
+                {"name": "c", "tables": {"t": {"columns": {"caf\u00e9": {"type": "int", "position": 3.0}}, "batch": {"files": "t.csv"}}},
+                 "dimensions": ["cafe\u0301"]}""", "c.json", Path.of("/"), source -> List.of());
+        assertThat(cube.fact().columns().get(0).batch().position()).isEqualTo(3);
+        assertThat(cube.aggregates().dimensions()).hasSize(1);
+    }
+
+    @Test
     void refusesTooManyCuboids() {
         List<String> names = IntStream.range(0, 13).mapToObj(i -> "d" + i).toList();
         List<String> dimensions = IntStream.range(0, 13)

@@ -12,7 +12,7 @@ import java.time.Year;
  */
 final class IsoTimes implements Times {
     private static final String HINT =
-            "give its `format`: a pattern such as dd/MM/yyyy HH:mm, epoch_seconds or epoch_millis";
+            "give its `format`: a pattern such as dd/MM/yyyy HH:mm, epoch_seconds, epoch_millis or spreadsheet_days";
 
     private final WallClock clock;
     private byte[] text = {};

@@ -47,7 +47,7 @@ final class Numbers {
         return whole.longValue();
     }
 
-    /** For a decimal type that is stored as a long. */
+    /** For a decimal type that is stored as a long. {@link RoundingMode#UNNECESSARY} rejects what would be rounded. */
     static long unscaled(byte[] text, int from, int to, DataType type, RoundingMode rounding) {
         long value = plain(text, from, to, type.scale());
         if (value == NOT_PLAIN) {
@@ -59,10 +59,10 @@ final class Numbers {
         return value;
     }
 
-    static void appendWide(byte[] text, int from, int to, VectorBuilder out) {
+    static void appendWide(byte[] text, int from, int to, RoundingMode rounding, VectorBuilder out) {
         long value = plain(text, from, to, out.type().scale());
         if (value == NOT_PLAIN) {
-            out.appendValue(fit(exact(text, from, to), out.type(), RoundingMode.HALF_UP));
+            out.appendValue(fit(exact(text, from, to), out.type(), rounding));
         } else {
             out.appendLong(value);
         }
@@ -128,6 +128,10 @@ final class Numbers {
         long wholeDigits = value.signum() == 0 ? Long.MIN_VALUE : (long) value.precision() - value.scale();
         if (wholeDigits > DataType.MAX_PRECISION) {
             throw outOfRange();
+        }
+        if (rounding == RoundingMode.UNNECESSARY && value.stripTrailingZeros().scale() > type.scale()) {
+            throw new BadValue("it has more than " + type.scale()
+                    + " decimal places; declare more, or give the column `round: true`");
         }
         BigDecimal fitted = (wholeDigits < -MAX_LENGTH ? BigDecimal.ZERO : value).setScale(type.scale(), rounding);
         if (fitted.precision() > type.precision()) {

@@ -76,8 +76,11 @@ public final class TextColumns {
         }
     }
 
-    /** Makes a column of the current row NULL, and gives its builder for setting a physical value. */
-    public VectorBuilder cleared(int column) {
+    public void setNull(int column) {
+        builders[column].truncate(size);
+    }
+
+    private VectorBuilder cleared(int column) {
         VectorBuilder builder = builders[column];
         if (builder.size() > size) {
             builder.truncate(size);

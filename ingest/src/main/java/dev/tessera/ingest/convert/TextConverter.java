@@ -22,6 +22,7 @@ public final class TextConverter {
     private final Times times;
     private final @Nullable WrittenNumbers numbers;
     private final byte[][] nulls;
+    private final RoundingMode rounding;
     private byte[] scratch = new byte[256];
 
     public TextConverter(SourceColumn column, ZoneId zone) {
@@ -29,6 +30,7 @@ public final class TextConverter {
         String format = column.mapping().format();
         this.times = Times.of(type.temporal() ? format : null, zone);
         this.numbers = type.numeric() && format != null ? WrittenNumbers.of(format) : null;
+        this.rounding = column.mapping().rounds() ? RoundingMode.HALF_UP : RoundingMode.UNNECESSARY;
         this.nulls = column.mapping().nulls().stream()
                 .map(text -> text.strip().getBytes(UTF_8))
                 .toArray(byte[][]::new);
@@ -106,7 +108,7 @@ public final class TextConverter {
 
     private void appendPlain(byte[] text, int from, int to, VectorBuilder out) {
         if (type.storedAsBytes()) {
-            Numbers.appendWide(text, from, to, out);
+            Numbers.appendWide(text, from, to, rounding, out);
         } else {
             out.appendLong(physical(text, from, to));
         }
@@ -117,7 +119,7 @@ public final class TextConverter {
             case BOOLEAN -> truth(text, from, to);
             case INT, BIGINT -> ofInteger(type, Numbers.integer(text, from, to));
             case DOUBLE -> Values.encodeDouble(Numbers.real(text, from, to));
-            case DECIMAL -> Numbers.unscaled(text, from, to, type, RoundingMode.HALF_UP);
+            case DECIMAL -> Numbers.unscaled(text, from, to, type, rounding);
             case DATE, TIMESTAMP -> ofTime(type, times.parse(text, from, to));
             case STRING -> throw new IllegalStateException("a string is not stored as a long");
         };

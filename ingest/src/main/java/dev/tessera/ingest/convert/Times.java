@@ -18,7 +18,9 @@ public interface Times {
             return new IsoTimes(clock);
         }
         int digits = epochDigits(format);
-        if (format.equals("epoch_nanos")) {
+        if (format.equals(Table.Mapping.SPREADSHEET_DAYS)) {
+            return new SpreadsheetDays();
+        } else if (format.equals("epoch_nanos")) {
             return (bytes, from, to) -> clock.at(Math.floorDiv(Numbers.integer(bytes, from, to), 1000));
         } else if (Table.Mapping.EPOCH_FORMATS.contains(format)) {
             DataType unscaledMicros = DataType.decimal(DataType.MAX_LONG_PRECISION, digits);

@@ -56,7 +56,7 @@ final class Digits {
         return whole;
     }
 
-    /** Unless every value was seen, there is room for more places where their number varies: extra ones are rounded. */
+    /** Unless every value was seen, there is room for more places where their number varies. */
     DataType type(boolean allSeen) {
         int scale = placesVary && !allSeen ? places + 2 : places;
         if (power || places > MAX_EXACT_PLACES || whole + scale + SPARE_DIGITS > DataType.MAX_PRECISION) {

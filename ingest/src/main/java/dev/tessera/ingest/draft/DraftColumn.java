@@ -30,7 +30,11 @@ record DraftColumn(
         return CubeFile.spell(name);
     }
 
+    DraftColumn doubted(String why) {
+        return new DraftColumn(name, profile, type, format, nulls, times, identifies, why, true);
+    }
+
     SourceColumn asSourceColumn(int position) {
-        return new SourceColumn(name, type, new Table.Mapping(profile.field.path(), format, position, nulls));
+        return new SourceColumn(name, type, new Table.Mapping(profile.field.path(), format, position, nulls, true));
     }
 }

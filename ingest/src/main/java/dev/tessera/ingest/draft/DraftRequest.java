@@ -9,6 +9,7 @@ import dev.tessera.core.model.Table;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param source an absolute file, folder or glob, {@code thrift://host:port/db.table} or {@code kafka://host:port/topic}
  * @param name the table's
  * @param time the time column
- * @param dateOrder {@code dmy} or {@code mdy}, for dates that could be either
+ * @param dateOrder {@code dmy}, {@code mdy} or {@code ymd}, for dates that could be read in several ways
  * @param decimal {@code point} or {@code comma}, for numbers that could have either
  * @param properties Kafka client settings
  */
@@ -83,8 +84,8 @@ public record DraftRequest(
     }
 
     TimeGuess.@Nullable Order order() {
-        String order = choice("date order", dateOrder, "dmy", "mdy");
-        return order == null ? null : order.equals("dmy") ? TimeGuess.Order.DAY_FIRST : TimeGuess.Order.MONTH_FIRST;
+        String order = choice("date order", dateOrder, "dmy", "mdy", "ymd");
+        return order == null ? null : TimeGuess.Order.valueOf(order.toUpperCase(Locale.ROOT));
     }
 
     /** One of {@link Table.Mapping#NUMBER_FORMATS}. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Identifiers;
 import dev.tessera.core.model.Table;
 import java.time.ZoneId;
@@ -114,8 +115,13 @@ final class DraftWriter {
         if (!column.nulls().isEmpty()) {
             keys.put("nulls", YamlLines.list(column.nulls()));
         }
+        // Rows that were not seen, or that come later, may have more places. Only a Hive table's type is the rule.
+        if (column.type().kind() == DataType.Kind.DECIMAL && !sample.isHive()) {
+            keys.put("round", "false");
+        }
         if (column.doubtful()) {
-            warnings.add("The column " + column.name() + " is kept as text: " + column.note());
+            warnings.add("The column " + column.name() + " is kept as "
+                    + (column.type().numeric() ? "a number" : "text") + ": " + column.note());
         }
         yaml.line(
                 "      " + scalar(column.name()) + ": " + (keys.size() == 1 ? type : YamlLines.mapping(keys)),
@@ -128,7 +134,7 @@ final class DraftWriter {
                     .filter(column -> column.times() != null)
                     .flatMap(column -> TimeChoice.objection(column, sample).stream())
                     .findFirst()
-                    .orElse("no column holds times");
+                    .orElse("no column is known to hold times");
             yaml.comment("No time, as " + why + ". The cube is one segment, rebuilt whole.");
             return;
         }

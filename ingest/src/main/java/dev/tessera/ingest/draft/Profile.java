@@ -14,6 +14,7 @@ import dev.tessera.ingest.format.SourceField;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.datasketches.hll.HllSketch;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class Profile {
 
     final SourceField field;
     final NameHints hints;
+    final boolean isAskedForAsTime;
     final NumberGuess numbers = new NumberGuess();
     final TimeGuess times;
     /** Of a column that is stored as dates or timestamps. */
@@ -48,7 +50,9 @@ final class Profile {
     Profile(SourceField field, DraftRequest request) {
         this.field = field;
         this.hints = NameHints.of(field.name());
-        this.numbersMayBeTimes = hints.soundsLikeTime() || field.name().equalsIgnoreCase(request.time());
+        this.isAskedForAsTime = Stream.of(".", "_")
+                .anyMatch(joint -> String.join(joint, field.path()).equalsIgnoreCase(request.time()));
+        this.numbersMayBeTimes = hints.soundsLikeTime() || isAskedForAsTime;
         this.times = new TimeGuess(request.zoneId(), numbersMayBeTimes, request.order());
     }
 

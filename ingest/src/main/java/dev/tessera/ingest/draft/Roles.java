@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class Roles {
     private static final int FEW_VALUES = 1000;
     private static final int MANY_VALUES = 10_000;
-    private static final int ROWS_FOR_EACH_OF_MANY = 10;
     /** Whole numbers with no more values than this, such as a rating, are also worth grouping by. */
     private static final int SCALE_VALUES = 12;
 
@@ -149,9 +148,11 @@ final class Roles {
             boolean repeats = 2 * groups <= values;
             return repeats || (!column.profile().isFreeText() && (values < FEW_ROWS || !column.identifies()));
         }
-        boolean repeats =
-                column.identifies() ? groups * ROWS_FOR_EACH_OF_MANY <= values : groups < MOSTLY_UNIQUE * values;
-        return groups <= MANY_VALUES && repeats && !column.profile().isFreeText();
+        // An id of so many values would leave the cube about as many rows as its source.
+        return groups <= MANY_VALUES
+                && groups < MOSTLY_UNIQUE * values
+                && !column.identifies()
+                && !column.profile().isFreeText();
     }
 
     private static boolean canCount(DraftColumn column) {

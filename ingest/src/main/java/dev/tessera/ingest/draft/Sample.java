@@ -14,4 +14,8 @@ record Sample(
         Table.@Nullable BatchSource batch,
         Survey survey,
         boolean whole,
-        boolean semicolons) {}
+        boolean semicolons) {
+    boolean isHive() {
+        return batch != null && batch.hive() != null;
+    }
+}

@@ -1,6 +1,7 @@
 package dev.tessera.ingest.draft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
@@ -17,21 +18,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tries a column's text as times in the usual formats, with the converter that a build would use. */
 final class TimeGuess {
-    private static final int SHORTEST = "1/1/24".length();
+    private static final int SHORTEST = "45352".length();
     private static final int LONGEST = 50;
     private static final int DATE_LENGTH = "2024-03-01".length();
+    private static final Pattern NUMERIC_DATE = Pattern.compile("\\d+([-/.])\\d+\\1\\d");
     private static final Pattern HAS_DIGITS = Pattern.compile("\\d\\d");
     private static final TimeRange EPOCH_YEARS = years(1980, 2100);
     private static final TimeRange WRITTEN_YEARS = years(1000, 10_000);
     private static final TimeRange DIGIT_YEARS = years(1850, 2200);
     /** Java reads 95 as 2095, which is not what the file means. */
     private static final TimeRange SHORT_YEARS = years(2000, 2050);
+
+    private static final TimeRange SPREADSHEET_YEARS = years(1980, 2060);
 
     private static final List<String> TIMES_OF_DAY = List.of("", "[ H:mm[:ss]]", "[ h:mm[:ss] a]", " H:mm:ss.SSS");
     private static final List<String> WITH_MONTH_NAMES =
@@ -53,10 +58,11 @@ final class TimeGuess {
     private boolean started;
     private int longest;
 
-    /** Which comes first, in a date that could be read both ways. */
+    /** Of day, month and year, in a date that could be read in several ways. */
     enum Order {
-        DAY_FIRST,
-        MONTH_FIRST
+        DMY,
+        MDY,
+        YMD
     }
 
     /** One format, and what it made of the values. */
@@ -73,6 +79,13 @@ final class TimeGuess {
             this.order = order;
             this.plausible = plausible;
             this.times = Times.of(format, zone);
+        }
+
+        /** Whether its fitting the values alone shows the writer's order, which dots do not: they are a convention. */
+        boolean provesOrder() {
+            return order != null
+                    && order != Order.YMD
+                    && !requireNonNull(format).startsWith("d.");
         }
 
         private void add(byte[] text, int from, int to) {
@@ -96,7 +109,7 @@ final class TimeGuess {
         }
     }
 
-    /** With {@code numbersToo}, epoch times and {@code yyyyMMdd} are tried. An order rules out the other. */
+    /** With {@code numbersToo}, epoch times, a spreadsheet's days and {@code yyyyMMdd} are tried. An order rules out the others. */
     TimeGuess(ZoneId zone, boolean numbersToo, @Nullable Order order) {
         this.zone = zone;
         this.numbersToo = numbersToo;
@@ -123,7 +136,7 @@ final class TimeGuess {
         return readings.isEmpty();
     }
 
-    /** The simplest reading that holds; or one for each order, if both hold and neither is better. */
+    /** The simplest reading that holds; or one for each order, if several hold and none is better. */
     List<Reading> best(double tolerance) {
         long most =
                 readings.stream().mapToLong(reading -> reading.fit.hits()).max().orElse(0);
@@ -142,6 +155,9 @@ final class TimeGuess {
     }
 
     DataType typeOf(Reading reading) {
+        if (Table.Mapping.SPREADSHEET_DAYS.equals(reading.format)) {
+            return reading.spread.hasTimesOfDay() ? DataType.TIMESTAMP : DataType.DATE;
+        }
         boolean dates = reading.format == null ? longest <= DATE_LENGTH : !reading.format.matches(".*[Hh].*");
         return dates ? DataType.DATE : DataType.TIMESTAMP;
     }
@@ -152,14 +168,12 @@ final class TimeGuess {
             Stream.of("yyyyMMdd", "yyyyMMddHHmmss").forEach(format -> addReading(format, null, DIGIT_YEARS));
             Table.Mapping.EPOCH_FORMATS.forEach(format -> addReading(format, null, EPOCH_YEARS));
         }
-        if (first.matches("\\d+([-/.])\\d+\\1\\d.*")) {
-            if (order == Order.MONTH_FIRST) {
-                // Dots mean that the day is first, unless the user says otherwise. Of equal readings the first wins.
-                Stream.of("M.d.yyyy", "M.d.yy").forEach(date -> addDate(date, null));
-            }
-            Stream.of("d.M.yyyy", "d.M.yy", "yyyy.M.d").forEach(date -> addDate(date, null));
-            Stream.of("d/M/yyyy", "d-M-yyyy", "d/M/yy").forEach(date -> addDate(date, Order.DAY_FIRST));
-            Stream.of("M/d/yyyy", "M-d-yyyy", "M/d/yy").forEach(date -> addDate(date, Order.MONTH_FIRST));
+        if (first.matches("\\d{5}([.,]\\d+)?") && numbersToo) {
+            addReading(Table.Mapping.SPREADSHEET_DAYS, null, SPREADSHEET_YEARS);
+        }
+        Matcher numeric = NUMERIC_DATE.matcher(first);
+        if (numeric.lookingAt()) {
+            addNumericDates(numeric.group(1));
         }
         if (first.matches(".*\\p{L}.*") && HAS_DIGITS.matcher(first).find()) {
             WITH_MONTH_NAMES.forEach(date -> addDate(date, null));
@@ -167,11 +181,30 @@ final class TimeGuess {
         }
     }
 
-    private void addDate(String date, @Nullable Order itsOrder) {
-        if (order == null || itsOrder == null || order == itsOrder) {
-            TIMES_OF_DAY.forEach(
-                    time -> addReading(date + time, itsOrder, date.contains("yyyy") ? WRITTEN_YEARS : SHORT_YEARS));
+    private void addNumericDates(String mark) {
+        boolean dots = mark.equals(".");
+        for (String year : List.of("yyyy", "yy")) {
+            // That short years come first says nothing of a date that ends in a long one.
+            boolean open = order == null || (order == Order.YMD && year.equals("yyyy"));
+            if (open || order == Order.DMY) {
+                addDate(String.join(mark, "d", "M", year), Order.DMY);
+            }
+            // With dots the month does not come first, unless the user says so.
+            if ((open && !dots) || order == Order.MDY) {
+                addDate(String.join(mark, "M", "d", year), Order.MDY);
+            }
         }
+        if (order == null || order == Order.YMD) {
+            addDate(dots && order == null ? "yy.MM.dd" : String.join(mark, "yy", "M", "d"), Order.YMD);
+        }
+        if (dots) {
+            addDate("yyyy.M.d", null);
+        }
+    }
+
+    private void addDate(String date, @Nullable Order itsOrder) {
+        TIMES_OF_DAY.forEach(
+                time -> addReading(date + time, itsOrder, date.contains("yyyy") ? WRITTEN_YEARS : SHORT_YEARS));
     }
 
     private void addReading(@Nullable String format, @Nullable Order itsOrder, TimeRange plausible) {

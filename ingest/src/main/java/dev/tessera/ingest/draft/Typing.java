@@ -3,9 +3,12 @@ package dev.tessera.ingest.draft;
 import com.google.common.base.CharMatcher;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
+import dev.tessera.ingest.SourceColumn;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +38,13 @@ final class Typing {
                 : sole(profiles.stream()
                         .filter(profile -> !profile.hints.isCode())
                         .flatMap(profile -> profile.numbers.provenFormat().stream()));
-        this.order = sole(profiles.stream()
-                .map(profile -> profile.times.best(0))
-                .filter(readings -> readings.size() == 1)
-                .flatMap(readings -> Stream.ofNullable(readings.get(0).order)));
+        this.order = request.order() != null
+                ? request.order()
+                : sole(profiles.stream()
+                        .map(profile -> profile.times.best(0))
+                        .filter(readings ->
+                                readings.size() == 1 && readings.get(0).provesOrder())
+                        .flatMap(readings -> Stream.ofNullable(readings.get(0).order)));
         profiles.stream().filter(Typing::keepsItsName).forEach(profile -> names.add(profile.field.name()));
     }
 
@@ -53,9 +59,21 @@ final class Typing {
         List<TimeGuess.Reading> times = profile.times.best(tolerance);
         if (stored != null && stored.temporal()) {
             return choice.time(stored, null, profile.storedTimes);
-        } else if (!times.isEmpty()) {
-            return time(choice, times);
-        } else if (stored != null) {
+        } else if (times.isEmpty()) {
+            return notTime(choice);
+        } else if (Table.Mapping.SPREADSHEET_DAYS.equals(times.get(0).format) && !profile.isAskedForAsTime) {
+            // Durations and amounts are of that size too.
+            return notTime(choice)
+                    .doubted("if it holds a spreadsheet's dates, " + times.get(0).spread + ", draft again with --time "
+                            + choice.name);
+        }
+        return time(choice, times);
+    }
+
+    private DraftColumn notTime(Choice choice) {
+        Profile profile = choice.profile;
+        DataType stored = profile.field.type();
+        if (stored != null) {
             return stored.equals(DataType.STRING)
                     ? choice.text("")
                     : choice.value(stored, null, stored.integral() && profile.storedDigits() >= ID_DIGITS);
@@ -73,9 +91,13 @@ final class Typing {
                 : readings.stream()
                         .filter(reading -> order == null || reading.order == order)
                         .toList();
-        if (left.size() != 1) {
+        // A short year in front is never proven: it may be a day, in a column with one impossible date.
+        if (left.size() != 1 || (left.get(0).order == TimeGuess.Order.YMD && order != TimeGuess.Order.YMD)) {
+            String orders = readings.stream()
+                    .map(reading -> SourceColumn.fold(String.valueOf(reading.order)))
+                    .collect(Collectors.joining(" or "));
             return choice.doubt(choice.profile.example()
-                    + " may have the day or the month first; draft again with --date-order dmy or mdy");
+                    + " does not show the order of day, month and year; draft again with --date-order " + orders);
         }
         return choice.time(choice.profile.times.typeOf(left.get(0)), left.get(0).format, left.get(0).spread);
     }
@@ -130,7 +152,9 @@ final class Typing {
     }
 
     private static String tidy(String name) {
-        return CharMatcher.whitespace().or(CharMatcher.javaIsoControl()).trimAndCollapseFrom(name, ' ');
+        return CharMatcher.whitespace()
+                .or(CharMatcher.javaIsoControl())
+                .trimAndCollapseFrom(Normalizer.normalize(name, Normalizer.Form.NFC), ' ');
     }
 
     private static <T> @Nullable T sole(Stream<T> values) {
@@ -159,19 +183,15 @@ final class Typing {
                     false);
         }
 
-        DraftColumn text(String note) {
-            return text(note, false);
-        }
-
         DraftColumn doubt(String note) {
-            return text(note, true);
+            return text(note).doubted(note);
         }
 
         /** In text, NA may be Namibia. */
-        private DraftColumn text(String note, boolean doubtful) {
+        DraftColumn text(String note) {
             List<String> nulls = profile.missingMarkers.contains(DUMP_NULL) ? List.of(DUMP_NULL) : List.of();
             return new DraftColumn(
-                    name, profile, DataType.STRING, null, nulls, null, profile.hints.identifies(), note, doubtful);
+                    name, profile, DataType.STRING, null, nulls, null, profile.hints.identifies(), note, false);
         }
     }
 }

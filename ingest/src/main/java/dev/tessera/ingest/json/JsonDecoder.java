@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.tessera.core.column.ColumnBatch;
-import dev.tessera.core.column.DataType;
 import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.convert.BadValue;
@@ -183,13 +182,11 @@ public final class JsonDecoder {
     private void readField(JsonParser json, JsonToken token, JsonField field) throws IOException {
         for (int column : field.columns()) {
             if (token == JsonToken.VALUE_NULL) {
-                columns.cleared(column);
+                columns.setNull(column);
             } else if (token == JsonToken.START_OBJECT) {
                 columns.fail(column, new BadValue("name a field inside it with `path`"), "{...}");
             } else if (token == JsonToken.START_ARRAY) {
                 columns.fail(column, new BadValue("it is an array"), "[...]");
-            } else if (token.isBoolean() && columns.type(column).kind() == DataType.Kind.BOOLEAN) {
-                columns.cleared(column).appendLong(token == JsonToken.VALUE_TRUE ? 1 : 0);
             } else if (token.isNumeric()) {
                 columns.setNumber(column, json.getTextCharacters(), json.getTextOffset(), json.getTextLength());
             } else {

@@ -123,7 +123,7 @@ final class PlainRecords {
     private int nothing(int from, @Nullable JsonField field) {
         if (field != null) {
             for (int column : field.columns()) {
-                columns.cleared(column);
+                columns.setNull(column);
             }
         }
         return word(from, NULL);

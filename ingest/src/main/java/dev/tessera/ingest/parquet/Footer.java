@@ -60,7 +60,7 @@ record Footer(FileMetaData metadata, List<Leaf> leaves) {
                                 leaf -> !leaf.path().equals(column.mapping().path()))
                         .thenComparing(leaf -> leaf.name().length()));
         if (found.isPresent()
-                && (found.get().name().length() > name.length()
+                && (!SourceColumn.fold(found.get().name()).equals(name)
                         || found.get().type().isEmpty())) {
             throw file.invalid(
                     "column " + column.name() + " is a list, map, struct or other type that cannot be read as "

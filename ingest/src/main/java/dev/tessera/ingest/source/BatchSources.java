@@ -116,7 +116,9 @@ public final class BatchSources {
         }
         List<Table.TableColumn> columns = new ArrayList<>();
         types.forEach((name, type) -> {
-            Table.Mapping mapping = new Table.Mapping(List.of(name), null, columns.size() + 1);
+            // Hive rounds to its table's type. Files have no common one, and an older file may have more places.
+            Table.Mapping mapping =
+                    new Table.Mapping(List.of(name), null, columns.size() + 1, List.of(), source.hive() != null);
             columns.add(new Table.TableColumn(name, type, mapping, mapping));
         });
         return columns;

@@ -95,6 +95,8 @@ class DrafterTest {
             x       | 1/2/2024 / 13/2/2024                 | date          | 2024-02-01
             x       | 1/2/2024 / 2/13/2024 9:05 PM         | timestamp     | 2024-01-02 00:00:00
             x       | 01.02.2024 10:00 / 03.02.2024 11:00  | timestamp     | 2024-02-01 10:00:00
+            x       | 1/13/24 / 1/14/24                    | date          | 2024-01-13
+            x       | 1.2.24 / 13.2.24                     | date          | 2024-02-01
             x       | 1/13/95 / 1/14/95                    | string        | 1/13/95
             x       | 1-Mar-24 / 12-Mar-24                 | date          | 2024-03-01
             x       | 01/Mar/2024:21:00:00 +0100           | timestamp     | 2024-03-01 20:00:00
@@ -109,6 +111,10 @@ class DrafterTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             01/02/2024 | --date-order | dateOrder | mdy   | 2024-01-02
+            24/03/15   | dmy or ymd   | dateOrder | ymd   | 2024-03-15
+            24-03-15   | dmy or ymd   | dateOrder | dmy   | 2015-03-24
+            24.03.15   | dmy or ymd   | dateOrder | ymd   | 2024-03-15
+            31/04/24   | order ymd    | dateOrder | ymd   | 2031-04-24
             1,234      | --decimal    | decimal   | point | 1234
             1.234      | --decimal    | decimal   | comma | 1234
             """)
@@ -119,6 +125,39 @@ class DrafterTest {
         assertThat(drafted.draft().warnings()).singleElement().asString().contains(hint);
         assertThat(draft(folder.resolve("data.csv"), Map.of(option, choice)).rows())
                 .containsExactly("k|" + settled);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            45352         | 2024-03-01
+            45352.4166666 | 2024-03-01 10:00:00
+            45352,5       | 2024-03-01 12:00:00
+            """)
+    void aSpreadsheetsDaysAreTimesOnceAskedFor(String value, String time) throws IOException {
+        Drafted drafted = draft("data.csv", "k;date\nk;" + value + "\n");
+        assertThat(drafted.time()).isEqualTo("none");
+        assertThat(drafted.draft().warnings()).singleElement().asString().contains("2024-03-01", "--time date");
+        assertThat(draft(folder.resolve("data.csv"), Map.of("time", "date")).rows())
+                .containsExactly("k|" + time);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1.25", "12345678901234567.25"})
+    void placesThatTheDraftDidNotSeeAreNeverRounded(String seen) throws IOException {
+        CubeModel cube = draft("data.csv", "price\n" + seen + "\n").cube();
+        Files.writeString(folder.resolve("data.csv"), "price\n1.2500\n1.255\n");
+        Reading reading = Reading.of(cube.fact());
+        assertThat(reading.rows()).containsExactly("1.25");
+        assertThat(reading.rejects()).singleElement().asString().contains("'1.255'", "more than 2 decimal places");
+    }
+
+    @Test
+    void anIdOfManyValuesIsCountedAndIsNoDimension() throws Exception {
+        Drafted drafted = draft(
+                export("data.parquet", "SELECT i % 2000 AS user_id, i % 50 AS shop_id FROM range(40000) t(i)"),
+                Map.of());
+        assertThat(drafted.dimensions()).containsExactly("shop_id");
+        assertThat(drafted.measures()).contains("COUNT(DISTINCT user_id)", "COUNT(DISTINCT shop_id)");
     }
 
     @Test

@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Limits;
+import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reading;
+import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.Tables;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
@@ -146,6 +150,24 @@ class JsonDecoderTest {
 
     private String add(String record) {
         return decoder.add(record.getBytes(UTF_8));
+    }
+
+    @Test
+    void nullsApplyToBooleansWhoeverParses() {
+        Table.Mapping mapping = new Table.Mapping(List.of("b"), null, 1, List.of("false"), true);
+        List<SourceColumn> columns = List.of(new SourceColumn("b", DataType.BOOLEAN, mapping));
+        JsonDecoder json = new JsonDecoder(new Projection(columns, columns, -1, ZoneOffset.UTC));
+        for (String record : List.of("{\"b\": false}", "{\"a\\tb\": 0, \"b\": false}", "{\"c\\td\": 0, \"b\": true}")) {
+            assertThat(json.add(record.getBytes(UTF_8))).isNull();
+        }
+        assertThat(Reading.rows(json.take())).containsExactly("NULL", "NULL", "true");
+    }
+
+    @Test
+    void aNameMatchesWithItsAccentSavedApart() {
+        JsonDecoder json = new JsonDecoder(Tables.projection(ZoneOffset.UTC, "caf\u00e9 int"));
+        assertThat(json.add("{\"Cafe\u0301\": 1}".getBytes(UTF_8))).isNull();
+        assertThat(Reading.rows(json.take())).containsExactly("1");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import java.io.IOException;
@@ -53,6 +54,17 @@ class BatchSourcesTest {
         assertThat(sources.files(table, third)).anyMatch(file -> third.equals(file.partitionRange()));
         assertThat(sources.files(table, third)).hasSize(files);
         assertThat(Reading.within(table, ZoneOffset.UTC, third).rows()).containsExactly("2024-03-03|3", "NULL|6");
+    }
+
+    @Test
+    void aTypeTakenFromOneFileDoesNotRoundAnother(@TempDir Path prices) throws Exception {
+        try (Duck duck = new Duck()) {
+            duck.run("COPY (SELECT 1.255 AS price) TO '" + prices.resolve("a.parquet") + "'");
+            duck.run("COPY (SELECT 1.25 AS price) TO '" + prices.resolve("b.parquet") + "'");
+        }
+        Reading reading = Reading.of(Tables.inferred(prices));
+        assertThat(reading.rows()).containsExactly("1.25");
+        assertThat(reading.rejects()).singleElement().asString().contains("'1.255'", "decimal places");
     }
 
     @Test
