@@ -128,14 +128,6 @@
             </goals>
             <configuration>
               <target>
-                <!-- An archive of the classes that a command loads halves its start-up time. A JDK may lack them. -->
-                <exec executable="${java.home}/bin/java" output="${dist.directory}/../cli-archive.log">
-                  <arg value="@${dist.directory}/cli.options"/>
-                  <arg value="-XX:ArchiveClassesAtExit=${dist.directory}/cli.jsa"/>
-                  <arg value="-cp"/>
-                  <arg value="${dist.directory}/cli-program.jar"/>
-                  <arg value="dev.tessera.cli.command.Rehearsal"/>
-                </exec>
                 <!-- bin/tessera rebuilds when a source file is newer than this one. -->
                 <touch file="${dist.directory}/built"/>
               </target>

@@ -12,8 +12,23 @@ import java.util.List;
 
 /** What is left of the answer to {@code POST /sql} once its rows have been passed on. */
 public record QueryAnswer(long rows, List<String> warnings) {
-    /** Passes the rows on as they arrive. The sink is finished only if the answer is whole. */
-    public static QueryAnswer read(JsonParser answer, RowSink sink) throws IOException {
+    private static final int ROWS_PER_CHECK = 4096;
+
+    /**
+     * Passes the rows on as they arrive. The sink is finished only if the answer is whole.
+     *
+     * @param check is run every few thousand rows, and throws to give up the rest
+     */
+    public static QueryAnswer read(JsonParser answer, RowSink sink, Runnable check) throws IOException {
+        try {
+            return readMembers(answer, sink, check);
+        } finally {
+            // The rows of a failed query must not turn up among those of the next.
+            sink.flush();
+        }
+    }
+
+    private static QueryAnswer readMembers(JsonParser answer, RowSink sink, Runnable check) throws IOException {
         long rows = 0;
         boolean whole = false;
         List<String> warnings = new ArrayList<>();
@@ -22,7 +37,7 @@ public record QueryAnswer(long rows, List<String> warnings) {
             answer.nextToken();
             switch (member) {
                 case "columns" -> sink.start(answer.<JsonNode>readValueAsTree().findValuesAsText("name"));
-                case "rows" -> rows = readRows(answer, sink);
+                case "rows" -> rows = readRows(answer, sink, check);
                 case "warnings" -> answer.<JsonNode>readValueAsTree().forEach(text -> warnings.add(text.asText()));
                 case "error" -> throw ApiClient.failure(answer.readValueAsTree());
                 default -> {
@@ -38,7 +53,7 @@ public record QueryAnswer(long rows, List<String> warnings) {
         return new QueryAnswer(rows, warnings);
     }
 
-    private static long readRows(JsonParser answer, RowSink sink) throws IOException {
+    private static long readRows(JsonParser answer, RowSink sink, Runnable check) throws IOException {
         long rows = 0;
         while (answer.nextToken() == JsonToken.START_ARRAY) {
             List<Cell> row = new ArrayList<>();
@@ -53,7 +68,9 @@ public record QueryAnswer(long rows, List<String> warnings) {
                         });
             }
             sink.add(row);
-            rows++;
+            if (++rows % ROWS_PER_CHECK == 0) {
+                check.run();
+            }
         }
         return rows;
     }

@@ -1,7 +1,6 @@
 package dev.tessera.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.net.UrlEscapers;
 import dev.tessera.cli.api.ApiClient;
 import dev.tessera.cli.output.Listing;
 import org.jspecify.annotations.Nullable;
@@ -52,15 +51,16 @@ final class AccountingCommands {
         int limit = 100;
 
         @Option(names = "--before", paramLabel = "ID", description = "Only the entries before this one.")
-        long before = Long.MAX_VALUE;
+        @Nullable
+        Long before;
 
         @Override
         JsonNode fetch(ApiClient api) {
-            return api.get("/audit?limit=" + limit + "&before=" + before
-                    + (project == null
-                            ? ""
-                            : "&project="
-                                    + UrlEscapers.urlFormParameterEscaper().escape(project)));
+            return api.get("/audit"
+                    + new QueryString()
+                            .with("limit", limit)
+                            .with("before", before)
+                            .with("project", project));
         }
 
         @Override

@@ -1,21 +1,19 @@
 package dev.tessera.cli.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.CharStreams;
 import dev.tessera.cli.api.ApiClient;
 import dev.tessera.cli.output.Listing;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -83,16 +81,12 @@ final class ApplyCommand extends ReportCommand {
         if (Files.isDirectory(file)) {
             throw new TesseraException(ErrorCode.INVALID_CUBE, file + " is a folder, not a cube file");
         }
-        try (BOMInputStream content = BOMInputStream.builder()
-                .setInputStream(Files.newInputStream(file))
-                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                .get()) {
-            Charset charset = content.hasBOM() ? Charset.forName(content.getBOMCharsetName()) : UTF_8;
+        try (InputStream content = Files.newInputStream(file)) {
             byte[] bytes = content.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
                 throw new TesseraException(ErrorCode.LIMIT_EXCEEDED, file + " is over 4 MB, too large for a cube file");
             }
-            return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return CharStreams.toString(new UnicodeReader(new ByteArrayInputStream(bytes)));
         } catch (CharacterCodingException e) {
             throw new TesseraException(ErrorCode.INVALID_CUBE, file + " is not UTF-8 text; save it as UTF-8", e);
         }

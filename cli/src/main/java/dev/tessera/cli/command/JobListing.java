@@ -1,10 +1,7 @@
 package dev.tessera.cli.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.cli.api.ApiClient;
-import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -16,7 +13,7 @@ abstract class JobListing extends ReportCommand {
 
     @Override
     JsonNode fetch(ApiClient api) {
-        return api.get(cube == null ? "/jobs" : "/jobs?cube=" + URLEncoder.encode(cube, UTF_8));
+        return api.get("/jobs" + new QueryString().with("cube", cube));
     }
 
     @Override

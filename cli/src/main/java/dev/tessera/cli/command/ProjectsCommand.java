@@ -7,7 +7,6 @@ import dev.tessera.cli.output.Listing;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -41,12 +40,7 @@ final class ProjectsCommand extends ReportCommand {
             ObjectNode row = project.path("limits").deepCopy();
             rows.add(row.put("name", project.path("name").asText())
                     .put("store", project.path("store").asText())
-                    .put(
-                            "allowed",
-                            project.path("allowed")
-                                    .valueStream()
-                                    .map(JsonNode::asText)
-                                    .collect(Collectors.joining(" "))));
+                    .set("allowed", project.path("allowed")));
         }
         Listing.print(rows, out, "name", "concurrent_queries", "concurrent_jobs", "storage_bytes", "allowed", "store");
     }

@@ -14,7 +14,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 
-/** Runs typical commands against a stand-in server during the build, so that the JVM can archive their classes. */
+/** Runs typical commands against a stand-in server, so that the launcher can have the JVM archive their classes. */
 public final class Rehearsal {
     private static final byte[] ANSWER = """
             {"columns": [{"name": "a"}], "rows": [["x"], [1.5]], "state": "succeeded", "lag": 0, "stats": {}}
@@ -37,8 +37,17 @@ public final class Rehearsal {
             PrintWriter out = new PrintWriter(Writer.nullWriter());
             PrintWriter err = new PrintWriter(System.err, true, UTF_8);
             for (String command : List.of(
-                    "--help", "sql q", "sql q --format csv", "build c", "stream status c", "stream status c --json")) {
-                checkState(Program.run(new TesseraCommand(environment), out, err, command.split(" ")) == 0, command);
+                    "--help",
+                    "sql q",
+                    "sql q --format csv",
+                    "sql q --format json",
+                    "build c",
+                    "cubes",
+                    "init s",
+                    "stream status c",
+                    "stream status c --json")) {
+                String[] words = command.split(" ");
+                checkState(Program.run(TesseraCommand.of(environment, words), out, err, words) == 0, command);
             }
         } finally {
             server.stop(0);

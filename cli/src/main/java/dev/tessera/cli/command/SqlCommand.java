@@ -1,13 +1,10 @@
 package dev.tessera.cli.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tessera.cli.api.ApiClient;
 import dev.tessera.cli.api.QueryAnswer;
 import dev.tessera.cli.api.ServerLocation;
-import dev.tessera.cli.output.Cell;
 import dev.tessera.cli.output.CsvPrinter;
 import dev.tessera.cli.output.JsonPrinter;
 import dev.tessera.cli.output.RowSink;
@@ -15,16 +12,18 @@ import dev.tessera.cli.output.TablePrinter;
 import dev.tessera.cli.output.TerminalText;
 import dev.tessera.cli.shell.SqlShell;
 import dev.tessera.cli.shell.Statements;
+import dev.tessera.core.ErrorCode;
 import dev.tessera.core.Spreadsheets;
+import dev.tessera.core.TesseraException;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.net.URLEncoder;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,8 +38,6 @@ import picocli.CommandLine.Parameters;
         },
         modelTransformer = SqlCommand.LeadingComments.class)
 final class SqlCommand extends ClientCommand {
-    private static final int ROWS_PER_OUTPUT_CHECK = 4096;
-
     enum Format {
         TABLE,
         CSV,
@@ -78,10 +75,15 @@ final class SqlCommand extends ClientCommand {
 
     private void runScript(ApiClient api) throws IOException {
         BufferedReader script =
-                new BufferedReader(new InputStreamReader(environment().input(), UTF_8));
+                new BufferedReader(new UnicodeReader(environment().input()));
         Statements statements = new Statements();
-        for (String line; (line = script.readLine()) != null; ) {
-            statements.addLine(line).forEach(statement -> execute(api, statement));
+        try {
+            for (String line; (line = script.readLine()) != null; ) {
+                statements.addLine(line).forEach(statement -> execute(api, statement));
+            }
+        } catch (CharacterCodingException e) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_SQL, "the statements are not UTF-8 text; save them as UTF-8", e);
         }
         statements.unfinished().ifPresent(statement -> execute(api, statement));
     }
@@ -92,13 +94,7 @@ final class SqlCommand extends ClientCommand {
             request.put("project", project);
         }
         long start = System.nanoTime();
-        QueryAnswer answer;
-        try {
-            answer = api.post("/sql", request, body -> QueryAnswer.read(body, new WhileRead(printer())));
-        } finally {
-            // The rows of a failed query must not turn up among those of the next.
-            out().flush();
-        }
+        QueryAnswer answer = api.post("/sql", request, body -> QueryAnswer.read(body, printer(), this::checkOutput));
         if (format == Format.TABLE && environment().outputIsTerminal()) {
             long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
             say(String.format(
@@ -111,14 +107,14 @@ final class SqlCommand extends ClientCommand {
     private RowSink printer() throws IOException {
         return switch (format) {
             case TABLE -> new TablePrinter(out());
-            case CSV -> new CsvPrinter(out(), this::guardCsv);
+            case CSV -> new CsvPrinter(out(), csvGuard());
             case JSON -> new JsonPrinter(out());
         };
     }
 
-    private String guardCsv(String text) {
-        String cell = verbatim ? text : Spreadsheets.neutralize(text);
-        return environment().outputIsTerminal() ? TerminalText.line(cell) : cell;
+    private UnaryOperator<String> csvGuard() {
+        UnaryOperator<String> guard = verbatim ? UnaryOperator.identity() : Spreadsheets::neutralize;
+        return environment().outputIsTerminal() ? text -> TerminalText.line(guard.apply(text)) : guard;
     }
 
     private final class ShellServer implements SqlShell.Server {
@@ -140,35 +136,7 @@ final class SqlCommand extends ClientCommand {
 
         @Override
         public JsonNode tables() {
-            return api.get("/schema" + (project == null ? "" : "?project=" + URLEncoder.encode(project, UTF_8)));
-        }
-    }
-
-    /** Gives up a long result once nothing reads the output. */
-    private final class WhileRead implements RowSink {
-        private final RowSink printer;
-        private long rows;
-
-        WhileRead(RowSink printer) {
-            this.printer = printer;
-        }
-
-        @Override
-        public void start(List<String> columns) throws IOException {
-            printer.start(columns);
-        }
-
-        @Override
-        public void add(List<Cell> row) throws IOException {
-            printer.add(row);
-            if (++rows % ROWS_PER_OUTPUT_CHECK == 0) {
-                checkOutput();
-            }
-        }
-
-        @Override
-        public void finish() throws IOException {
-            printer.finish();
+            return api.get("/schema" + new QueryString().with("project", project));
         }
     }
 

@@ -3,6 +3,8 @@ package dev.tessera.cli.command;
 import dev.tessera.cli.HelpOption;
 import dev.tessera.cli.Program;
 import dev.tessera.cli.kylin.ImportKylinCommand;
+import java.util.List;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Mixin;
@@ -20,8 +22,9 @@ import picocli.CommandLine.Spec;
             "",
             "Commands find the server through $TESSERA_HOME (default: ~/.tessera), or TESSERA_URL and",
             "TESSERA_TOKEN. New here? Try 'tessera demo'."
-        },
-        subcommands = {
+        })
+public final class TesseraCommand implements Runnable {
+    private static final List<Class<?>> COMMANDS = List.of(
             OtherPrograms.Demo.class,
             OtherPrograms.Serve.class,
             InitCommand.class,
@@ -55,9 +58,8 @@ import picocli.CommandLine.Spec;
             AccountingCommands.Audit.class,
             OtherPrograms.Produce.class,
             OtherPrograms.Sandbox.class,
-            CompletionCommand.class
-        })
-public final class TesseraCommand implements Runnable {
+            CompletionCommand.class);
+
     private final Environment environment;
 
     @Spec
@@ -72,12 +74,25 @@ public final class TesseraCommand implements Runnable {
             description = "Show the version.")
     boolean version;
 
-    public TesseraCommand(Environment environment) {
+    private TesseraCommand(Environment environment) {
         this.environment = environment;
     }
 
+    /** With only the command that the arguments name, if they do: setting up all takes a third of a command's time. */
+    public static CommandSpec of(Environment environment, String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandSpec root = CommandSpec.forAnnotatedObject(new TesseraCommand(environment));
+        for (Class<?> command : named.isEmpty() || named.contains(CompletionCommand.class) ? COMMANDS : named) {
+            root.addSubcommand(null, new CommandLine(command));
+        }
+        return root;
+    }
+
     public static void main(String[] arguments) {
-        Program.exit(new TesseraCommand(Environment.ofProcess()), arguments);
+        Program.exit(of(Environment.ofProcess(), arguments), arguments);
     }
 
     @Override

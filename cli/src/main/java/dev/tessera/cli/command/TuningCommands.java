@@ -12,7 +12,6 @@ import java.io.PrintWriter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,15 +20,7 @@ final class TuningCommands {
     private TuningCommands() {}
 
     @Command(name = "cuboids", description = "List a cube's stored cuboids, with their size and use.")
-    static final class Cuboids extends ReportCommand {
-        @Mixin
-        CubeArgument cube;
-
-        @Override
-        JsonNode fetch(ApiClient api) {
-            return api.get(cube.path() + "/cuboids");
-        }
-
+    static final class Cuboids extends CubeCommands.CubeReport {
         @Override
         void show(JsonNode listing) {
             if (listing.path("cuboids").isEmpty()) {
@@ -141,7 +132,7 @@ final class TuningCommands {
     }
 
     static String dimensions(JsonNode names) {
-        return names.valueStream().map(JsonNode::asText).toList().toString();
+        return "[" + Listing.joined(names) + "]";
     }
 
     /** Prints nothing for no cuboids. */

@@ -2,7 +2,8 @@ package dev.tessera.cli.output;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
-import de.siegmar.fastcsv.writer.QuoteStrategies;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -12,32 +13,52 @@ public final class CsvPrinter implements RowSink {
     private final CsvWriter csv;
     private final UnaryOperator<String> guard;
 
+    /** Quotes what a program that also cuts at semicolons and tabs would take for several cells. */
+    private static final class QuoteSeparators implements QuoteStrategy {
+        @Override
+        public boolean quoteValue(int line, int field, String value) {
+            return value.indexOf(';') >= 0 || value.indexOf('\t') >= 0;
+        }
+
+        @Override
+        public boolean quoteEmpty(int line, int field) {
+            return true;
+        }
+    }
+
     /** Every text, column names included, passes through the guard first. */
     public CsvPrinter(PrintWriter out, UnaryOperator<String> guard) {
         this.csv = CsvWriter.builder()
-                .quoteStrategy(QuoteStrategies.EMPTY)
+                .quoteStrategy(new QuoteSeparators())
                 .lineDelimiter(LineDelimiter.LF)
-                .bufferSize(0)
                 .build(out);
         this.guard = guard;
     }
 
     @Override
     public void start(List<String> columns) {
-        add(columns.stream().map(Cell::text).toList());
+        csv.writeRecord(columns.stream().map(guard).toList());
     }
 
     @Override
     public void add(List<Cell> row) {
-        csv.writeRecord(row.stream()
-                .map(cell -> switch (cell.kind()) {
-                    case NULL -> null;
-                    case TEXT -> guard.apply(cell.text());
-                    case BOOLEAN, NUMBER -> cell.text();
-                })
-                .toList());
+        CsvWriter.CsvWriterRecord line = csv.writeRecord();
+        for (Cell cell : row) {
+            line.writeField(
+                    switch (cell.kind()) {
+                        case NULL -> null;
+                        case TEXT -> guard.apply(cell.text());
+                        case BOOLEAN, NUMBER -> cell.text();
+                    });
+        }
+        line.endRecord();
     }
 
     @Override
     public void finish() {}
+
+    @Override
+    public void flush() throws IOException {
+        csv.flush();
+    }
 }

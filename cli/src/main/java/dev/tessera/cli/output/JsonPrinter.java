@@ -64,6 +64,11 @@ public final class JsonPrinter implements RowSink {
         end(json);
     }
 
+    @Override
+    public void flush() throws IOException {
+        json.flush();
+    }
+
     private static JsonGenerator generator(PrintWriter out) throws IOException {
         return new ObjectMapper().createGenerator(out).setCharacterEscapes(new ControlEscapes());
     }

@@ -5,6 +5,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Shows chosen members of the API's objects as a table. */
@@ -36,7 +37,15 @@ public final class Listing {
         return unit == 0 ? bytes + " B" : String.format(Locale.ROOT, "%.1f %s", amount, UNITS[unit]);
     }
 
+    /** The items of an array, with commas between them. */
+    public static String joined(JsonNode array) {
+        return array.valueStream().map(JsonNode::asText).collect(Collectors.joining(", "));
+    }
+
     private static Cell cell(String member, JsonNode value) {
+        if (value.isArray()) {
+            return Cell.text(joined(value));
+        }
         if (value.isIntegralNumber() && !member.equals("id")) {
             return new Cell(
                     Cell.Kind.NUMBER,

@@ -10,4 +10,7 @@ public interface RowSink {
     void add(List<Cell> row) throws IOException;
 
     void finish() throws IOException;
+
+    /** Prints the rows that wait in a buffer, whether or not the result is whole. */
+    void flush() throws IOException;
 }

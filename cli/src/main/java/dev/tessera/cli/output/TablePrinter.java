@@ -3,6 +3,7 @@ package dev.tessera.cli.output;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Aligned columns for people. Widths come from the first rows; a later, longer value is still shown whole. */
@@ -11,7 +12,11 @@ public final class TablePrinter implements RowSink {
     /** One very long value pushes its own row out of line, rather than padding all the others. */
     private static final int MAX_WIDTH = 100;
 
+    private static final List<String> PADDINGS =
+            IntStream.rangeClosed(0, MAX_WIDTH).mapToObj(" "::repeat).toList();
+
     private final PrintWriter out;
+    private final StringBuilder line = new StringBuilder();
     private final List<List<Cell>> held = new ArrayList<>();
     private List<String> columns = List.of();
     private int @Nullable [] widths;
@@ -64,12 +69,17 @@ public final class TablePrinter implements RowSink {
         held.clear();
     }
 
+    @Override
+    public void flush() {
+        out.flush();
+    }
+
     private void print(List<Cell> row, int[] widths) {
-        StringBuilder line = new StringBuilder();
+        line.setLength(0);
         for (int column = 0; column < widths.length; column++) {
             Cell cell = row.get(column);
             String text = shown(cell);
-            String padding = " ".repeat(Math.max(0, widths[column] - TerminalText.width(text)));
+            String padding = PADDINGS.get(Math.max(0, widths[column] - TerminalText.width(text)));
             if (cell.kind() == Cell.Kind.NUMBER) {
                 line.append(padding).append(text);
             } else {

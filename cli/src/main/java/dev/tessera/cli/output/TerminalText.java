@@ -10,6 +10,9 @@ public final class TerminalText {
 
     /** The text on one line, with control characters spelled out. */
     public static String line(String text) {
+        if (isPlain(text)) {
+            return text;
+        }
         StringBuilder safe = new StringBuilder(text.length());
         for (int index = 0; index < text.length(); index++) {
             char character = text.charAt(index);
@@ -36,6 +39,9 @@ public final class TerminalText {
 
     /** The terminal cells that safe text takes: two for a wide character, none for a combining one. */
     public static int width(String safe) {
+        if (isPlain(safe)) {
+            return safe.length();
+        }
         int width = 0;
         for (int index = 0; index < safe.length(); ) {
             int codePoint = safe.codePointAt(index);
@@ -43,6 +49,16 @@ public final class TerminalText {
             index += Character.charCount(codePoint);
         }
         return width;
+    }
+
+    private static boolean isPlain(String text) {
+        for (int index = 0; index < text.length(); index++) {
+            char character = text.charAt(index);
+            if (character < ' ' || character > '~') {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** C0 and C1 controls, line separators, and the overrides and isolates of writing direction. */

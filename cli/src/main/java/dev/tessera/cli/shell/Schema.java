@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jline.reader.Candidate;
 
 /** The names that the shell lists and completes. */
@@ -65,8 +64,7 @@ final class Schema {
                 .orElseThrow(() ->
                         new TesseraException(ErrorCode.NOT_FOUND, "there is no table " + wanted + "; \\d lists them"));
         Listing.print(table.path("columns"), out, "name", "type", "dimension");
-        String measures =
-                table.path("measures").valueStream().map(JsonNode::asText).collect(Collectors.joining(", "));
+        String measures = Listing.joined(table.path("measures"));
         if (!measures.isEmpty()) {
             out.println(TerminalText.line("Measures: " + measures));
         }

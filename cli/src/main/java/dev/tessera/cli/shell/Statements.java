@@ -6,8 +6,6 @@ import java.util.Optional;
 
 /** Cuts lines of SQL into statements, at the semicolons that are outside quotes and comments. */
 public final class Statements {
-    private static final String BYTE_ORDER_MARK = "\uFEFF";
-
     private final StringBuilder current = new StringBuilder();
     /** What would end the open quote or comment; empty outside them. */
     private String closer = "";
@@ -16,7 +14,7 @@ public final class Statements {
 
     /** Returns the statements that this line completes, without their semicolons. */
     public List<String> addLine(String text) {
-        String line = (current.isEmpty() && text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text) + "\n";
+        String line = text + "\n";
         List<String> complete = new ArrayList<>();
         for (int index = 0; index < line.length(); ) {
             if (closer.isEmpty() && line.charAt(index) == ';') {

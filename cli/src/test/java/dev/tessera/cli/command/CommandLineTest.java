@@ -43,7 +43,7 @@ class CommandLineTest {
     private final List<String> requests = new ArrayList<>();
     private final Map<String, String> variables = new HashMap<>();
     private HttpServer server;
-    private String input = "";
+    private byte[] input = {};
     private String terminals = "";
 
     private record Outcome(int code, String out, String err) {}
@@ -103,6 +103,22 @@ class CommandLineTest {
     }
 
     @Test
+    void csvHoldsNoFormulaWhereSemicolonsSeparateCells() {
+        answers.add("{\"columns\": [{\"name\": \"a;b\"}], \"rows\": [[\"x;=1+1\"]], \"stats\": {}}");
+        assertThat(run("sql", "q", "--format", "csv").out()).isEqualTo("\"a;b\"\n\"x;'=1+1\"\n");
+    }
+
+    @Test
+    void scriptInAnotherEncodingIsNeverMisread() {
+        answers.add(ROWS);
+        input = "SELECT 'café'".getBytes(UTF_16);
+        assertThat(run("sql").code()).isZero();
+        input = "SELECT 'café'".getBytes(ISO_8859_1);
+        assertThat(run("sql").err()).contains("not UTF-8");
+        assertThat(requests).singleElement().asString().contains("SELECT 'café'");
+    }
+
+    @Test
     void jsonKeepsDigitsAndRepeatedColumns() {
         answers.add(ROWS);
         assertThat(run("sql", "q", "--format", "json").out()).isEqualTo("""
@@ -142,7 +158,7 @@ class CommandLineTest {
     @Test
     void scriptIsCutAtSemicolonsOutsideQuotesAndComments() {
         answers.addAll(List.of(ROWS, ROWS, ROWS));
-        input = "\uFEFFSELECT ';''' AS `;`;; SELECT /*/ ; */ 2 -- it's;\n;\n-- note\nSELECT 3";
+        input = "\uFEFFSELECT ';''' AS `;`;; SELECT /*/ ; */ 2 -- it's;\n;\n-- note\nSELECT 3".getBytes(UTF_8);
         assertThat(run("sql").code()).isZero();
         assertThat(requests)
                 .extracting(request -> request.replaceAll(".*\"sql\":\"(.*)\",.*", "$1"))
@@ -238,9 +254,9 @@ class CommandLineTest {
     private Outcome run(String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        Environment environment =
-                new Environment(variables, new ByteArrayInputStream(input.getBytes(UTF_8)), terminals);
-        int code = Program.run(new TesseraCommand(environment), new PrintWriter(out), new PrintWriter(err), arguments);
+        Environment environment = new Environment(variables, new ByteArrayInputStream(input), terminals);
+        int code = Program.run(
+                TesseraCommand.of(environment, arguments), new PrintWriter(out), new PrintWriter(err), arguments);
         return new Outcome(code, out.toString(), err.toString());
     }
 }

@@ -18,10 +18,11 @@ public record CommandResult(int exitCode, String out, String err) {
     }
 
     public static CommandResult run(Map<String, String> variables, String... arguments) {
-        TesseraCommand command = new TesseraCommand(new Environment(variables, InputStream.nullInputStream(), ""));
+        Environment environment = new Environment(variables, InputStream.nullInputStream(), "");
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Program.run(command, new PrintWriter(out), new PrintWriter(err), arguments);
+        int exitCode = Program.run(
+                TesseraCommand.of(environment, arguments), new PrintWriter(out), new PrintWriter(err), arguments);
         return new CommandResult(exitCode, out.toString(), err.toString());
     }
 

@@ -137,7 +137,7 @@ class ConsoleApiIT {
         assertThat(csv(all).body().lines()).hasSize(20_001).endsWith("\"item19999\",19999.00");
         assertThat(csv("SELECT '' AS \"=a\", CAST(NULL AS INT) AS b, -5 AS c, '@x' AS d, 'a;=1' AS e, '-1+2' AS f")
                         .body())
-                .isEqualTo("\uFEFF\"'=a\",\"b\",\"c\",\"d\",\"e\",\"f\"\r\n\"\",,-5,\"'@x\",\"a;=1\",\"'-1+2\"\r\n");
+                .isEqualTo("\uFEFF\"'=a\",\"b\",\"c\",\"d\",\"e\",\"f\"\r\n\"\",,-5,\"'@x\",\"a;'=1\",\"'-1+2\"\r\n");
         assertThat(csv("SELECT 1 / n FROM (" + all + ") t").body()).contains("\"code\":\"evaluation\"");
         String failingLast =
                 "SELECT item, n FROM (" + all + ") t UNION ALL SELECT 'last', 1 / (COUNT(*) - 20000) FROM exports";
