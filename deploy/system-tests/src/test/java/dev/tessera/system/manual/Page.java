@@ -1,0 +1,81 @@
+package dev.tessera.system.manual;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A Markdown file of the manual. */
+record Page(Path file, String text) {
+    private static final Pattern LINK = Pattern.compile("]\\((?![a-z]+:)([^)#\\s]*)(?:#([^)]+))?\\)");
+    private static final String BLOCK = "(?sm)^```(\\w*)\\n(.*?)^```";
+    private static final String SPAN = "`([^`\\n]*)`";
+
+    static Page read(Path file) throws IOException {
+        return new Page(file, Files.readString(file));
+    }
+
+    /** The README, and then the pages of {@code docs} by name. */
+    static List<Page> all(Path root) throws IOException {
+        List<Page> pages = new ArrayList<>(List.of(read(root.resolve("README.md"))));
+        try (Stream<Path> docs = Files.list(root.resolve("docs"))) {
+            for (Path file :
+                    docs.filter(doc -> doc.toString().endsWith(".md")).sorted().toList()) {
+                pages.add(read(file));
+            }
+        }
+        return pages;
+    }
+
+    List<String> blocks(String language) {
+        return matches(BLOCK, text)
+                .filter(block -> block.group(1).equals(language))
+                .map(block -> block.group(2))
+                .toList();
+    }
+
+    /** The shell blocks, and the commands of transcripts. */
+    List<String> scripts() {
+        Stream<String> typed = blocks("").stream()
+                .flatMap(block -> matches("(?m)^\\$ (.*)", block))
+                .map(line -> line.group(1));
+        return Stream.concat(blocks("sh").stream(), typed).toList();
+    }
+
+    /** The code within sentences and tables. */
+    List<String> spans() {
+        return matches(SPAN, text.replaceAll(BLOCK, ""))
+                .map(span -> span.group(1))
+                .toList();
+    }
+
+    /** Those within the project: the file, which may be empty, and the heading, which may be null. */
+    List<MatchResult> links() {
+        return LINK.matcher(text.replaceAll(BLOCK, "").replaceAll(SPAN, ""))
+                .results()
+                .toList();
+    }
+
+    List<String> anchors() {
+        return text.lines()
+                .filter(line -> line.startsWith("#"))
+                .map(heading -> heading.toLowerCase(Locale.ROOT)
+                        .replaceAll("^#+ |[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
+    }
+
+    static Stream<MatchResult> matches(String pattern, String text) {
+        return Pattern.compile(pattern).matcher(text).results();
+    }
+
+    @Override
+    public String toString() {
+        return String.valueOf(file.getFileName());
+    }
+}
