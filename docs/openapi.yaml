@@ -889,7 +889,7 @@ components:
       required: [sql]
       properties:
         sql: {type: string, description: "One query, with ? for each parameter."}
-        params: {type: array, items: {}, description: "Strings, numbers, booleans or nulls."}
+        params: {type: array, items: {}, description: "Strings, numbers, booleans, nulls, or arrays of those for ANY and ALL."}
         project: {type: string, description: "By default the user's own."}
         cache: {type: boolean, description: False bypasses every cache of results.}
     Answer:

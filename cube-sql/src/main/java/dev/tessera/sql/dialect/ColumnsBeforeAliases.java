@@ -48,8 +48,11 @@ final class ColumnsBeforeAliases extends SqlShuttle {
         if (select.getHaving() != null) {
             select.setHaving(select.getHaving().accept(this));
         }
+        if (select.getQualify() != null) {
+            select.setQualify(select.getQualify().accept(this));
+        }
         if (select.getOrderList() != null) {
-            qualify(select.getOrderList(), item -> !(sortKey(item) instanceof SqlIdentifier));
+            qualify(select.getOrderList(), item -> !(SqlNodes.sortKey(item) instanceof SqlIdentifier));
         }
     }
 
@@ -59,13 +62,6 @@ final class ColumnsBeforeAliases extends SqlShuttle {
                 items.set(i, items.get(i).accept(this));
             }
         }
-    }
-
-    private static SqlNode sortKey(SqlNode item) {
-        return switch (item.getKind()) {
-            case DESCENDING, NULLS_FIRST, NULLS_LAST -> sortKey(((SqlCall) item).operand(0));
-            default -> item;
-        };
     }
 
     @Override

@@ -1,16 +1,28 @@
 package dev.tessera.sql.dialect;
 
+import static dev.tessera.sql.dialect.SqlNodes.number;
+import static java.util.Objects.requireNonNull;
+
+import dev.tessera.core.TesseraException;
 import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.function.TimeField;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.parser.SqlParserUtil;
@@ -20,9 +32,40 @@ final class Intervals {
     private static final Pattern AMOUNT =
             Pattern.compile("\\G\\s*([+-]?\\d{1,18}(?:\\.\\d{1,9})?)\\s*([A-Za-z]*)\\s*(?=$|[-+\\d])");
 
+    private static final Pattern CLOCK =
+            Pattern.compile("([+-]?)(\\d{1,9}):(\\d\\d)(?::(\\d\\d(?:\\.\\d{1,6})?))?\\s*$");
+    private static final Map<TimeField, Integer> MONTHS =
+            Map.of(TimeField.MONTH, 1, TimeField.QUARTER, 3, TimeField.YEAR, 12);
+    private static final int MICRO_DIGITS = 6;
+    private static final int FRAME_DIGITS = 9;
+
     private Intervals() {}
 
-    record Part(String unit, SqlNode count) {}
+    record Part(TimeField unit, SqlNode count) {
+        Part(String unit, SqlNode count) {
+            this(TimeField.named(unit), count);
+        }
+
+        boolean inMonths() {
+            return MONTHS.containsKey(unit);
+        }
+
+        /** How many months the unit has, or else how many seconds. */
+        BigDecimal size() {
+            return inMonths()
+                    ? BigDecimal.valueOf(requireNonNull(MONTHS.get(unit)))
+                    : BigDecimal.valueOf(unit.micros(), MICRO_DIGITS).stripTrailingZeros();
+        }
+    }
+
+    static TesseraException misplaced() {
+        return Exprs.invalid(
+                "An interval can only be added to a time, subtracted from one, or compared with the difference of two");
+    }
+
+    static boolean isType(String name) {
+        return name.toLowerCase(Locale.ROOT).startsWith("interval");
+    }
 
     /** The parts of an interval; none if the node is something else. */
     static List<Part> partsOf(SqlNode node) {
@@ -34,6 +77,21 @@ final class Intervals {
         }
         return switch (call.getKind()) {
             case INTERVAL -> List.of(new Part(unitOf(call.operand(1)), call.operand(0)));
+            case CAST, ITEM ->
+                WrittenCast.of(call)
+                        .filter(cast -> isType(cast.type()))
+                        .map(Intervals::ofCast)
+                        .orElse(List.of());
+            case PLUS, MINUS -> {
+                List<Part> right = partsOf(call.operand(1));
+                List<Part> left = right.isEmpty() ? right : partsOf(call.operand(0));
+                yield left.isEmpty()
+                        ? left
+                        : Stream.concat(
+                                        left.stream(),
+                                        (call.getKind() == SqlKind.PLUS ? right : negated(right)).stream())
+                                .toList();
+            }
             case MINUS_PREFIX -> negated(partsOf(call.operand(0)));
             case TIMES -> {
                 List<Part> right = partsOf(call.operand(1));
@@ -49,8 +107,75 @@ final class Intervals {
         return times(parts, number(-1));
     }
 
+    /** The parts in the order in which they are added. The months go first and at once, since adding some can cut the day. */
+    static List<Part> steps(List<Part> parts) {
+        List<Part> months = parts.stream().filter(Part::inMonths).toList();
+        return Stream.concat(
+                        months.size() > 1 ? Stream.of(new Part(TimeField.MONTH, total(months))) : months.stream(),
+                        parts.stream().filter(part -> !part.inMonths()))
+                .toList();
+    }
+
+    static SqlNode seconds(List<Part> parts) {
+        if (parts.stream().anyMatch(Part::inMonths)) {
+            throw Exprs.invalid("Months and years have no fixed length. Write the interval in days.");
+        }
+        return total(parts);
+    }
+
+    /** An interval as the one literal, of months or of seconds, that Calcite takes in a window frame; any other node as it is. */
+    static SqlNode asFrameOffset(SqlNode offset) {
+        List<Part> parts = partsOf(offset);
+        if (parts.isEmpty()) {
+            return offset;
+        }
+        boolean months = parts.get(0).inMonths();
+        BigDecimal total = BigDecimal.ZERO;
+        for (Part part : parts) {
+            if (part.inMonths() != months
+                    || !(part.count() instanceof SqlNumericLiteral count)
+                    || count.getValueAs(BigDecimal.class).signum() < 0) {
+                throw Exprs.invalid(
+                        "The interval of a window frame must be a constant, not negative, and not mix months with shorter units");
+            }
+            total = total.add(count.getValueAs(BigDecimal.class).multiply(part.size()));
+        }
+        SqlParserPos place = offset.getParserPosition();
+        return SqlLiteral.createInterval(
+                1,
+                total.stripTrailingZeros().toPlainString(),
+                new SqlIntervalQualifier(
+                        months ? TimeUnit.MONTH : TimeUnit.SECOND,
+                        FRAME_DIGITS,
+                        null,
+                        RelDataType.PRECISION_NOT_SPECIFIED,
+                        place),
+                place);
+    }
+
     static String unitOf(SqlIntervalQualifier qualifier) {
         return qualifier.timeFrameName != null ? qualifier.timeFrameName : qualifier.timeUnitRange.name();
+    }
+
+    private static SqlNode total(List<Part> parts) {
+        return parts.stream()
+                .<SqlNode>map(part ->
+                        SqlStdOperatorTable.MULTIPLY.createCall(SqlParserPos.ZERO, part.count(), number(part.size())))
+                .reduce((left, right) -> SqlStdOperatorTable.PLUS.createCall(SqlParserPos.ZERO, left, right))
+                .orElseThrow();
+    }
+
+    /** Constant text, or PostgreSQL's {@code (n || ' days')::interval}. */
+    private static List<Part> ofCast(WrittenCast cast) {
+        if (cast.value() instanceof SqlCall joined && SqlNodes.nameOf(joined).equals("||")) {
+            // The product reads a count that is text as a number with all its digits.
+            return SqlNodes.textOf(joined.operand(1))
+                    .map(unit -> times(List.of(new Part(unit.strip(), joined.operand(0))), number(1)))
+                    .orElse(List.of());
+        }
+        String unit =
+                cast.type().contains(" ") ? cast.type().substring(cast.type().indexOf(' ') + 1) : "second";
+        return SqlNodes.textOf(cast.value()).map(text -> ofText(text, unit, 1)).orElse(List.of());
     }
 
     private static List<Part> times(List<Part> parts, SqlNode factor) {
@@ -61,7 +186,7 @@ final class Intervals {
     }
 
     private static List<Part> ofLiteral(SqlIntervalLiteral.IntervalValue value) {
-        String text = value.getIntervalLiteral();
+
         SqlIntervalQualifier qualifier = value.getIntervalQualifier();
         if (qualifier.getEndUnit() != null) {
             return List.of(
@@ -69,20 +194,22 @@ final class Intervals {
                             ? new Part("month", number(SqlParserUtil.intervalToMonths(value) * value.getSign()))
                             : new Part("millisecond", number(SqlParserUtil.intervalToMillis(value) * value.getSign())));
         }
+        return ofText(value.getIntervalLiteral(), unitOf(qualifier), value.getSign());
+    }
+
+    private static List<Part> ofText(String written, String defaultUnit, int sign) {
+        String text = CLOCK.matcher(written)
+                .replaceFirst(clock -> "$1$2 hours $1$3 minutes" + (clock.group(4) == null ? "" : " $1$4 seconds"));
         List<Part> parts = new ArrayList<>();
         int read = 0;
         for (Matcher amount = AMOUNT.matcher(text); amount.find(); read = amount.end()) {
-            String unit = amount.group(2).isEmpty() ? unitOf(qualifier) : amount.group(2);
-            BigDecimal count = new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(value.getSign()));
-            parts.add(new Part(unit, SqlLiteral.createExactNumeric(count.toPlainString(), SqlParserPos.ZERO)));
+            String unit = amount.group(2).isEmpty() ? defaultUnit : amount.group(2);
+            BigDecimal count = new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(sign));
+            parts.add(new Part(unit, number(count)));
         }
         if (read < text.length()) {
-            throw Exprs.invalid("Cannot read the interval '" + text + "'. Write it like '1 day 2 hours'.");
+            throw Exprs.invalid("Cannot read the interval '" + written + "'. Write it like '1 day 2 hours'.");
         }
         return parts;
-    }
-
-    private static SqlNode number(long value) {
-        return SqlLiteral.createExactNumeric(Long.toString(value), SqlParserPos.ZERO);
     }
 }

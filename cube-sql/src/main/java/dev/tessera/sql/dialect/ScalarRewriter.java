@@ -1,21 +1,22 @@
 package dev.tessera.sql.dialect;
 
+import static dev.tessera.sql.dialect.SqlNodes.cast;
+import static dev.tessera.sql.dialect.SqlNodes.not;
+import static dev.tessera.sql.dialect.SqlNodes.scalar;
+import static dev.tessera.sql.dialect.SqlNodes.text;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import dev.tessera.core.TesseraException;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -48,14 +49,7 @@ final class ScalarRewriter extends SqlShuttle {
     private static final Set<String> UNIT_FIRST = Set.of(
             "timestampadd", "timestampdiff", "dateadd", "datediff", "date_diff", "date_part", "datepart", "date_trunc");
 
-    private static final Map<String, String> AGGREGATE_ALIASES = Map.of(
-            "bool_and", "min",
-            "bool_or", "max",
-            "every", "min",
-            "approx_distinct", "approx_count_distinct",
-            "approx_quantile", "approx_percentile",
-            "percentile_approx", "approx_percentile");
-
+    private final AggregateRewriter aggregates = new AggregateRewriter(this::rewrite);
     private final List<SqlDynamicParam> parameters = new ArrayList<>();
     private int depth;
     private int calls;
@@ -87,7 +81,7 @@ final class ScalarRewriter extends SqlShuttle {
             return cast(text(typed.getValue(), literal), typed.tag, literal);
         }
         if (literal instanceof SqlIntervalLiteral) {
-            throw Exprs.invalid("An interval can only be added to a date or timestamp, or subtracted from one");
+            throw Intervals.misplaced();
         }
         return literal;
     }
@@ -100,7 +94,10 @@ final class ScalarRewriter extends SqlShuttle {
         if (call instanceof SqlSelect select) {
             SelectLimits.check(select);
         }
-        SqlNode rewritten = rewriteCall(call);
+        SqlNode rewritten = Quantifiers.spelledOut(call)
+                .or(() -> Durations.spelledOut(call))
+                .map(this::rewrite)
+                .orElseGet(() -> rewriteCall(call));
         depth--;
         return rewritten;
     }
@@ -109,50 +106,44 @@ final class ScalarRewriter extends SqlShuttle {
         return switch (call.getKind()) {
             case AND, OR -> balanced(call.getOperator(), rewriteAll(terms(call)));
             case CASE -> caseWhen((SqlCase) call);
-            case CAST -> cast(rewrite(call.operand(0)), typeName(call.operand(1)), call);
-            case SAFE_CAST ->
-                scalar(Op.TRY_CAST, call, List.of(rewrite(call.operand(0)), text(typeName(call.operand(1)), call)));
+            case CAST, SAFE_CAST, ITEM -> writtenCast(call);
             case BETWEEN -> between(call);
             case IN, NOT_IN -> in(call);
-            case PLUS, MINUS -> sum(call);
+            case PLUS, MINUS -> sum(withoutJoinedText(call));
+            case TIMES, DIVIDE, MOD -> named(withoutJoinedText(call));
             case PLUS_PREFIX -> rewrite(call.operand(0));
-            case MINUS_PREFIX ->
-                scalar(
-                        "-",
-                        call,
-                        List.of(
-                                SqlLiteral.createExactNumeric("0", call.getParserPosition()),
-                                rewrite(call.operand(0))));
-            case ITEM -> postfixCast(call);
+            case MINUS_PREFIX -> scalar("-", call, List.of(SqlNodes.number(0), rewrite(call.operand(0))));
             // This gives Hive's <=> its standard name.
             case IS_NOT_DISTINCT_FROM ->
                 SqlStdOperatorTable.IS_NOT_DISTINCT_FROM.createCall(
                         call.getParserPosition(), rewriteAll(call.getOperandList()));
-            // The offsets of a frame are left as they are, since they may be intervals.
-            case PRECEDING, FOLLOWING -> call;
+            case PRECEDING, FOLLOWING ->
+                call.getOperator().createCall(call.getParserPosition(), Intervals.asFrameOffset(call.operand(0)));
+            case WITHIN_GROUP -> aggregates.withinGroup(call);
+            case OVER -> named(AggregateRewriter.withoutFilter(call));
+            case INTERVAL -> throw Intervals.misplaced();
+            case ARRAY_VALUE_CONSTRUCTOR -> throw noArrays();
+            case COLLECTION_TABLE, UNNEST ->
+                throw Exprs.invalid(
+                        "Functions that give rows, such as generate_series and unnest, are not supported. List the rows with VALUES.");
+            case WITHIN_DISTINCT -> throw Exprs.invalid("WITHIN DISTINCT is not supported");
+            case TABLESAMPLE -> throw Exprs.invalid("TABLESAMPLE is not supported: answers are exact");
             default -> named(call);
         };
     }
 
     private SqlNode named(SqlCall call) {
         SqlOperator operator = call.getOperator();
-        String name = operator.getName().toLowerCase(Locale.ROOT);
+        String name = SqlNodes.nameOf(call);
         String positive = name.replaceFirst("^(not|negated) ", "");
         if (!(operator instanceof SqlFunction) && !Spellings.knows(positive)) {
             return requireNonNull(super.visit(call));
         }
-        Optional<SqlOperator> aggregate = CubeAggregates.find(AGGREGATE_ALIASES.getOrDefault(name, name));
+        Optional<SqlNode> aggregate = aggregates.rewritten(call);
         if (aggregate.isPresent()) {
-            return aggregate(aggregate.get(), call);
+            return aggregate.get();
         }
         List<SqlNode> operands = new ArrayList<>(call.getOperandList());
-        if (name.equals("count_if") && operands.size() == 1) {
-            SqlNode orNull = scalar(
-                    "nullif",
-                    call,
-                    List.of(rewrite(operands.get(0)), SqlLiteral.createBoolean(false, SqlParserPos.ZERO)));
-            return SqlStdOperatorTable.COUNT.createCall(call.getParserPosition(), orNull);
-        }
         if (name.equals("convert") && operands.size() == 2 && operands.get(1) instanceof SqlIdentifier type) {
             return cast(rewrite(operands.get(0)), type.toString().replaceFirst("(?i)^SQL_(TYPE_|W?LONG|W)?", ""), call);
         }
@@ -163,8 +154,10 @@ final class ScalarRewriter extends SqlShuttle {
                 && operands.get(0) instanceof SqlIdentifier unit) {
             operands.set(0, text(unit.toString(), unit));
         }
+        // An unknown name is the first thing to report, whatever its arguments are.
+        ScalarOperator function = new ScalarOperator(positive);
         operands.replaceAll(this::argument);
-        SqlNode scalar = scalar(positive, call, operands);
+        SqlNode scalar = function.createCall(call.getParserPosition(), operands);
         return positive.equals(name) ? scalar : not(scalar);
     }
 
@@ -177,22 +170,6 @@ final class ScalarRewriter extends SqlShuttle {
             return text(String.valueOf(keyword.getValue()), keyword);
         }
         return rewrite(operand);
-    }
-
-    private SqlNode aggregate(SqlOperator operator, SqlCall call) {
-        List<SqlNode> operands = rewriteAll(call.getOperandList());
-        if (operator.equals(CubeAggregates.INTERSECT_COUNT)) {
-            if (operands.size() != 3 || operands.get(2).getKind() != SqlKind.ARRAY_VALUE_CONSTRUCTOR) {
-                throw Exprs.invalid("Write INTERSECT_COUNT(value, key, ARRAY[first key, second key, ...])");
-            }
-            List<SqlNode> keys = ((SqlCall) operands.get(2)).getOperandList();
-            operands = new ArrayList<>(operands.subList(0, 1));
-            for (SqlNode key : keys) {
-                operands.add(
-                        SqlStdOperatorTable.EQUALS.createCall(key.getParserPosition(), rewrite(call.operand(1)), key));
-            }
-        }
-        return operator.createCall(call.getFunctionQuantifier(), call.getParserPosition(), operands);
     }
 
     /** Tools write chains of thousands of ORs, too deep for the recursion of each later step. */
@@ -227,12 +204,21 @@ final class ScalarRewriter extends SqlShuttle {
         return scalar(Op.CASE, call, rewriteAll(operands));
     }
 
-    private SqlNode postfixCast(SqlCall call) {
-        String subscript = call.operand(1) instanceof SqlCharStringLiteral text ? text.getValueAs(String.class) : "";
-        if (!subscript.startsWith(SqlText.CAST_MARK)) {
-            throw Exprs.invalid("Arrays and maps are not supported");
+    private SqlNode writtenCast(SqlCall call) {
+        WrittenCast cast = WrittenCast.of(call)
+                .filter(written -> !written.type().endsWith(WrittenCast.ARRAY))
+                .orElseThrow(ScalarRewriter::noArrays);
+        if (Intervals.isType(cast.type())) {
+            throw Intervals.misplaced();
         }
-        return cast(rewrite(call.operand(0)), subscript.substring(SqlText.CAST_MARK.length()), call);
+        return scalar(
+                call.getKind() == SqlKind.SAFE_CAST ? Op.TRY_CAST : Op.CAST,
+                call,
+                List.of(rewrite(cast.value()), text(cast.type(), call)));
+    }
+
+    private static TesseraException noArrays() {
+        return Exprs.invalid("Arrays and maps are not supported, except for an array in ANY(...) or ALL(...)");
     }
 
     private SqlNode between(SqlCall call) {
@@ -249,8 +235,8 @@ final class ScalarRewriter extends SqlShuttle {
         SqlParserPos position = value.getParserPosition();
         return SqlStdOperatorTable.AND.createCall(
                 position,
-                SqlStdOperatorTable.GREATER_THAN_OR_EQUAL.createCall(position, rewrite(value), rewrite(low)),
-                SqlStdOperatorTable.LESS_THAN_OR_EQUAL.createCall(position, rewrite(value), rewrite(high)));
+                rewrite(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL.createCall(position, value, low)),
+                rewrite(SqlStdOperatorTable.LESS_THAN_OR_EQUAL.createCall(position, value, high)));
     }
 
     private SqlNode in(SqlCall call) {
@@ -265,6 +251,17 @@ final class ScalarRewriter extends SqlShuttle {
         return call.getKind() == SqlKind.IN ? in : not(in);
     }
 
+    /** The parser binds {@code ||} more tightly than PostgreSQL and Hive do, and leaves no trace of brackets to tell by. */
+    private static SqlCall withoutJoinedText(SqlCall arithmetic) {
+        if (arithmetic.getOperandList().stream()
+                .anyMatch(operand ->
+                        operand instanceof SqlCall call && call.getOperator().equals(SqlStdOperatorTable.CONCAT))) {
+            throw Exprs.invalid(
+                    "Arithmetic beside || needs brackets, as in 'Q' || (n + 1). To compute with joined text, cast it.");
+        }
+        return arithmetic;
+    }
+
     private SqlNode sum(SqlCall call) {
         boolean adds = call.getKind() == SqlKind.PLUS;
         List<Intervals.Part> right = Intervals.partsOf(call.operand(1));
@@ -276,38 +273,16 @@ final class ScalarRewriter extends SqlShuttle {
                     call.getOperandList().stream().map(this::argument).toList());
         }
         SqlNode time = rewrite(call.operand(right.isEmpty() ? 1 : 0));
-        for (Intervals.Part part : adds ? parts : Intervals.negated(parts)) {
+        for (Intervals.Part part : Intervals.steps(adds ? parts : Intervals.negated(parts))) {
             time = scalar(
-                    TimeSpellings.PLUS_INTERVAL, call, List.of(text(part.unit(), call), rewrite(part.count()), time));
+                    TimeSpellings.PLUS_INTERVAL,
+                    call,
+                    List.of(text(part.unit().toString(), call), rewrite(part.count()), time));
         }
         return time;
     }
 
     private List<SqlNode> rewriteAll(List<SqlNode> nodes) {
         return nodes.stream().map(this::rewrite).toList();
-    }
-
-    private static String typeName(SqlDataTypeSpec type) {
-        String name = type.getTypeName().names.get(type.getTypeName().names.size() - 1);
-        if (type.getTypeNameSpec() instanceof SqlBasicTypeNameSpec basic && basic.getPrecision() >= 0) {
-            return name + "(" + basic.getPrecision() + (basic.getScale() >= 0 ? "," + basic.getScale() : "") + ")";
-        }
-        return type.getCollectionsTypeName() == null ? name : type.toString();
-    }
-
-    private static SqlNode cast(SqlNode value, String type, SqlNode origin) {
-        return scalar(Op.CAST, origin, List.of(value, text(type, origin)));
-    }
-
-    private static SqlNode not(SqlNode condition) {
-        return SqlStdOperatorTable.NOT.createCall(condition.getParserPosition(), condition);
-    }
-
-    private static SqlNode text(String text, SqlNode origin) {
-        return SqlLiteral.createCharString(text, origin.getParserPosition());
-    }
-
-    private static SqlNode scalar(String name, SqlNode origin, List<SqlNode> operands) {
-        return new ScalarOperator(name).createCall(origin.getParserPosition(), operands);
     }
 }

@@ -14,12 +14,16 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Every scalar function and operator by its name in SQL, in lower case, with those of Hive, Kylin and JDBC. */
 final class Spellings {
     /** What a double or text becomes when it is cast to a decimal whose digits are not given. */
     private static final DataType UNSIZED_DECIMAL = DataType.decimal(DataType.MAX_PRECISION, 10);
+
+    private static final Set<String> LIST_AGGREGATES =
+            Set.of("array_agg", "list", "collect_list", "collect_set", "group_concat");
 
     private static final Map<String, Spelling> SPELLINGS = all();
 
@@ -33,8 +37,8 @@ final class Spellings {
         Spelling spelling = SPELLINGS.get(name);
         if (spelling == null) {
             throw Exprs.invalid("Unknown function " + name + "."
-                    + (name.equals("percentile")
-                            ? " Percentiles are estimates here, and so are named APPROX_PERCENTILE."
+                    + (LIST_AGGREGATES.contains(name)
+                            ? " There are no arrays; string_agg(value, separator) joins the values of a group."
                             : Suggestions.nearest(name, SPELLINGS.keySet())));
         }
         return spelling;

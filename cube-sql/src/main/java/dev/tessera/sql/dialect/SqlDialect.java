@@ -2,6 +2,7 @@ package dev.tessera.sql.dialect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
@@ -52,6 +53,8 @@ import org.jspecify.annotations.Nullable;
  * and generates no code. Every failure is a {@link TesseraException}. Threads may share an instance.
  */
 public final class SqlDialect {
+    private static final int MAX_CHARACTERS = 1 << 20;
+
     private final SqlParser.Config parsing = SqlParser.config()
             .withParserFactory(SqlBabelParserImpl.FACTORY)
             .withConformance(new Conformance())
@@ -68,11 +71,18 @@ public final class SqlDialect {
     private final RelDataTypeFactory types = SqlTypes.newFactory();
     private final MetadataHandlerProvider metadata = new InterpretedMetadata();
 
+    public static void checkLength(CharSequence sql) {
+        if (sql.length() > MAX_CHARACTERS) {
+            throw new TesseraException(ErrorCode.LIMIT_EXCEEDED, "The SQL is longer than the limit of 1 MB");
+        }
+    }
+
     /** Parses one statement. Parameters are {@code ?} or {@code $1}; {@code EXPLAIN query} gives a SqlExplain. */
     public SqlNode parse(String sql) {
         SqlText text = new SqlText(sql);
         try {
             SqlNode statement = SqlParser.create(text.text(), parsing).parseStmt();
+            DistinctOn.rewrite(statement);
             return text.numbered() ? renumbered(statement, text) : statement;
         } catch (SqlParseException e) {
             throw SqlErrors.ofSyntax(e);

@@ -1,14 +1,14 @@
 package dev.tessera.sql.dialect;
 
+import static dev.tessera.sql.dialect.Tokens.quoted;
+
 import com.google.common.base.CharMatcher;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Identifiers;
 import dev.tessera.sql.expr.Exprs;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -22,11 +22,7 @@ import java.util.stream.IntStream;
  * and JDBC clients write but the grammar lacks. Lines keep their numbers.
  */
 final class SqlText {
-    static final int MAX_CHARACTERS = 1 << 20;
-    static final int MAX_NESTING = 100;
-
-    /** {@code x::int} is parsed as {@code x['::int']}. */
-    static final String CAST_MARK = "::";
+    private static final int MAX_NESTING = 100;
 
     /** The parser's time grows with the square of the operators between two brackets or commas. */
     private static final int MAX_OPERATORS = 10_000;
@@ -34,15 +30,11 @@ final class SqlText {
     private static final Set<String> OPERATORS =
             Set.of("+ - * / % | & ^ ~ = == < > :: AND OR NOT IS LIKE ILIKE RLIKE IN UNION EXCEPT INTERSECT".split(" "));
 
-    private static final int LONGEST_TYPE = 10;
+    private static final int LONGEST_TYPE = 12;
     private static final Pattern TYPE = Pattern.compile("(?:PG_CATALOG \\. )?\"?(\\w+)\"? (?:PRECISION |VARYING )?"
-            + "(\\( \\d+ (?:, \\d+ )?\\) )?(?:WITH(?:OUT)? TIME ZONE )?");
+            + "(\\( \\d+ (?:, \\d+ )?\\) )?(?:WITH(?:OUT)? TIME ZONE )?(\\[ \\] )?");
     private static final Pattern DRESSED_COUNT =
             Pattern.compile("\\( '?(\\d+|\\$\\d+)'? (?::: INT\\w* )?\\) |'?(\\d+|\\$\\d+)'? :: INT\\w* ");
-    private static final Pattern TOKEN = Pattern.compile(
-            "\\G(?:(\\s++|--[^\\n]*+|/\\*.*?(?:\\*/|\\z))|[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'(?:[^']++|'')*+'?"
-                    + "|\"(?:[^\"]++|\"\")*+\"?|`(?:[^`]++|``)*+`?|[\\p{L}\\p{N}_$]++|::|==|.)",
-            Pattern.DOTALL);
     private static final Pattern NUMBERED_PARAMETER = Pattern.compile("\\$[1-9]\\d{0,4}");
     private static final Pattern INTERVAL_UNIT = Pattern.compile("(YEAR|QUARTER|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND)S?");
 
@@ -70,33 +62,18 @@ final class SqlText {
                             + " WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY")
                     .split(" "));
 
-    private final List<String> tokens = new ArrayList<>();
-
-    /** The white space and comments before each token. */
-    private final List<String> gaps = new ArrayList<>();
-
+    private final Tokens tokens;
     private final List<Integer> parameterIndexes = new ArrayList<>();
     private boolean numbered;
 
     SqlText(String sql) {
-        if (sql.length() > MAX_CHARACTERS) {
-            throw new TesseraException(ErrorCode.LIMIT_EXCEEDED, "The SQL is longer than the limit of 1 MB");
-        }
-        int end = 0;
-        for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
-            if (token.group(1) == null) {
-                gaps.add(sql.substring(end, token.start()));
-                tokens.add(token.group());
-                end = token.end();
-            }
-        }
-        while (word(tokens.size() - 1).equals(";")) {
-            tokens.remove(tokens.size() - 1);
-        }
-        if (tokens.isEmpty()) {
+        SqlDialect.checkLength(sql);
+        this.tokens = new Tokens(sql);
+        if (tokens.size() == 0) {
             throw Exprs.invalid("The statement is empty");
         }
         checkNesting();
+        Clauses.respell(tokens);
         for (int at = 0; at < tokens.size(); at++) {
             tokens.set(at, respelled(at));
         }
@@ -107,11 +84,7 @@ final class SqlText {
     }
 
     String text() {
-        StringBuilder text = new StringBuilder();
-        for (int at = 0; at < tokens.size(); at++) {
-            text.append(gaps.get(at)).append(tokens.get(at));
-        }
-        return text.toString();
+        return tokens.text();
     }
 
     /** Whether the statement has parameters written as {@code $1}. */
@@ -173,20 +146,46 @@ final class SqlText {
             case "{" -> escape(at);
             case "}" -> ")";
             case "::" -> cast(at);
+            case "[" -> next.equals("]") && !word(at - 1).equals("ARRAY") ? arrayType(at) : token;
+            case "~~", "~~*", "!~~", "!~~*" ->
+                (word.startsWith("!") ? " NOT" : "") + (word.endsWith("*") ? " ILIKE " : " LIKE ");
+            case "ANY", "SOME", "ALL" ->
+                next.equals("(") && word(at - 1).strip().matches("(NOT )?I?LIKE") ? quoted(token) : nameOr(at);
             case "ROWS", "RANGE" -> startsFrame(at) || isCount(at - 1) ? token : quoted(token);
             case "LIMIT", "OFFSET" -> withPlainCount(at);
             case "TIMESTAMPTZ" -> next.startsWith("'") ? "TIMESTAMP" : token;
             // All text is Unicode, so a string's prefix has nothing to say.
-            case "N", "_UTF8", "_UTF16" ->
-                next.startsWith("'") && gaps.get(at + 1).isEmpty() ? "" : token;
-            case "EXPLAIN" -> at == 0 && !next.equals("PLAN") ? "EXPLAIN PLAN FOR" : token;
-            default -> isName(at) ? quoted(token) : token;
+            case "N", "_UTF8", "_UTF16" -> next.startsWith("'") && tokens.touchesPrevious(at + 1) ? "" : token;
+            case "EXPLAIN" -> at == 0 ? explain() : token;
+            default -> nameOr(at);
         };
+    }
+
+    private String nameOr(int at) {
+        return isName(at) ? quoted(tokens.get(at)) : tokens.get(at);
+    }
+
+    private String explain() {
+        if (Set.of("ANALYZE", "VERBOSE").contains(word(1))
+                || tokens.are(1, "(", "ANALYZE")
+                || tokens.are(1, "(", "FORMAT")) {
+            throw Exprs.invalid("EXPLAIN takes no options. Write EXPLAIN and the query.");
+        }
+        return word(1).equals("PLAN") ? "EXPLAIN" : "EXPLAIN PLAN FOR";
+    }
+
+    private String arrayType(int at) {
+        tokens.blank(at + 1, 1);
+        return " ARRAY ";
     }
 
     /** Whether a keyword stands as a name here. The type in a cast may, unless more of it follows. */
     private boolean isName(int at) {
         String next = word(at + 1);
+        boolean alias = word(at - 1).equals("AS") && (next.equals(",") || next.equals("FROM"));
+        if (alias && Identifiers.isReserved(word(at))) {
+            return true;
+        }
         if (word(at - 1).equals(".") && !isCount(at - 2)) {
             return Identifiers.isReserved(word(at));
         }
@@ -211,12 +210,15 @@ final class SqlText {
             throw Exprs.invalid("Syntax error: a type must follow ::");
         }
         blank(at, type);
-        return "['" + CAST_MARK + type.group(1)
-                + Objects.toString(type.group(2), "").replace(" ", "") + "']";
+        String suffixes = Objects.toString(type.group(2), "") + Objects.toString(type.group(3), "");
+        return "['" + WrittenCast.MARK + type.group(1) + suffixes.replace(" ", "") + "']";
     }
 
     /** Drivers that put parameters into the text write a count as {@code ('5'::int4)}; the grammar wants {@code 5}. */
     private String withPlainCount(int at) {
+        if (tokens.are(at, "LIMIT", "NULL")) {
+            tokens.set(at + 1, "ALL");
+        }
         Matcher count = DRESSED_COUNT.matcher(ahead(at));
         if (count.lookingAt()) {
             blank(at, count);
@@ -234,14 +236,13 @@ final class SqlText {
 
     /** Empties the next tokens, as far as they matched. */
     private void blank(int at, Matcher matched) {
-        Collections.fill(tokens.subList(at + 1, at + 1 + CharMatcher.is(' ').countIn(matched.group())), "");
+        tokens.blank(at + 1, CharMatcher.is(' ').countIn(matched.group()));
     }
 
     /** PostgreSQL's intervals have their units in the string. They get one that {@link Intervals} then ignores. */
     private String string(int at) {
         if (word(at + 1).equals("::") && word(at + 2).equals("INTERVAL")) {
-            tokens.set(at + 1, "");
-            tokens.set(at + 2, "");
+            tokens.blank(at + 1, 2);
             return "INTERVAL " + tokens.get(at) + " SECOND ";
         }
         boolean lacksUnit = word(at - 1).equals("INTERVAL")
@@ -263,10 +264,6 @@ final class SqlText {
     }
 
     private String word(int at) {
-        return at < 0 || at >= tokens.size() ? "" : tokens.get(at).toUpperCase(Locale.ROOT);
-    }
-
-    private static String quoted(String name) {
-        return '"' + name.replace("\"", "\"\"") + '"';
+        return tokens.word(at);
     }
 }

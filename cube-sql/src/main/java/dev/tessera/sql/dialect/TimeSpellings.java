@@ -14,6 +14,12 @@ final class TimeSpellings {
     /** What the dialect calls a time plus one part of an interval, which is always a timestamp. */
     static final String PLUS_INTERVAL = "plus interval";
 
+    /** Of a field and two operands, which may or may not turn out to be two times. */
+    static final String EXTRACT_FROM_DIFFERENCE = "extract from difference";
+
+    /** Of a later time and an earlier one. */
+    static final String SECONDS_SINCE = "seconds since";
+
     private static final Expr HIVE_FORMAT = Exprs.literal("yyyy-MM-dd HH:mm:ss");
     private static final Expr ONE = Exprs.literal(1);
 
@@ -73,6 +79,9 @@ final class TimeSpellings {
 
     private static void arithmetic(BiConsumer<String, Spelling> define) {
         define.accept(PLUS_INTERVAL, new Spelling(3, 3, a -> timestamp(shift(field(a.get(0)), a.get(1), a.get(2)))));
+        define.accept(SECONDS_SINCE, Spelling.binary(TimeSpellings::secondsSince));
+        define.accept(
+                EXTRACT_FROM_DIFFERENCE, new Spelling(3, 3, a -> extractFromDifference(a.get(0), a.get(1), a.get(2))));
         define.accept("timestampadd, dateadd", new Spelling(3, 3, a -> shift(field(a.get(0)), a.get(1), a.get(2))));
         define.accept("date_add", Spelling.binary((time, days) -> plus(date(time), days)));
         define.accept("date_sub", Spelling.binary((time, days) -> minus(date(time), days)));
@@ -129,31 +138,60 @@ final class TimeSpellings {
         }
         if (left.type().equals(DataType.TIMESTAMP) || right.type().equals(DataType.TIMESTAMP)) {
             throw Exprs.invalid(
-                    "Only an interval can be subtracted from a timestamp. For the time between two, use TIMESTAMPDIFF(unit, earlier, later).");
+                    right.type().numeric()
+                            ? "A number cannot be subtracted from a timestamp. Subtract an interval, such as INTERVAL '1 day'."
+                            : "The difference of two timestamps needs a unit. Write EXTRACT(EPOCH FROM later - earlier) for seconds, or TIMESTAMPDIFF(unit, earlier, later), or compare it with an interval.");
         }
         return between(TimeField.DAY, date(right), date(left));
     }
 
     private static Expr extract(Expr field, Expr time) {
-        return Exprs.constantText(field, "a part of a time").equalsIgnoreCase("epoch")
-                ? Exprs.call("epoch", time)
-                : Exprs.extract(field(field), time);
+        return isEpoch(field) ? Exprs.call("epoch", time) : Exprs.extract(field(field), time);
+    }
+
+    /** As in PostgreSQL, the difference of two times is whole days, and then hours, minutes and seconds. */
+    private static Expr extractFromDifference(Expr name, Expr later, Expr earlier) {
+        if (later.type().numeric() || earlier.type().numeric()) {
+            return extract(name, minus(later, earlier));
+        }
+        if (isEpoch(name)) {
+            return secondsSince(later, earlier);
+        }
+        TimeField field = field(name);
+        Expr whole = between(field, earlier, later);
+        return switch (field) {
+            case DAY -> whole;
+            case HOUR -> Exprs.arithmetic(Op.MODULO, whole, Exprs.literal(24));
+            case MINUTE -> Exprs.arithmetic(Op.MODULO, whole, Exprs.literal(60));
+            case SECOND, MILLISECOND, MICROSECOND ->
+                Exprs.arithmetic(Op.MODULO, whole, Exprs.literal(TimeField.MINUTE.micros() / field.micros()));
+            default ->
+                throw Exprs.invalid("The difference of two times has no " + field + "s. Use TIMESTAMPDIFF(" + field
+                        + ", earlier, later).");
+        };
+    }
+
+    private static Expr secondsSince(Expr later, Expr earlier) {
+        return Exprs.divide(between(TimeField.MICROSECOND, timestamp(earlier), timestamp(later)), Exprs.literal((double)
+                TimeField.SECOND.micros()));
+    }
+
+    private static boolean isEpoch(Expr field) {
+        return Exprs.constantText(field, "a part of a time").equalsIgnoreCase("epoch");
     }
 
     /** A date stays a date unless the unit is finer. */
     private static Expr shift(TimeField unit, Expr count, Expr time) {
         boolean fractional = count.type().scale() > 0 || count.type().equals(DataType.DOUBLE);
         if (fractional && unit.compareTo(TimeField.WEEK) <= 0) {
-            long micros = unit.stepMicros() * (unit == TimeField.WEEK ? 7 : 1);
+
             return shift(
                     TimeField.MICROSECOND,
-                    Exprs.cast(Exprs.multiply(count, Exprs.literal(micros)), DataType.BIGINT),
+                    Exprs.cast(Exprs.multiply(count, Exprs.literal(unit.micros())), DataType.BIGINT),
                     time);
         }
-        if (count instanceof Expr.Literal && fractional) {
-            throw Exprs.invalid("Only whole " + unit + "s can be added to a time");
-        }
-        Expr shifted = Exprs.call(TimeFunctions.ADD, Exprs.literal(unit.toString()), count, time);
+        Expr whole = fractional ? Exprs.call(TimeFunctions.WHOLE_MONTHS, count) : count;
+        Expr shifted = Exprs.call(TimeFunctions.ADD, Exprs.literal(unit.toString()), whole, time);
         return isDate(time) && unit.compareTo(TimeField.DAY) >= 0 ? date(shifted) : shifted;
     }
 

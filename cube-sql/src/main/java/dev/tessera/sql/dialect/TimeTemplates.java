@@ -15,14 +15,17 @@ import java.util.regex.Pattern;
 /** PostgreSQL's templates for TO_CHAR, TO_DATE and TO_TIMESTAMP, in terms of Java patterns. */
 final class TimeTemplates {
     private static final Pattern ELEMENT = Pattern.compile(
-            "\"(?<quoted>[^\"]*)\"|(?<unpadded>FM)?(?<field>YYYY|IYYY|YY|MONTH|MON|MM|DAY|DDD|DD|DY|HH24|HH12|HH|MI|SS|MS"
-                    + "|US|AM|PM|IW|ID|WW|Q|D)|.",
+            "\"(?<quoted>[^\"]*)\"|(?<unpadded>FM)?(?!SSSS)(?<field>YYYY|IYYY|YY|MONTH|MON|MM|DAY|DDD|DD|DY|HH24|HH12|HH|MI|SS|MS"
+                    + "|US|AM|PM|IW|ID|WW|Q|D)|(?<lacking>SSSS|TH(?!H)|TZ|OF|FF\\d|CC|RM|[YWJ])|.",
             Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final int NAME_WIDTH = 9;
 
     private TimeTemplates() {}
 
     static Expr format(Expr time, Expr template) {
+        if (time.type().numeric()) {
+            throw Exprs.invalid("to_char formats dates and timestamps, not numbers. Use round and a cast to varchar.");
+        }
         List<Expr> pieces = new ArrayList<>();
         Expr timestamp = Exprs.cast(time, DataType.TIMESTAMP);
         for (Matcher element = elements(template); element.find(); ) {
@@ -53,6 +56,10 @@ final class TimeTemplates {
     }
 
     private static String plainText(Matcher element) {
+        if (element.group("lacking") != null) {
+            throw Exprs.invalid("The template of a time cannot have " + element.group("lacking")
+                    + ". Put plain text in double quotes.");
+        }
         return Objects.requireNonNullElse(element.group("quoted"), element.group());
     }
 

@@ -1,6 +1,7 @@
 package dev.tessera.sql.dialect;
 
 import dev.tessera.core.column.DataType;
+import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import dev.tessera.sql.expr.Types;
 import java.util.Arrays;
@@ -18,6 +19,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
@@ -92,6 +94,8 @@ final class Validator extends SqlValidatorImpl {
     /** This is the first step after FROM, when its columns are known. */
     @Override
     protected void validateWhereClause(SqlSelect select) {
+        new CommonColumns(this, select).apply();
+        AllItems.spellOut(this, select);
         new ColumnsBeforeAliases(this, select).apply();
         super.validateWhereClause(select);
     }
@@ -102,6 +106,26 @@ final class Validator extends SqlValidatorImpl {
         if (select.getGroup() != null) {
             select.getGroup().forEach(RepeatedKeys::check);
         }
+    }
+
+    @Override
+    protected void validateSelect(SqlSelect select, RelDataType targetRowType) {
+        super.validateSelect(select, targetRowType);
+        OuterAggregates.check(select);
+    }
+
+    /** Calcite drops the frame of a window that builds on another, as in {@code OVER (w ROWS 2 PRECEDING)}. */
+    @Override
+    public SqlWindow resolveWindow(SqlNode windowOrName, SqlValidatorScope scope) {
+        SqlWindow resolved = super.resolveWindow(windowOrName, scope);
+        SqlWindow written =
+                windowOrName instanceof SqlIdentifier name ? getWindowByName(name, scope) : (SqlWindow) windowOrName;
+        resolved.setLowerBound(written.getLowerBound());
+        resolved.setUpperBound(written.getUpperBound());
+        if (!SqlWindow.isExcludeNoOthers(written.getExclude())) {
+            throw Exprs.invalid("EXCLUDE in a window frame is not supported");
+        }
+        return resolved;
     }
 
     /** Calcite's operators, less those that would take a column named {@code user} or {@code pi} for a function. */

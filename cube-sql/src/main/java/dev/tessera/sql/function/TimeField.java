@@ -80,6 +80,14 @@ public enum TimeField {
         return stepMicros;
     }
 
+    /** The length of a unit up to WEEK; those after it have none that is fixed. */
+    public long micros() {
+        if (compareTo(WEEK) > 0) {
+            throw new TesseraException(ErrorCode.INVALID_SQL, this + " is no unit of a fixed length");
+        }
+        return unit.getDuration().toNanos() / 1000;
+    }
+
     /** The coarsest granularity throughout which this field is the same. */
     public Optional<Granularity> resolution() {
         return switch (this) {

@@ -23,6 +23,7 @@ import java.time.temporal.TemporalQueries;
 import java.time.temporal.TemporalUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Functions of timestamps. Epoch numbers are converted through the cube's zone; names are English. */
 public final class TimeFunctions {
@@ -30,6 +31,9 @@ public final class TimeFunctions {
     public static final String EPOCH = "epoch";
     public static final String ADD = "timestamp_plus";
 
+    public static final String WHOLE_MONTHS = "whole_months";
+
+    private static final Pattern PERCENT_FIELD = Pattern.compile("%[A-Za-z]");
     private static final int MAX_YEAR = 99_999;
 
     private TimeFunctions() {}
@@ -37,6 +41,7 @@ public final class TimeFunctions {
     static List<ScalarFunction> all() {
         return List.of(
                 ScalarFunction.of(ADD, "sit", TIMESTAMP, a -> inRange(a.time(2).plus(a.integer(1), unit(a)))),
+                ScalarFunction.of(WHOLE_MONTHS, "d", DataType.BIGINT, a -> whole(a.real(0))),
                 ScalarFunction.of("units_between", "stt", DataType.BIGINT, a -> unit(a).between(a.time(1), a.time(2))),
                 ScalarFunction.of(
                         FORMAT, "ts", DataType.STRING, a -> formatter(a).format(a.time(0))),
@@ -46,6 +51,14 @@ public final class TimeFunctions {
                 ScalarFunction.of("make_date", "iii", DataType.DATE, TimeFunctions::makeDate));
     }
 
+    private static long whole(double count) {
+        checkArgument(
+                DoubleMath.isMathematicalInteger(count),
+                "only whole months, quarters and years can be added to a time, not %s",
+                count);
+        return DoubleMath.roundToLong(count, RoundingMode.UNNECESSARY);
+    }
+
     private static TemporalUnit unit(Arguments arguments) {
         return arguments
                 .prepared(arguments.text(0), TimeField.class, TimeField::named)
@@ -53,16 +66,21 @@ public final class TimeFunctions {
     }
 
     private static DateTimeFormatter formatter(Arguments arguments) {
-        return arguments.prepared(
-                arguments.text(1),
-                DateTimeFormatter.class,
-                pattern -> new DateTimeFormatterBuilder()
-                        .parseCaseInsensitive()
-                        .appendPattern(pattern)
-                        // Strict reading refuses 30 February, but takes yyyy for a year only if it knows the era.
-                        .parseDefaulting(ChronoField.ERA, 1)
-                        .toFormatter(Locale.US)
-                        .withResolverStyle(ResolverStyle.STRICT));
+        return arguments.prepared(arguments.text(1), DateTimeFormatter.class, TimeFunctions::formatter);
+    }
+
+    private static DateTimeFormatter formatter(String pattern) {
+        // Java would take MySQL's %Y-%m-%d too, and give a week's year, minutes and stray signs.
+        checkArgument(
+                !PERCENT_FIELD.matcher(pattern).find(),
+                "the pattern is Java's, such as yyyy-MM-dd, with no percent signs");
+        return new DateTimeFormatterBuilder()
+                .parseCaseInsensitive()
+                .appendPattern(pattern)
+                // Strict reading refuses 30 February, but takes yyyy for a year only if it knows the era.
+                .parseDefaulting(ChronoField.ERA, 1)
+                .toFormatter(Locale.US)
+                .withResolverStyle(ResolverStyle.STRICT);
     }
 
     private static LocalDateTime parse(Arguments arguments) {

@@ -41,7 +41,7 @@ final class Accumulators {
 
     Accumulators(List<Fold> folds, List<Column> input, Execution execution) {
         for (Fold fold : folds) {
-            Aggregator aggregator = fold.function().newAggregator();
+            Aggregator aggregator = fold.newAggregator();
             aggregators.add(aggregator);
             for (Fold.Term term : fold.terms()) {
                 feeds.add(new Feed(
@@ -112,7 +112,7 @@ final class Accumulators {
         AggregateFunction function = feed.fold().function();
         Vector first = factors.column(0);
         if (function.kind() == AggregateKind.SUM) {
-            return Products.of(factors, function);
+            return feed.fold().deviations() ? Deviations.lift(factors) : Products.of(factors, function);
         }
         if (feed.term().states()) {
             return first.flatten();

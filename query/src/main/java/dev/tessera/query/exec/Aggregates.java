@@ -80,12 +80,11 @@ public record Aggregates(List<Fold> folds, List<Result> results) {
         };
     }
 
-    private static double fraction(@Nullable Object value) {
+    static double fraction(@Nullable Object value) {
         if (value instanceof Number number && number.doubleValue() >= 0 && number.doubleValue() <= 1) {
             return number.doubleValue();
         }
-        throw new TesseraException(
-                ErrorCode.INVALID_SQL, "APPROX_PERCENTILE takes a fraction from 0 to 1, not " + value);
+        throw new TesseraException(ErrorCode.INVALID_SQL, "A percentile takes a fraction from 0 to 1, not " + value);
     }
 
     private static Vector single(Vector values, LongVector counts) {

@@ -2,6 +2,7 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.Aggregator;
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.expr.Exprs;
@@ -11,8 +12,13 @@ import java.util.List;
  * One running aggregate: the states of all its terms, merged.
  *
  * @param distinct whether a group takes each value of the first factor once
+ * @param deviations whether it sums the {@link Deviations} of the first factor, weighted by any second one, and not products
  */
-public record Fold(AggregateFunction function, List<Term> terms, boolean distinct) {
+public record Fold(AggregateFunction function, List<Term> terms, boolean distinct, boolean deviations) {
+    public Fold(AggregateFunction function, List<Term> terms, boolean distinct) {
+        this(function, terms, distinct, false);
+    }
+
     /**
      * What each row that passes a filter adds.
      *
@@ -35,6 +41,10 @@ public record Fold(AggregateFunction function, List<Term> terms, boolean distinc
         public Term where(Expr condition) {
             return new Term(factors, states, Exprs.and(List.of(filter, condition)));
         }
+    }
+
+    Aggregator newAggregator() {
+        return deviations ? new Deviations() : function.newAggregator();
     }
 
     /** Whether it counts values stored as bytes by giving them ids, which mean nothing to another thread. */

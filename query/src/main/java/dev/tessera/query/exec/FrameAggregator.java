@@ -1,6 +1,5 @@
 package dev.tessera.query.exec;
 
-import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.Aggregator;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
@@ -33,17 +32,17 @@ final class FrameAggregator {
         single.add(rows.sorted(), Rows.range(0, rows.size()), rows.size());
         List<Vector> states = new ArrayList<>();
         for (Vector leaves : single.states(rows.size())) {
-            AggregateFunction function = aggregates.folds().get(states.size()).function();
+            Fold fold = aggregates.folds().get(states.size());
             states.add(merge(
-                    function, leaves, Arrays.copyOf(starts, frames), Arrays.copyOf(ends, frames), execution.budget()));
+                    fold, leaves, Arrays.copyOf(starts, frames), Arrays.copyOf(ends, frames), execution.budget()));
         }
         return aggregates.finish(states, execution).get(0).select(frameOfRow, frameOfRow.length);
     }
 
-    private static Vector merge(AggregateFunction function, Vector leaves, int[] starts, int[] ends, Budget budget) {
-        Aggregator result = function.newAggregator();
+    private static Vector merge(Fold fold, Vector leaves, int[] starts, int[] ends, Budget budget) {
+        Aggregator result = fold.newAggregator();
         Budget.Reservation memory = budget.reserve();
-        for (Vector level = leaves; level.size() > 0; level = pairs(function, level)) {
+        for (Vector level = leaves; level.size() > 0; level = pairs(fold, level)) {
             budget.check();
             int[] frames = new int[2 * starts.length];
             int[] nodes = new int[frames.length];
@@ -68,11 +67,11 @@ final class FrameAggregator {
         return result.states(starts.length);
     }
 
-    private static Vector pairs(AggregateFunction function, Vector level) {
+    private static Vector pairs(Fold fold, Vector level) {
         int count = level.size() / 2;
         int[] parents = new int[2 * count];
         Arrays.setAll(parents, node -> node / 2);
-        Aggregator aggregator = function.newAggregator();
+        Aggregator aggregator = fold.newAggregator();
         aggregator.merge(parents, level.select(Rows.range(0, parents.length), parents.length), count);
         return aggregator.states(count);
     }

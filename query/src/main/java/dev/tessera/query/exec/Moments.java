@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
@@ -8,7 +9,7 @@ import dev.tessera.query.plan.AggregateCall;
 import java.math.BigInteger;
 import java.util.List;
 
-/** Finishes averages and variances from the states of a sum, a count and a sum of squares. */
+/** Finishes averages and variances from the states of a sum, a count and a sum of squares or of {@link Deviations}. */
 final class Moments {
     private Moments() {}
 
@@ -36,6 +37,9 @@ final class Moments {
     /** The count times the sum of squares, less the squared sum. The two are close, so integers are subtracted as such. */
     private static double spread(Vector sums, Vector squares, long count, int row) {
         if (sums.type().kind() == DataType.Kind.DOUBLE) {
+            if (squares instanceof BytesVector deviations) {
+                return count * Deviations.sum(deviations, row);
+            }
             double sum = Products.asDouble(sums, row);
             return Math.max(0, count * Products.asDouble(squares, row) - sum * sum);
         }

@@ -9,6 +9,7 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
+import dev.tessera.query.plan.Refusal;
 import dev.tessera.query.plan.WindowCall;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ public record Window(Operator input, WindowCall call, Aggregates aggregates) imp
 
     @Override
     public Source open(Execution execution) {
-        Source source = input.open(execution);
+        Source source = openInput(execution);
         return Sources.lazy(() -> {
             ColumnBatch all = Sources.collect(source, input.columns(), execution.budget());
             WindowRows rows = new WindowRows(all, input.columns(), call, execution);
@@ -41,6 +42,21 @@ public record Window(Operator input, WindowCall call, Aggregates aggregates) imp
         return Operator.tree(execution, label, List.of(input));
     }
 
+    private Source openInput(Execution execution) {
+        try {
+            return input.open(execution);
+        } catch (Refusal e) {
+            if (!(call.function() instanceof WindowCall.Reduced reduced)
+                    || Refusal.needsOf(e).isEmpty()) {
+                throw e;
+            }
+            String why = reduced.reduction() == WindowCall.Reduction.STRING_AGG
+                    ? "STRING_AGG needs every value, as a dimension or in `detail`. "
+                    : "An exact percentile needs every value, as a dimension or in `detail`; APPROX_PERCENTILE needs only a measure. ";
+            throw new Refusal(why + e.getMessage(), Refusal.needsOf(e));
+        }
+    }
+
     private Vector compute(WindowRows rows, Execution execution) {
         if (call.function() instanceof WindowCall.Rank rank) {
             return ranks(rank, rows);
@@ -48,6 +64,8 @@ public record Window(Operator input, WindowCall call, Aggregates aggregates) imp
             return tiles(execution.constant(tiles.count()), rows);
         } else if (call.function() instanceof WindowCall.Navigation navigation) {
             return new Navigator(navigation, rows).values();
+        } else if (call.function() instanceof WindowCall.Reduced reduced) {
+            return new Reducer(reduced, rows, execution).values();
         }
         return FrameAggregator.aggregate(aggregates, rows, input.columns(), execution);
     }

@@ -69,7 +69,7 @@ final class Folding {
             return List.of(
                             new Fold(sum, List.of(each), true),
                             new Fold(new AggregateFunction(AggregateKind.COUNT, value.type()), List.of(each), true),
-                            new Fold(sum, List.of(each.times(own)), true))
+                            squares(sum, each, true))
                     .subList(0, count);
         }
         List<Fold> moments = new ArrayList<>(List.of(fold(AggregateKind.SUM, value)));
@@ -77,13 +77,18 @@ final class Folding {
             moments.add(fold(AggregateKind.COUNT, value));
         }
         if (count > 2) {
-            // Factors are multiplied in 128 bits, where the expression would overflow at 64.
-            List<Term> squares = cells.shared(value)
-                    .map(own -> List.of(terms.weighted(own).times(own)))
-                    .orElseGet(() -> terms.of(AggregateKind.SUM, Exprs.multiply(value, value)));
-            moments.add(new Fold(sum, squares, false));
+            moments.add(cells.shared(value)
+                    .map(own -> squares(sum, terms.weighted(own), false))
+                    .orElseGet(() -> new Fold(sum, terms.of(AggregateKind.SUM, Exprs.multiply(value, value)), false)));
         }
         return moments;
+    }
+
+    /** Exact factors are multiplied in 128 bits, where the expression would overflow at 64. */
+    private static Fold squares(AggregateFunction sum, Term values, boolean distinct) {
+        boolean inexact = sum.input().equals(DataType.DOUBLE);
+        return new Fold(
+                sum, List.of(inexact ? values : values.times(values.factors().get(0))), distinct, inexact);
     }
 
     /** An exact count will do for an approximate one. */

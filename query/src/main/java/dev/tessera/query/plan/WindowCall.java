@@ -34,6 +34,20 @@ public record WindowCall(
 
     public record Aggregated(AggregateCall call) implements Function {}
 
+    /**
+     * One result for a whole partition, from its values in order.
+     *
+     * @param weight how many rows a row stands for
+     * @param option the fraction or the separator; a constant
+     */
+    public record Reduced(Reduction reduction, Expr value, Expr weight, Expr option) implements Function {}
+
+    public enum Reduction {
+        PERCENTILE_CONT,
+        PERCENTILE_DISC,
+        STRING_AGG
+    }
+
     public sealed interface Bound {}
 
     public enum Edge implements Bound {
@@ -63,6 +77,8 @@ public record WindowCall(
                     own.ignoreNulls());
         } else if (function instanceof Aggregated aggregated) {
             mapped = new Aggregated(aggregated.call().map(rule));
+        } else if (function instanceof Reduced own) {
+            mapped = new Reduced(own.reduction(), rule.apply(own.value()), rule.apply(own.weight()), own.option());
         }
         UnaryOperator<Bound> bounds = bound ->
                 bound instanceof KeyValue own ? new KeyValue(rule.apply(own.key()), rule.apply(own.value())) : bound;
@@ -83,6 +99,8 @@ public record WindowCall(
             read.addAll(List.of(navigation.value(), navigation.distance(), navigation.fallback()));
         } else if (function instanceof Aggregated aggregated) {
             read.addAll(aggregated.call().expressions());
+        } else if (function instanceof Reduced reduced) {
+            read.addAll(List.of(reduced.value(), reduced.weight()));
         }
         for (Bound bound : List.of(start, end)) {
             if (bound instanceof KeyValue own) {

@@ -1,5 +1,6 @@
 package dev.tessera.query.statement;
 
+import com.google.common.collect.Iterables;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
@@ -42,6 +43,7 @@ final class AggregateTranslator {
         }
         Grouping grouping = new Grouping(keys, sets, columns);
         List<AggregateCall> calls = new ArrayList<>();
+        OrderedAggregates ordered = new OrderedAggregates(names, input.plan(), grouping);
         for (org.apache.calcite.rel.core.AggregateCall call : aggregate.getAggCallList()) {
             SqlAggFunction function = call.getAggregation();
             if (function.getKind() == SqlKind.LITERAL_AGG) {
@@ -53,16 +55,19 @@ final class AggregateTranslator {
                 fields.add(value(function, bits, call.getType()));
             } else {
                 Expr filter = call.hasFilter() ? condition(input.fields().get(call.filterArg)) : Exprs.TRUE;
-                AggregateCall own = call(
-                        function,
-                        call.isDistinct(),
-                        call.getArgList().stream().map(input.fields()::get).toList(),
-                        filter);
-                calls.add(own);
-                fields.add(value(function, own.column(), call.getType()));
+                List<Expr> arguments =
+                        call.getArgList().stream().map(input.fields()::get).toList();
+                Column result;
+                if (CubeAggregates.ORDERED.contains(function)) {
+                    result = ordered.add(function, call.isDistinct(), arguments, filter);
+                } else {
+                    calls.add(call(function, call.isDistinct(), arguments, filter));
+                    result = Iterables.getLast(calls).column();
+                }
+                fields.add(value(function, result, call.getType()));
             }
         }
-        return new Translated(new Plan.Aggregate(input.plan(), grouping, calls), fields);
+        return new Translated(ordered.joinedTo(new Plan.Aggregate(input.plan(), grouping, calls)), fields);
     }
 
     AggregateCall call(SqlAggFunction function, boolean distinct, List<Expr> arguments, Expr filter) {

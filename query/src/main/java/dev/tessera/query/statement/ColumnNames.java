@@ -1,5 +1,6 @@
 package dev.tessera.query.statement;
 
+import dev.tessera.sql.dialect.SqlNodes;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class ColumnNames {
             if (item.getKind() == SqlKind.AS) {
                 String alias = ((SqlCall) item).<SqlIdentifier>operand(1).getSimple();
                 byAlias.putIfAbsent(alias, alias);
-            } else if (!(item instanceof SqlIdentifier name) || isCurrentTime(name)) {
+            } else if (item instanceof SqlIdentifier name ? isCurrentTime(name) : !SqlNodes.isStar(item)) {
                 String alias = "unnamed column " + byAlias.size();
                 byAlias.put(alias, nameOf(item));
                 items.set(index, SqlValidatorUtil.addAlias(item, alias));
@@ -66,7 +67,8 @@ final class ColumnNames {
             case AS -> nameOf(call.operand(1));
             case SELECT -> nameOf(((SqlSelect) call).getSelectList().get(0));
             // A cast written with :: is parsed as an ITEM.
-            case CAST, SAFE_CAST, ITEM, OVER, FILTER, IGNORE_NULLS, RESPECT_NULLS, ORDER_BY -> nameOf(call.operand(0));
+            case CAST, SAFE_CAST, ITEM, OVER, FILTER, WITHIN_GROUP, IGNORE_NULLS, RESPECT_NULLS, ORDER_BY ->
+                nameOf(call.operand(0));
             case CASE, EXISTS -> call.getKind().lowerName;
             default ->
                 call.getOperator() instanceof SqlFunction function

@@ -3,12 +3,18 @@ package dev.tessera.query.statement;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Expr;
+import dev.tessera.sql.dialect.ArrayText;
+import dev.tessera.sql.dialect.SqlDialect;
+import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.Exprs;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a {@link Shape} in one pass over the characters. It runs for every statement, so it parses nothing: a constant is
@@ -20,7 +26,8 @@ final class ShapeReader {
     private static final int MAX_PARAMETER_DIGITS = 5;
 
     private final String sql;
-    private final List<Expr.Literal> values;
+    private final List<@Nullable Object> parameters;
+    private final List<Expr.Literal> values = new ArrayList<>();
     private final int given;
     private final int maxLifted;
     private final StringBuilder text = new StringBuilder();
@@ -36,6 +43,7 @@ final class ShapeReader {
     private enum Before {
         OPERAND,
         IN,
+        ARRAY,
         BRACKET,
         OTHER
     }
@@ -52,11 +60,14 @@ final class ShapeReader {
         }
     }
 
-    ShapeReader(String sql, List<Expr.Literal> parameters, int maxLifted) {
+    ShapeReader(String sql, List<@Nullable Object> parameters, int maxLifted) {
         this.sql = sql;
-        this.values = parameters;
+        this.parameters = parameters;
         this.given = parameters.size();
         this.maxLifted = maxLifted;
+        for (Object value : parameters) {
+            values.add(value instanceof List ? Exprs.NULL : Shape.literal(value, values.size() + 1));
+        }
     }
 
     Shape read() {
@@ -84,8 +95,7 @@ final class ShapeReader {
             number(liftable);
         } else if (first == '?') {
             at++;
-            highestParameter = Math.max(highestParameter, ++marks);
-            replace(start, " $" + marks + " ");
+            parameter(start, ++marks);
         } else if (isWordPart(at)) {
             return word(liftable);
         } else {
@@ -99,6 +109,9 @@ final class ShapeReader {
         if (symbol == '(') {
             outer.push(scope);
             scope = new Scope(scope.filter, before == Before.IN);
+            if (before == Before.ARRAY) {
+                return before;
+            }
         } else if (symbol == ')' && !outer.isEmpty()) {
             scope = outer.pop();
         }
@@ -139,6 +152,12 @@ final class ShapeReader {
             case "IN" -> {
                 return Before.IN;
             }
+            case "ANY", "SOME", "ALL" -> {
+                return Before.ARRAY;
+            }
+            case "CAST" -> {
+                return before == Before.ARRAY ? before : Before.OTHER;
+            }
             case "DATE", "TIMESTAMP" -> typedString(start, word, liftable);
             case "E" -> {
                 if (charAt(at) == '\'') {
@@ -147,11 +166,36 @@ final class ShapeReader {
             }
             default -> {
                 if (word.charAt(0) == '$' && word.matches("\\$\\d{1," + MAX_PARAMETER_DIGITS + "}")) {
-                    highestParameter = Math.max(highestParameter, Integer.parseInt(word.substring(1)));
+                    parameter(start, Integer.parseInt(word.substring(1)));
                 }
             }
         }
         return Before.OTHER;
+    }
+
+    private void parameter(int start, int number) {
+        highestParameter = Math.max(highestParameter, number);
+        Object value = number >= 1 && number <= given ? parameters.get(number - 1) : null;
+        if (value != null && before == Before.ARRAY) {
+            replace(start, array(value, number));
+            SqlDialect.checkLength(text);
+        } else if (value instanceof List) {
+            throw Shape.invalid(number, "is an array, which can stand only in ANY(...) or ALL(...)");
+        } else if (sql.charAt(start) == '?') {
+            replace(start, " $" + number + " ");
+        }
+    }
+
+    /** Drivers send an array of no declared type as text. */
+    private String array(Object value, int number) {
+        if (!((value instanceof String written ? ArrayText.elements(written) : value) instanceof List<?> elements)) {
+            throw Shape.invalid(number, "must be an array");
+        }
+        boolean lifting = values.size() - given + elements.size() <= maxLifted;
+        return elements.stream()
+                .map(element -> Shape.literal(element, number))
+                .map(element -> lifting ? lift(element) : ExprSql.render(element))
+                .collect(Collectors.joining(",", " ARRAY[", "] "));
     }
 
     private void typedString(int start, String type, boolean liftable) {

@@ -10,6 +10,7 @@ import dev.tessera.query.match.Planner;
 import dev.tessera.query.plan.Plan;
 import dev.tessera.sql.dialect.ConvertedQuery;
 import dev.tessera.sql.dialect.SqlDialect;
+import dev.tessera.sql.dialect.SqlNodes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class StatementCompiler {
     public Statement compile(String sql, List<DataType> parameterTypes, Namespace namespace) {
         SqlNode parsed = dialect.parse(sql);
         ColumnNames names = new ColumnNames();
-        for (SqlSelect select : Expansion.check(parsed)) {
+        for (SqlSelect select : SqlNodes.find(SqlSelect.class, parsed)) {
             names.addAliases(select);
             SemiJoins.rewrite(select);
         }

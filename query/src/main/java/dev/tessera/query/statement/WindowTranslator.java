@@ -8,6 +8,7 @@ import dev.tessera.query.plan.AggregateCall;
 import dev.tessera.query.plan.SortKey;
 import dev.tessera.query.plan.WindowCall;
 import dev.tessera.query.plan.WindowCall.Way;
+import dev.tessera.sql.dialect.CubeAggregates;
 import dev.tessera.sql.dialect.SqlTypes;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.function.TimeFunctions;
@@ -20,7 +21,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.rex.RexWindowBound;
-import org.apache.calcite.rex.RexWindowExclusion;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
@@ -47,8 +47,8 @@ final class WindowTranslator {
 
     WindowCall call() {
         RexWindow window = over.getWindow();
-        if (window.getExclude() != RexWindowExclusion.EXCLUDE_NO_OTHER) {
-            throw Exprs.invalid("EXCLUDE in a window frame is not supported");
+        if (CubeAggregates.ORDERED.contains(over.getAggOperator())) {
+            return reduced(window);
         }
         WindowCall.Function function = function();
         return new WindowCall(
@@ -58,6 +58,24 @@ final class WindowTranslator {
                 bound(window.getLowerBound()),
                 bound(window.getUpperBound()),
                 names.column(over.getAggOperator().getName().toLowerCase(Locale.ROOT), typeOf(function)));
+    }
+
+    private WindowCall reduced(RexWindow window) {
+        if (over.getAggOperator().equals(CubeAggregates.STRING_AGG)) {
+            throw Exprs.invalid("STRING_AGG takes no OVER. Group the rows in a subquery, and join that.");
+        }
+        boolean whole = order.isEmpty() && !window.isRows();
+        if (over.isDistinct()
+                || !(whole
+                        || (window.getLowerBound().isUnbounded()
+                                && window.getUpperBound().isUnbounded()))) {
+            throw Exprs.invalid("Over a window, a percentile takes only PARTITION BY");
+        }
+        return OrderedAggregates.overRows(
+                names,
+                over.getAggOperator(),
+                arguments,
+                window.partitionKeys.stream().map(this::translate).toList());
     }
 
     private WindowCall.Function function() {

@@ -12,9 +12,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs SQL and streams the result as JSON, or gives it in another form. */
@@ -93,15 +91,17 @@ public final class SqlRoutes implements Routes {
     private static List<@Nullable Object> parameters(@Nullable List<@Nullable Object> values) {
         List<@Nullable Object> boxed = new ArrayList<>();
         for (Object value : values == null ? List.of() : values) {
-            if (value instanceof Collection || value instanceof Map) {
-                throw Call.invalid(
-                        "Parameter " + (boxed.size() + 1) + " must be a string, a number, a boolean or null", null);
-            }
             boxed.add(
-                    value instanceof Integer small
-                            ? Long.valueOf(small)
-                            : value instanceof BigInteger large ? new BigDecimal(large) : value);
+                    value instanceof List<?> array
+                            ? array.stream().map(SqlRoutes::boxed).toList()
+                            : boxed(value));
         }
         return boxed;
+    }
+
+    private static @Nullable Object boxed(@Nullable Object value) {
+        return value instanceof Integer small
+                ? Long.valueOf(small)
+                : value instanceof BigInteger large ? new BigDecimal(large) : value;
     }
 }

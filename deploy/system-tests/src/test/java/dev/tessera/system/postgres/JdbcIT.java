@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Date;
 import java.sql.DriverManager;
+import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -63,6 +64,46 @@ class JdbcIT extends ShopTest {
                 }
                 Oracle.rows(some.executeQuery()).assertMatches(expected, true, mode);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"&preferQueryMode=simple", "&binaryTransfer=false", "&prepareThreshold=1", "&prepareThreshold=-1"
+            })
+    void arraysAreParameters(String mode) throws SQLException {
+        String sql =
+                "SELECT item, COUNT(*) FROM orders WHERE item = ANY(?) AND shop_id <> ALL(?) AND n <> ALL(?) AND ratio < ALL(?) AND price > ANY(?) AND due = ANY(?) AND ts <> ALL(?) GROUP BY 1 ORDER BY 1";
+        ResultRows expected = oracle.query(
+                "SELECT item, COUNT(*) FROM orders WHERE item IN ('Café', 'it''s') AND shop_id NOT IN (0, 7) AND ratio < 900.5 AND price > -40.25 AND due = '2000-01-01' AND ts <> '2024-03-01 01:00' GROUP BY 1 ORDER BY 1");
+        try (Connection connection = connect(mode);
+                PreparedStatement query = connection.prepareStatement(sql)) {
+            for (int run = 0; run < 3; run++) {
+                query.setObject(1, new String[] {"Café", "it's", "tea,\"\\", null});
+                query.setObject(2, new int[] {0, 7});
+                query.setObject(3, new long[0]);
+                query.setObject(4, new double[] {900.5, 1e9});
+                query.setArray(5, connection.createArrayOf("numeric", new Object[] {new BigDecimal("-40.25")}));
+                query.setArray(6, connection.createArrayOf("date", new Object[] {LocalDate.of(2000, 1, 1)}));
+                query.setArray(
+                        7,
+                        connection.createArrayOf("timestamp", new Object[] {Timestamp.valueOf("2024-03-01 01:00:00")}));
+                Oracle.rows(query.executeQuery()).assertMatches(expected, true, mode);
+            }
+        }
+    }
+
+    @Test
+    void anArrayParameterIsDescribedByItsPlace() throws SQLException {
+        try (Connection connection = connect("");
+                PreparedStatement query = connection.prepareStatement(
+                        "SELECT COUNT(*) FROM orders WHERE item = ANY(?) AND n <> ALL(?) AND n > ?")) {
+            ParameterMetaData parameters = query.getParameterMetaData();
+            assertThat(List.of(
+                            parameters.getParameterTypeName(1),
+                            parameters.getParameterTypeName(2),
+                            parameters.getParameterTypeName(3)))
+                    .containsExactly("_text", "_int8", "int8");
         }
     }
 

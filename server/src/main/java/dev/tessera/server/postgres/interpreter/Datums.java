@@ -1,9 +1,8 @@
 package dev.tessera.server.postgres.interpreter;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
+import dev.tessera.sql.dialect.ArrayText;
 import dev.tessera.sql.expr.TextValues;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -44,12 +43,7 @@ public final class Datums {
     }
 
     public static List<?> list(Object value) {
-        return value instanceof List<?> elements
-                ? elements
-                : Splitter.on(',')
-                        .trimResults(CharMatcher.anyOf("{}\" "))
-                        .omitEmptyStrings()
-                        .splitToList(text(value));
+        return value instanceof List<?> elements ? elements : ArrayText.elements(text(value));
     }
 
     /** The value as one of BOOLEAN, BIGINT and STRING. */

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -157,19 +158,24 @@ public final class Conversation {
         Arrays.setAll(oids, index -> message.integer());
         Script script = new Script(sql);
         Command command = Command.EMPTY;
+        Set<Integer> arrays = Set.of();
         if (script.hasNext()) {
             Script.Part statement = script.next();
             if (script.hasNext()) {
                 throw SqlState.SYNTAX_ERROR.error("A prepared statement cannot hold more than one statement");
             }
             command = commands.of(statement);
+            arrays = statement.arrays();
             oids = Arrays.copyOf(oids, Math.max(oids.length, statement.parameters()));
             // The engine would infer a plain timestamp, for which drivers drop the zone.
             for (int number : statement.zoned()) {
-                oids[number - 1] = oids[number - 1] == 0 ? PgType.TIMESTAMPTZ.oid() : oids[number - 1];
+                if (oids[number - 1] == 0) {
+                    oids[number - 1] =
+                            arrays.contains(number) ? PgType.TIMESTAMPTZ.arrayOid() : PgType.TIMESTAMPTZ.oid();
+                }
             }
         }
-        state.addStatement(name, new Prepared(command, sql.length(), oids));
+        state.addStatement(name, new Prepared(command, sql.length(), oids, arrays));
         replies.signal(Signal.PARSE_COMPLETE);
     }
 

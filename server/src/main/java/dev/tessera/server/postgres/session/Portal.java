@@ -4,6 +4,7 @@ import dev.tessera.query.ResultColumn;
 import dev.tessera.server.postgres.wire.Formats;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A statement with its parameters' values. It starts when its rows or columns are first asked for. */
@@ -26,7 +27,7 @@ final class Portal {
 
     /** For a statement that runs once. */
     static Portal of(Command command, List<@Nullable Object> values, boolean held) {
-        return new Portal(new Prepared(command, 0, new int[0]), values, Formats.TEXT, held);
+        return new Portal(new Prepared(command, 0, new int[0], Set.of()), values, Formats.TEXT, held);
     }
 
     boolean hasRows() {

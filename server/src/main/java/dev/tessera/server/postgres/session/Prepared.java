@@ -11,7 +11,9 @@ import dev.tessera.server.postgres.wire.SqlState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A statement of the extended protocol, with what the client has declared and been told about it. */
@@ -22,14 +24,18 @@ final class Prepared {
     /** 0 where the client declared no type. */
     private final int[] oids;
 
+    /** The numbers, from 1, of the parameters whose places take an array. */
+    private final Set<Integer> arrays;
+
     private @Nullable StatementDescription description;
     private @Nullable List<ResultColumn> promised;
     private boolean described;
 
-    Prepared(Command command, int characters, int[] oids) {
+    Prepared(Command command, int characters, int[] oids, Set<Integer> arrays) {
         this.command = command;
         this.characters = characters;
         this.oids = oids;
+        this.arrays = arrays;
     }
 
     Command command() {
@@ -69,11 +75,7 @@ final class Prepared {
     }
 
     int[] parameterOids() {
-        return IntStream.range(0, oids.length)
-                .map(index -> oids[index] != 0
-                        ? oids[index]
-                        : PgType.of(inferred(index)).oid())
-                .toArray();
+        return IntStream.range(0, oids.length).map(this::oid).toArray();
     }
 
     /** Only done when it must be: a statement with its values at hand is quicker to run than to describe. */
@@ -81,7 +83,8 @@ final class Prepared {
         if (description == null) {
             List<@Nullable DataType> types = new ArrayList<>();
             for (int oid : oids) {
-                PgType type = PgType.withOid(oid);
+                // An array is described by the type of its elements.
+                PgType type = ObjectUtils.firstNonNull(PgType.withOid(oid), PgType.withArrayOid(oid));
 
                 types.add(type == null ? null : type.dataType());
             }
@@ -113,15 +116,22 @@ final class Prepared {
                     bytes == null
                             ? null
                             : formats.binary(index)
-                                    ? binary(index, bytes)
+                                    ? ParameterValues.ofBinary(oid(index), bytes)
                                     : text(index, Message.text(bytes), localTimes));
         }
         return values;
     }
 
-    private Object binary(int index, ByteBuffer bytes) {
-        return ParameterValues.ofBinary(
-                oids[index] == 0 ? PgType.of(inferred(index)) : PgType.withOid(oids[index]), bytes);
+    private int oid(int index) {
+        if (oids[index] != 0) {
+            return oids[index];
+        }
+        PgType type = PgType.of(inferred(index));
+        if (!arrays.contains(index + 1)) {
+            return type.oid();
+        }
+        // Drivers know text[] without asking the catalog.
+        return (type == PgType.VARCHAR ? PgType.TEXT : type).arrayOid();
     }
 
     private Object text(int index, String text, boolean localTimes) {
@@ -129,7 +139,7 @@ final class Prepared {
             String local = ParameterValues.withoutOffset(text);
             return local.length() < text.length() && inferred(index).temporal() ? local : text;
         }
-        return ParameterValues.ofText(PgType.withOid(oids[index]), text);
+        return ParameterValues.ofText(oids[index], text);
     }
 
     private DataType inferred(int index) {

@@ -13,8 +13,9 @@ public final class Script {
      *
      * @param parameters the highest {@code $n} in it
      * @param zoned the parameters that it casts to {@code timestamptz}
+     * @param arrays those that stand in ANY or ALL
      */
-    public record Part(String sql, int parameters, Set<Integer> zoned) {}
+    public record Part(String sql, int parameters, Set<Integer> zoned, Set<Integer> arrays) {}
 
     public Script(String sql) {
         this.sql = sql;
@@ -32,9 +33,18 @@ public final class Script {
         int start = lexer.position();
         int parameters = 0;
         Set<Integer> zoned = new HashSet<>();
+        Set<Integer> arrays = new HashSet<>();
+        boolean arrayNext = false;
         while (lexer.kind() != Lexer.Kind.END && !lexer.is(";")) {
             int number = lexer.kind() == Lexer.Kind.PARAMETER ? lexer.parameterNumber() : 0;
             parameters = Math.max(parameters, number);
+            if (number > 0 && arrayNext) {
+                arrays.add(number);
+            }
+            arrayNext = lexer.is("any")
+                    || lexer.is("all")
+                    || lexer.is("some")
+                    || (arrayNext && (lexer.is("(") || lexer.is("cast")));
             lexer.advance();
             if (number > 0
                     && (lexer.accept("::") || lexer.accept("as"))
@@ -42,6 +52,6 @@ public final class Script {
                 zoned.add(number);
             }
         }
-        return new Part(sql.substring(start, lexer.position()), parameters, zoned);
+        return new Part(sql.substring(start, lexer.position()), parameters, zoned, arrays);
     }
 }

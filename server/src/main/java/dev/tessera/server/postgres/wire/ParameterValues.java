@@ -2,6 +2,7 @@ package dev.tessera.server.postgres.wire;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
+import dev.tessera.sql.dialect.ArrayText;
 import dev.tessera.sql.expr.TextValues;
 import java.math.BigDecimal;
 import java.nio.BufferUnderflowException;
@@ -9,12 +10,14 @@ import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the parameters of a Bind message as boxed values. A time with a zone stays text, which the engine converts to the
+ * Reads the parameters of a Bind message as boxed values, or lists of those. A time with a zone stays text, which the engine converts to the
  * zone of the cube; so does text of no known type, which takes the type of its place.
  */
 public final class ParameterValues {
@@ -24,10 +27,19 @@ public final class ParameterValues {
 
     private ParameterValues() {}
 
-    public static Object ofText(@Nullable PgType type, String text) {
-        if (type == null) {
-            return text;
+    /** The type is by its number, which is 0 if the client declared none. */
+    public static Object ofText(int oid, String text) {
+        PgType element = PgType.withArrayOid(oid);
+        if (element != null) {
+            return ArrayText.elements(text).stream()
+                    .map(each -> each == null ? null : ofText(element, each))
+                    .toList();
         }
+        PgType type = PgType.withOid(oid);
+        return type == null ? text : ofText(type, text);
+    }
+
+    private static Object ofText(PgType type, String text) {
         return switch (type) {
             case CHAR, NAME, TEXT, BPCHAR, VARCHAR, TIMESTAMPTZ -> text;
             case BOOL, INT2, INT4, INT8, OID, FLOAT4, FLOAT8 -> TextValues.parse(text, type.dataType(), ZoneOffset.UTC);
@@ -40,12 +52,14 @@ public final class ParameterValues {
         };
     }
 
-    public static Object ofBinary(@Nullable PgType type, ByteBuffer bytes) {
+    public static Object ofBinary(int oid, ByteBuffer bytes) {
+        PgType element = PgType.withArrayOid(oid);
+        PgType type = element == null ? PgType.withOid(oid) : element;
         if (type == null) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error("A parameter has a type that Tessera lacks; send it as text");
         }
         try {
-            Object value = read(type, bytes);
+            Object value = element == null ? read(type, bytes) : readArray(type, bytes);
             if (value instanceof String || !bytes.hasRemaining()) {
                 return value;
             }
@@ -59,6 +73,26 @@ public final class ParameterValues {
     public static String withoutOffset(String text) {
         Matcher time = WITH_OFFSET.matcher(text);
         return time.matches() ? time.group(1) : text;
+    }
+
+    /** The number of dimensions, a flag for NULLs and the elements' type; a length and a first index; then the elements. */
+    private static List<@Nullable Object> readArray(PgType type, ByteBuffer bytes) {
+        int dimensions = bytes.getInt();
+        bytes.getInt();
+        int elementOid = bytes.getInt();
+        if (dimensions > 1) {
+            throw SqlState.FEATURE_NOT_SUPPORTED.error("An array parameter must have one dimension");
+        }
+        int length = dimensions == 0 ? 0 : (int) (bytes.getLong() >> Integer.SIZE);
+        if (dimensions < 0 || length < 0 || elementOid != type.oid()) {
+            throw malformed(type);
+        }
+        List<@Nullable Object> elements = new ArrayList<>();
+        for (Message fields = new Message(bytes); elements.size() < length; ) {
+            ByteBuffer element = fields.value();
+            elements.add(element == null ? null : ofBinary(elementOid, element));
+        }
+        return elements;
     }
 
     private static Object read(PgType type, ByteBuffer bytes) {

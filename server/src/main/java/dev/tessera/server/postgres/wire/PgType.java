@@ -7,23 +7,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The PostgreSQL types of results and parameters. */
 public enum PgType {
-    BOOL(16, 1, "boolean", 'B', DataType.BOOLEAN),
-    CHAR(18, 1, "\"char\"", 'Z', DataType.STRING),
-    NAME(19, 64, "name", 'S', DataType.STRING),
-    INT8(20, 8, "bigint", 'N', DataType.BIGINT),
-    INT2(21, 2, "smallint", 'N', DataType.INT),
-    INT4(23, 4, "integer", 'N', DataType.INT),
-    TEXT(25, -1, "text", 'S', DataType.STRING),
-    OID(26, 4, "oid", 'N', DataType.BIGINT),
-    FLOAT4(700, 4, "real", 'N', DataType.DOUBLE),
-    FLOAT8(701, 8, "double precision", 'N', DataType.DOUBLE),
-    BPCHAR(1042, -1, "character", 'S', DataType.STRING),
-    VARCHAR(1043, -1, "character varying", 'S', DataType.STRING),
-    DATE(1082, 4, "date", 'D', DataType.DATE),
-    TIMESTAMP(1114, 8, "timestamp without time zone", 'D', DataType.TIMESTAMP),
-    TIMESTAMPTZ(1184, 8, "timestamp with time zone", 'D', DataType.TIMESTAMP),
+    BOOL(16, 1000, 1, "boolean", 'B', DataType.BOOLEAN),
+    CHAR(18, 1002, 1, "\"char\"", 'Z', DataType.STRING),
+    NAME(19, 1003, 64, "name", 'S', DataType.STRING),
+    INT8(20, 1016, 8, "bigint", 'N', DataType.BIGINT),
+    INT2(21, 1005, 2, "smallint", 'N', DataType.INT),
+    INT4(23, 1007, 4, "integer", 'N', DataType.INT),
+    TEXT(25, 1009, -1, "text", 'S', DataType.STRING),
+    OID(26, 1028, 4, "oid", 'N', DataType.BIGINT),
+    FLOAT4(700, 1021, 4, "real", 'N', DataType.DOUBLE),
+    FLOAT8(701, 1022, 8, "double precision", 'N', DataType.DOUBLE),
+    BPCHAR(1042, 1014, -1, "character", 'S', DataType.STRING),
+    VARCHAR(1043, 1015, -1, "character varying", 'S', DataType.STRING),
+    DATE(1082, 1182, 4, "date", 'D', DataType.DATE),
+    TIMESTAMP(1114, 1115, 8, "timestamp without time zone", 'D', DataType.TIMESTAMP),
+    TIMESTAMPTZ(1184, 1185, 8, "timestamp with time zone", 'D', DataType.TIMESTAMP),
     /** A parameter's digits are not known before its value is. */
-    NUMERIC(1700, -1, "numeric", 'N', DataType.decimal(18, 6));
+    NUMERIC(1700, 1231, -1, "numeric", 'N', DataType.decimal(18, 6));
 
     /** Binary dates and timestamps count from 2000-01-01. */
     static final long EPOCH_DAY = 10_957;
@@ -33,6 +33,7 @@ public enum PgType {
     private static final int MODIFIER_HEADER = 4;
 
     private final int oid;
+    private final int arrayOid;
     private final int length;
     private final String sqlName;
     private final char category;
@@ -40,8 +41,9 @@ public enum PgType {
     @SuppressWarnings("ImmutableEnumChecker") // A record of an enum and two ints.
     private final DataType dataType;
 
-    PgType(int oid, int length, String sqlName, char category, DataType dataType) {
+    PgType(int oid, int arrayOid, int length, String sqlName, char category, DataType dataType) {
         this.oid = oid;
+        this.arrayOid = arrayOid;
         this.length = length;
         this.sqlName = sqlName;
         this.category = category;
@@ -71,6 +73,16 @@ public enum PgType {
         return null;
     }
 
+    /** The type of an array's elements; null if the number is not that of an array. */
+    public static @Nullable PgType withArrayOid(int oid) {
+        for (PgType type : values()) {
+            if (type.arrayOid == oid) {
+                return type;
+            }
+        }
+        return null;
+    }
+
     /** A decimal's precision and scale, packed as PostgreSQL does; -1 for other types. */
     public static int modifier(DataType type) {
         return type.kind() == DataType.Kind.DECIMAL ? (type.precision() << 16 | type.scale()) + MODIFIER_HEADER : -1;
@@ -78,6 +90,10 @@ public enum PgType {
 
     public int oid() {
         return oid;
+    }
+
+    public int arrayOid() {
+        return arrayOid;
     }
 
     /** In bytes; -1 if it varies. */

@@ -70,7 +70,7 @@ class RowWriterTest {
             BigDecimal value = new BigDecimal(new BigInteger(digits.toString()), type.scale());
 
             assertThat(text(type, value)).isEqualTo(value.toPlainString());
-            assertThat(ParameterValues.ofBinary(PgType.NUMERIC, field(type, value, true)))
+            assertThat(ParameterValues.ofBinary(PgType.NUMERIC.oid(), field(type, value, true)))
                     .isEqualTo(value);
         }
     }
@@ -96,7 +96,7 @@ class RowWriterTest {
 
             assertThat(text(DataType.BIGINT, whole)).isEqualTo(Long.toString(whole));
             assertThat(text(DataType.TIMESTAMP, time)).isEqualTo(Values.text(time));
-            assertThat(ParameterValues.ofBinary(PgType.TIMESTAMP, field(DataType.TIMESTAMP, time, true)))
+            assertThat(ParameterValues.ofBinary(PgType.TIMESTAMP.oid(), field(DataType.TIMESTAMP, time, true)))
                     .isEqualTo(time);
         }
     }

@@ -1,0 +1,48 @@
+package dev.tessera.sql.dialect;
+
+import com.google.common.collect.Iterables;
+import java.util.Optional;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlTypeNameSpec;
+
+/** A cast in any of its spellings. The name of an array's type ends in brackets. */
+record WrittenCast(SqlNode value, String type) {
+    static final String ARRAY = "[]";
+
+    /** {@code x::int} is parsed as {@code x['::int']}. */
+    static final String MARK = "::";
+
+    static Optional<WrittenCast> of(SqlNode node) {
+        if (!(node instanceof SqlCall call)) {
+            return Optional.empty();
+        }
+        return switch (call.getKind()) {
+            case CAST, SAFE_CAST ->
+                Optional.of(new WrittenCast(
+                        call.operand(0),
+                        call.operand(1) instanceof SqlDataTypeSpec type
+                                ? nameOf(type.getTypeNameSpec())
+                                : "interval " + Intervals.unitOf(call.operand(1))));
+            case ITEM ->
+                SqlNodes.textOf(call.operand(1))
+                        .filter(subscript -> subscript.startsWith(MARK))
+                        .map(subscript -> new WrittenCast(call.operand(0), subscript.substring(MARK.length())));
+            default -> Optional.empty();
+        };
+    }
+
+    private static String nameOf(SqlTypeNameSpec type) {
+        if (type instanceof SqlCollectionTypeNameSpec array) {
+            return nameOf(array.getElementTypeName()) + ARRAY;
+        }
+        String name = Iterables.getLast(type.getTypeName().names);
+        if (type instanceof SqlBasicTypeNameSpec basic && basic.getPrecision() >= 0) {
+            return name + "(" + basic.getPrecision() + (basic.getScale() >= 0 ? "," + basic.getScale() : "") + ")";
+        }
+        return name;
+    }
+}
