@@ -8,5 +8,13 @@ public enum AggregateKind {
     MAX,
     COUNT_DISTINCT,
     APPROX_COUNT_DISTINCT,
-    APPROX_PERCENTILE
+    APPROX_PERCENTILE;
+
+    /** Whether its state is a set or a sketch, and not a single value. */
+    public boolean collects() {
+        return switch (this) {
+            case COUNT, SUM, MIN, MAX -> false;
+            case COUNT_DISTINCT, APPROX_COUNT_DISTINCT, APPROX_PERCENTILE -> true;
+        };
+    }
 }

@@ -30,10 +30,7 @@ final class CollectionPlacement {
         this.layout = layout;
         this.all = Rows.range(0, layout.measures().size());
         this.others = Arrays.stream(all)
-                .filter(measure -> switch (layout.measures().get(measure).kind()) {
-                    case COUNT, SUM, MIN, MAX -> true;
-                    case COUNT_DISTINCT, APPROX_COUNT_DISTINCT, APPROX_PERCENTILE -> false;
-                })
+                .filter(measure -> !layout.measures().get(measure).kind().collects())
                 .toArray();
     }
 
@@ -55,11 +52,7 @@ final class CollectionPlacement {
             return all;
         }
         Cuboid parent = Cuboid.smallest(written, target, new int[0]);
-        double atMost = Math.min(
-                (double) parent.rows(),
-                Arrays.stream(parent.schema().cardinalities(target))
-                        .asDoubleStream()
-                        .reduce(1, (product, factor) -> product * factor));
+        double atMost = Math.min((double) parent.rows(), parent.schema().combinations(target));
         double enough = (double) holderRows / MAX_MORE_ROWS;
         return atMost >= enough && knownRows.get().orElseGet(() -> countKeys(parent, target)) >= enough ? others : all;
     }

@@ -146,7 +146,7 @@ final class CuboidStatistics {
         double estimate = Math.max(
                 keys.count() + once * (Math.sqrt(1 / share) - 1), keys.count() / (1 - (1 - share) * once / sampleRows));
         double atLeast = Arrays.stream(cardinalities).max().orElse(1);
-        double atMost = Arrays.stream(cardinalities).asDoubleStream().reduce(1, (product, factor) -> product * factor);
-        return Math.max(atLeast, Math.min(atMost, estimate));
+
+        return Math.max(atLeast, Math.min(base.schema().combinations(cuboid), estimate));
     }
 }

@@ -13,7 +13,7 @@ import java.util.List;
  * key columns there is one group, even before any row. Not thread-safe.
  */
 public final class Grouper {
-    private final List<ValueDictionary> dictionaries;
+    private final List<ValueDictionary> dictionaries = new ArrayList<>();
     /** By column, then by group: the key's id in that column's dictionary. Unused for a single column. */
     private final int[][] keyIds;
 
@@ -21,8 +21,9 @@ public final class Grouper {
     private KeyIndex index;
 
     public Grouper(List<DataType> keyTypes) {
-        this.dictionaries = keyTypes.stream().map(ValueDictionary::new).toList();
-        this.keyIds = new int[keyTypes.size()][0];
+        keyTypes.forEach(type -> dictionaries.add(new ValueDictionary(type)));
+        this.keyIds = new int[keyTypes.size()][];
+        Arrays.setAll(keyIds, column -> new int[0]);
         this.widths = new int[keyTypes.size()];
         this.index = new KeyIndex(widths);
     }
@@ -84,9 +85,11 @@ public final class Grouper {
     }
 
     public long memoryBytes() {
-        return index.memoryBytes()
-                + dictionaries.stream().mapToLong(ValueDictionary::memoryBytes).sum()
-                + Arrays.stream(keyIds).mapToLong(ids -> 4L * ids.length).sum();
+        long bytes = index.memoryBytes();
+        for (int column = 0; column < keyIds.length; column++) {
+            bytes += dictionaries.get(column).memoryBytes() + 4L * keyIds[column].length;
+        }
+        return bytes;
     }
 
     /** Repacks the keys once a dictionary outgrows its bits; adding them in order keeps their numbers. */

@@ -48,7 +48,9 @@ final class KeyIndex {
     long memoryBytes() {
         return table.memoryBytes()
                 + (array == null ? 0 : 4L * array.length)
-                + halves.stream().mapToLong(KeyIndex::memoryBytes).sum();
+                + (halves.isEmpty()
+                        ? 0
+                        : halves.get(0).memoryBytes() + halves.get(1).memoryBytes());
     }
 
     private int add(long key) {

@@ -124,11 +124,7 @@ public final class Cuboid {
             return Rows.select(
                     field.derivation().ids(), ids(block, field.derivation().host(), pick), pick.count());
         }
-        return narrow(storedIds(block, dimension, pick));
-    }
-
-    long[] storedIds(int block, int dimension, Pick pick) {
-        return PackedLongs.read(chunk(block, dimensions().position(dimension)), index().rows(block), pick);
+        return narrow(PackedLongs.read(chunk(block, dimensions().position(dimension)), index().rows(block), pick));
     }
 
     Vector states(int block, int measure, Pick pick) {

@@ -19,9 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class CuboidScan {
     private final Cuboid cuboid;
     private final List<IdFilter> filters = new ArrayList<>();
-    /** Each filter's bits, then a word of zeros that stands for all later ids. */
-    private final long[][] filterWords;
-
+    private final List<IdMatcher> matchers = new ArrayList<>();
     private final int[] dimensions;
     private final int[] measures;
     private boolean impossible;
@@ -34,11 +32,7 @@ public final class CuboidScan {
         filters.forEach(this::addFilter);
         // Leading dimensions narrow the rows most cheaply.
         this.filters.sort(Comparator.comparingInt(IdFilter::dimension));
-        this.filterWords = new long[this.filters.size()][];
-        for (int index = 0; index < filterWords.length; index++) {
-            long[] words = this.filters.get(index).ids().toLongArray();
-            filterWords[index] = Arrays.copyOf(words, words.length + 1);
-        }
+        this.filters.forEach(filter -> matchers.add(new IdMatcher(filter)));
     }
 
     public Cuboid cuboid() {
@@ -87,15 +81,10 @@ public final class CuboidScan {
     /** The matching rows of one of {@link #blocks}, in stored order; null if there are none. */
     public @Nullable Cells read(int block) {
         Pick pick = Pick.stretch(0, rows(block));
-        for (int index = 0; index < filterWords.length; index++) {
-            IdFilter filter = filters.get(index);
-            int column = cuboid.dimensions().position(filter.dimension());
-            if (filter.ids().nextClearBit(cuboid.index().minId(block, column))
-                    <= cuboid.index().maxId(block, column)) {
-                pick = retain(pick, cuboid.storedIds(block, filter.dimension(), pick), filterWords[index]);
-                if (pick == null) {
-                    return null;
-                }
+        for (IdMatcher matcher : matchers) {
+            pick = matcher.narrow(cuboid, block, pick);
+            if (pick == null) {
+                return null;
             }
         }
         return decode(block, pick);
@@ -133,22 +122,6 @@ public final class CuboidScan {
             states.add(cuboid.states(block, measure, pick));
         }
         return new Cells(ids, states, pick.count());
-    }
-
-    private static @Nullable Pick retain(Pick pick, long[] ids, long[] wanted) {
-        int[] rows = new int[ids.length];
-        int kept = 0;
-        // No branch depends on whether a row matches, since the processor would often guess wrong.
-        for (int i = 0; i < ids.length; i++) {
-            int word = (int) (ids[i] >>> 6);
-            rows[kept] = i;
-            kept += (int) (wanted[Math.min(word, wanted.length - 1)] >>> ids[i]) & 1;
-        }
-        int[] earlier = pick.rows();
-        for (int i = 0; i < kept; i++) {
-            rows[i] = earlier == null ? pick.from() + rows[i] : earlier[rows[i]];
-        }
-        return kept == 0 ? null : Pick.of(rows, kept);
     }
 
     private void addFilter(IdFilter filter) {

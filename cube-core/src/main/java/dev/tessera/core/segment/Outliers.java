@@ -58,35 +58,6 @@ final class Outliers {
         PackedLongs.write(out, highs, 0, count, false);
     }
 
-    /** Adds the high bits to the picked values of a sequence, given its frames' widths and which frames are marked. */
-    static void restore(ChunkReader in, long[] widths, long[] marked, Pick pick, long[] values) {
-        long[] marks = new long[widths.length];
-        int[] before = new int[widths.length + 1];
-        for (int frame = 0; frame < marks.length; frame++) {
-            marks[frame] = marked[frame] == 0 ? 0 : in.word();
-            before[frame + 1] = before[frame] + Long.bitCount(marks[frame]);
-        }
-        int[] rows = pick.rows();
-        int first = rank(marks, before, pick.from());
-        long[] highs = PackedLongs.read(in, before[marks.length], Pick.stretch(first, rank(marks, before, pick.to())));
-        if (rows != null) {
-            for (int i = 0; i < values.length; i++) {
-                int frame = rows[i] / PackedLongs.FRAME;
-                if ((marks[frame] >>> rows[i] & 1) != 0) {
-                    values[i] += highs[rank(marks, before, rows[i]) - first] << widths[frame];
-                }
-            }
-            return;
-        }
-        for (int frame = pick.from() / PackedLongs.FRAME, next = 0; next < highs.length; frame++) {
-            int start = frame * PackedLongs.FRAME - pick.from();
-            long left = start < 0 ? marks[frame] & (-1L << -start) : marks[frame];
-            for (int width = (int) widths[frame]; left != 0 && next < highs.length; left &= left - 1) {
-                values[start + Long.numberOfTrailingZeros(left)] += highs[next++] << width;
-            }
-        }
-    }
-
     private void take(long[] values, int from, int to, long min, int low) {
         long word = 0;
         int next = count;
@@ -99,11 +70,5 @@ final class Outliers {
         }
         count = next;
         marks[frames++] = word;
-    }
-
-    /** How many values before this one have high bits. */
-    private static int rank(long[] marks, int[] before, int row) {
-        int frame = row / PackedLongs.FRAME;
-        return frame == marks.length ? before[frame] : before[frame] + Long.bitCount(marks[frame] & ~(-1L << row));
     }
 }

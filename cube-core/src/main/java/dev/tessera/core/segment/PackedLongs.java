@@ -1,9 +1,8 @@
 package dev.tessera.core.segment;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import com.google.common.primitives.Ints;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one encoding of a sequence of integers, whose length the reader knows. Values are cut into frames of 64; each frame
@@ -18,11 +17,10 @@ import java.util.Arrays;
  * </pre>
  */
 final class PackedLongs {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final int FRAME_BITS = 6;
+    static final int FRAME_BITS = 6;
     static final int FRAME = 1 << FRAME_BITS;
     /** Wider values could span nine bytes, and so take all 64 bits. */
-    private static final int MAX_PACKED_WIDTH = 56;
+    static final int MAX_PACKED_WIDTH = 56;
 
     private static final int CONSTANT = 0;
     private static final int FRAMED = 1;
@@ -92,62 +90,25 @@ final class PackedLongs {
 
     /** Reads some values of a sequence of {@code count}, and moves past all of it. */
     static long[] read(ChunkReader in, int count, Pick pick) {
-        long[] values = new long[pick.count()];
         long form = in.number();
-        if (form == CONSTANT) {
-            Arrays.fill(values, in.number());
-            return values;
+        if (form != CONSTANT) {
+            return new Frames(in, count, pick, form == TRIMMED).unpack();
         }
-        long[] widths = readFrames(in, count, pick, values);
-        if (form == TRIMMED) {
-            Outliers.restore(in, widths, read(in, widths.length), pick, values);
-        }
+        long[] values = new long[pick.count()];
+        Arrays.fill(values, in.number());
         return values;
     }
 
-    /** Fills in the values, and returns the widths of all frames. */
-    private static long[] readFrames(ChunkReader in, int count, Pick pick, long[] values) {
-        int frames = (count + FRAME - 1) / FRAME;
-        int firstFrame = pick.from() / FRAME;
-        int endFrame = (pick.to() + FRAME - 1) / FRAME;
-        long[] minimums = read(in, frames, Pick.stretch(firstFrame, endFrame));
-        long[] widths = read(in, frames);
-        int[] starts = new int[frames + 1];
-        for (int frame = 0; frame < frames; frame++) {
-            starts[frame + 1] =
-                    starts[frame] + Long.BYTES * words(Math.min(FRAME, count - frame * FRAME), widths[frame]);
+    /** The rows of a stretch that hold one of a few values; null if none do. All values must be ids. */
+    static @Nullable Pick find(ChunkReader in, int count, Pick stretch, int[] wanted) {
+        long form = in.number();
+        if (form != CONSTANT) {
+            return new Frames(in, count, stretch, form == TRIMMED).find(wanted);
         }
-        int skipped = starts[firstFrame];
-        // A word more, since every value is read as the eight bytes that it starts in.
-        byte[] bits = new byte[starts[endFrame] - skipped + Long.BYTES];
-        in.take(starts[frames]).get(skipped, bits, 0, bits.length - Long.BYTES);
-        int[] rows = pick.rows();
-        if (rows != null) {
-            for (int i = 0; i < values.length; i++) {
-                int frame = rows[i] >>> FRAME_BITS;
-                int width = (int) widths[frame];
-                values[i] = minimums[frame - firstFrame]
-                        + (unpack(bits, starts[frame] - skipped, (rows[i] & (FRAME - 1)) * width) & mask(width));
-            }
-            return widths;
-        }
-        for (int frame = firstFrame; frame < endFrame; frame++) {
-            int from = Math.max(pick.from(), frame * FRAME);
-            int to = Math.min(pick.to(), (frame + 1) * FRAME);
-            unpackFrame(
-                    bits,
-                    starts[frame] - skipped,
-                    (int) widths[frame],
-                    minimums[frame - firstFrame],
-                    from % FRAME,
-                    values,
-                    from - pick.from(),
-                    to - pick.from());
-        }
-        return widths;
+        return Ints.contains(wanted, in.count()) ? stretch : null;
     }
 
-    private static int words(int values, long width) {
+    static int words(int values, long width) {
         return (values * (int) width + Long.SIZE - 1) / Long.SIZE;
     }
 
@@ -169,23 +130,7 @@ final class PackedLongs {
         words[word] = pending;
     }
 
-    private static void unpackFrame(
-            byte[] bits, int start, int width, long min, int first, long[] values, int from, int to) {
-        if (width == 0) {
-            Arrays.fill(values, from, to, min);
-            return;
-        }
-        long mask = mask(width);
-        for (int i = from, bit = first * width; i < to; i++, bit += width) {
-            values[i] = min + (unpack(bits, start, bit) & mask);
-        }
-    }
-
-    private static long unpack(byte[] bits, int start, int bit) {
-        return (long) WORDS.get(bits, start + (bit >>> 3)) >>> (bit & 7);
-    }
-
-    private static long mask(int width) {
+    static long mask(int width) {
         return width == Long.SIZE ? -1 : (1L << width) - 1;
     }
 }

@@ -74,6 +74,11 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
                 .toArray();
     }
 
+    /** The most rows that a cuboid of these dimensions could have. */
+    public double combinations(DimensionSet set) {
+        return Arrays.stream(cardinalities(set)).asDoubleStream().reduce(1, (product, factor) -> product * factor);
+    }
+
     /** The size of all dictionaries together. */
     public long dictionaryValues() {
         return dimensions.stream().mapToLong(StoredDimension::cardinality).sum();

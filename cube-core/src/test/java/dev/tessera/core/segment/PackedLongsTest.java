@@ -2,9 +2,11 @@ package dev.tessera.core.segment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tessera.core.column.Rows;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class PackedLongsTest {
@@ -62,5 +64,44 @@ class PackedLongsTest {
         int plain = out.endChunk();
         PackedLongs.write(out, values, 0, values.length, true);
         assertThat(out.endChunk()).isLessThan(plain / 2);
+    }
+
+    @Test
+    void aSearchFindsJustTheRowsThatHoldItsIds() {
+        SplittableRandom random = new SplittableRandom(3);
+        for (int trial = 0; trial < 4000; trial++) {
+            int width = random.nextInt(31);
+            int base = random.nextInt(1000);
+            int skew = trial % 3 * 3;
+            long[] values = random.longs(random.nextInt(1, trial % 20 == 0 ? 4097 : 300), 0, 1L << width)
+                    .map(value -> base + (value >>> (random.nextInt(12) == 0 ? 0 : skew)))
+                    .toArray();
+            if (trial % 5 == 0) {
+                Arrays.sort(values);
+            }
+            int[] wanted = random.ints(random.nextInt(5), 0, values.length)
+                    .map(row -> (int) values[row] + (row % 7 == 0 ? 1 : 0))
+                    .toArray();
+            int from = random.nextInt(values.length);
+            int to = random.nextInt(from, values.length) + 1;
+            ChunkWriter out = new ChunkWriter();
+            PackedLongs.write(out, values, 0, values.length, random.nextBoolean());
+            MemorySpool spool = new MemorySpool();
+            ChunkReader in = new ChunkReader("test", spool, out.flushChunk(spool));
+
+            Pick found = PackedLongs.find(in, values.length, Pick.stretch(from, to), wanted);
+
+            assertThat(rowsOf(found))
+                    .isEqualTo(IntStream.range(from, to)
+                            .filter(row -> Arrays.stream(wanted).anyMatch(id -> id == values[row]))
+                            .toArray());
+        }
+    }
+
+    private static int[] rowsOf(@Nullable Pick pick) {
+        if (pick == null) {
+            return new int[0];
+        }
+        return pick.rows() == null ? Rows.range(pick.from(), pick.to()) : Arrays.copyOf(pick.rows(), pick.count());
     }
 }

@@ -120,10 +120,7 @@ public final class CubeScan implements Operator {
     private long work() {
         long work = rows;
         for (int field = 0; field < spec.measures().size(); field++) {
-            boolean collection = switch (spec.measures().get(field).kind()) {
-                case COUNT, SUM, MIN, MAX -> false;
-                case COUNT_DISTINCT, APPROX_COUNT_DISTINCT, APPROX_PERCENTILE -> true;
-            };
+            boolean collection = spec.measures().get(field).kind().collects();
             for (int index = 0; collection && index < parts.size(); index++) {
                 PartScan part = parts.get(index);
                 Cuboid cuboid = part.scan().cuboid();

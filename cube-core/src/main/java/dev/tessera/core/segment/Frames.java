@@ -1,0 +1,153 @@
+package dev.tessera.core.segment;
+
+import static dev.tessera.core.segment.PackedLongs.FRAME;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The frames of a {@link PackedLongs} sequence that a pick spans, still packed. */
+final class Frames {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final Pick pick;
+    private final int firstFrame;
+    private final int endFrame;
+    /** From the first frame on; the other arrays have all frames. */
+    private final long[] minimums;
+
+    private final long[] widths;
+    /** Where each frame starts in the bits. */
+    private final int[] starts;
+
+    private final byte[] bits;
+    private final @Nullable HighBits highBits;
+
+    /** Reads what follows the number of the form, and moves past all of the sequence. */
+    Frames(ChunkReader in, int count, Pick pick, boolean trimmed) {
+        int frames = (count + FRAME - 1) / FRAME;
+        this.pick = pick;
+        this.firstFrame = pick.from() / FRAME;
+        this.endFrame = (pick.to() + FRAME - 1) / FRAME;
+        this.minimums = PackedLongs.read(in, frames, Pick.stretch(firstFrame, endFrame));
+        this.widths = PackedLongs.read(in, frames);
+        this.starts = new int[frames + 1];
+        for (int frame = 0; frame < frames; frame++) {
+            starts[frame + 1] = starts[frame]
+                    + Long.BYTES * PackedLongs.words(Math.min(FRAME, count - frame * FRAME), widths[frame]);
+        }
+        // A word more, since every value is read as the eight bytes that it starts in.
+        this.bits = new byte[starts[endFrame] - starts[firstFrame] + Long.BYTES];
+        in.take(starts[frames]).get(starts[firstFrame], bits, 0, bits.length - Long.BYTES);
+        this.highBits = trimmed ? new HighBits(in, frames, pick) : null;
+    }
+
+    /** The picked values. */
+    long[] unpack() {
+        long[] values = new long[pick.count()];
+        int[] rows = pick.rows();
+        if (rows == null) {
+            for (int frame = firstFrame; frame < endFrame; frame++) {
+                unpackFrame(frame, values);
+            }
+        } else {
+            unpackRows(rows, values);
+        }
+        if (highBits != null) {
+            highBits.addTo(values, widths);
+        }
+        return values;
+    }
+
+    /** The rows of the pick's whole stretch that hold one of a few values, found without unpacking any; null if none do. */
+    @Nullable
+    Pick find(int[] wanted) {
+        int[] rows = new int[FRAME];
+        int count = 0;
+        for (int frame = firstFrame; frame < endFrame; frame++) {
+            long found = 0;
+            for (int value : wanted) {
+                found |= find(frame, value - minimums[frame - firstFrame]);
+            }
+            rows = rows.length < count + FRAME ? Arrays.copyOf(rows, 4 * rows.length) : rows;
+            for (; found != 0; found &= found - 1) {
+                rows[count++] = frame * FRAME + Long.numberOfTrailingZeros(found);
+            }
+        }
+        return count == 0 ? null : Pick.of(rows, count);
+    }
+
+    /** A bit for each value of a frame that is so much above its minimum. */
+    private long find(int frame, long offset) {
+        int width = (int) widths[frame];
+        long high = offset >>> width;
+        if (offset < 0 || (high != 0 && (highBits == null || !highBits.inFrame(frame)))) {
+            return 0;
+        }
+        long found = findLowBits(frame, width, offset & PackedLongs.mask(width));
+        return highBits == null ? found : highBits.retain(frame, found, high);
+    }
+
+    /** Compares all the values that lie in one word at once, each in a lane of the frame's width. */
+    private long findLowBits(int frame, int width, long low) {
+        int from = Math.max(pick.from() - frame * FRAME, 0);
+        int to = Math.min(pick.to() - frame * FRAME, FRAME);
+        long picked = PackedLongs.mask(to) & (-1L << from);
+        if (width == 0) {
+            return picked;
+        }
+        int lanes = PackedLongs.MAX_PACKED_WIDTH / width;
+        long ones = PackedLongs.mask(lanes * width) / PackedLongs.mask(width);
+        long tops = ones << (width - 1);
+        long belowTops = tops - ones;
+        long pattern = ones * low;
+        int reciprocal = (1 << 16) / width + 1;
+        int start = starts[frame] - starts[firstFrame];
+        long found = 0;
+        for (int first = from; first < to; first += lanes) {
+            long differences = word(start, first * width) ^ pattern;
+            // The sum sets a lane's top bit unless all its other bits are zero, and never carries into the next.
+            long equal = ~(((differences & belowTops) + belowTops) | differences) & tops;
+            long inWord = 0;
+            for (; equal != 0; equal &= equal - 1) {
+                inWord |= 1L << (Long.numberOfTrailingZeros(equal) * reciprocal >>> 16);
+            }
+            found |= inWord << first;
+        }
+        return found & picked;
+    }
+
+    private void unpackRows(int[] rows, long[] values) {
+        int skipped = starts[firstFrame];
+        for (int i = 0; i < values.length; i++) {
+            int frame = rows[i] >>> PackedLongs.FRAME_BITS;
+            int width = (int) widths[frame];
+            values[i] = minimums[frame - firstFrame]
+                    + (word(starts[frame] - skipped, (rows[i] & (FRAME - 1)) * width) & PackedLongs.mask(width));
+        }
+    }
+
+    private void unpackFrame(int frame, long[] values) {
+        int first = Math.max(pick.from(), frame * FRAME);
+        int from = first - pick.from();
+        int to = Math.min(pick.to(), (frame + 1) * FRAME) - pick.from();
+        int width = (int) widths[frame];
+        long min = minimums[frame - firstFrame];
+        if (width == 0) {
+            Arrays.fill(values, from, to, min);
+            return;
+        }
+        int start = starts[frame] - starts[firstFrame];
+        long mask = PackedLongs.mask(width);
+        for (int i = from, bit = first % FRAME * width; i < to; i++, bit += width) {
+            values[i] = min + (word(start, bit) & mask);
+        }
+    }
+
+    /** At least 57 bits, from one of a frame's on. */
+    private long word(int start, int bit) {
+        return (long) WORDS.get(bits, start + (bit >>> 3)) >>> (bit & 7);
+    }
+}

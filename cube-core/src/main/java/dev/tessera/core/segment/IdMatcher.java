@@ -1,0 +1,66 @@
+package dev.tessera.core.segment;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Narrows the rows of a block to those that pass one {@link IdFilter}. */
+final class IdMatcher {
+    /** Searching packed ids for each of so many is faster than unpacking them. */
+    private static final int MAX_SEARCHED = 4;
+
+    private final IdFilter filter;
+    /** The filter's bits, then a word of zeros that stands for all later ids. */
+    private final long[] words;
+
+    IdMatcher(IdFilter filter) {
+        long[] bits = filter.ids().toLongArray();
+        this.filter = filter;
+        this.words = Arrays.copyOf(bits, bits.length + 1);
+    }
+
+    /** Null if no row is left. */
+    @Nullable
+    Pick narrow(Cuboid cuboid, int block, Pick pick) {
+        int column = cuboid.dimensions().position(filter.dimension());
+        int min = cuboid.index().minId(block, column);
+        int max = cuboid.index().maxId(block, column);
+        if (filter.ids().nextClearBit(min) > max) {
+            return pick;
+        }
+        ChunkReader ids = cuboid.chunk(block, column);
+        int rows = cuboid.index().rows(block);
+        int[] few = pick.rows() == null ? fewWithin(min, max) : null;
+        return few == null ? retain(pick, PackedLongs.read(ids, rows, pick)) : PackedLongs.find(ids, rows, pick, few);
+    }
+
+    private int @Nullable [] fewWithin(int min, int max) {
+        int[] ids = new int[MAX_SEARCHED];
+        int count = 0;
+        for (int id = filter.ids().nextSetBit(min);
+                id >= 0 && id <= max;
+                id = filter.ids().nextSetBit(id + 1)) {
+            if (count == ids.length) {
+                return null;
+            }
+            ids[count++] = id;
+        }
+        return Arrays.copyOf(ids, count);
+    }
+
+    private @Nullable Pick retain(Pick pick, long[] ids) {
+        long[] wanted = words;
+        int[] rows = new int[ids.length];
+        int kept = 0;
+        // No branch depends on whether a row matches, since the processor would often guess wrong.
+        for (int i = 0; i < ids.length; i++) {
+            int word = (int) (ids[i] >>> 6);
+            rows[kept] = i;
+            kept += (int) (wanted[Math.min(word, wanted.length - 1)] >>> ids[i]) & 1;
+        }
+        int[] earlier = pick.rows();
+        for (int i = 0; i < kept; i++) {
+            rows[i] = earlier == null ? pick.from() + rows[i] : earlier[rows[i]];
+        }
+        return kept == 0 ? null : Pick.of(rows, kept);
+    }
+}
