@@ -1,5 +1,7 @@
 package dev.tessera.realtime;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.model.Layout;
@@ -8,9 +10,11 @@ import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.realtime.fragment.DeltaFolder;
 import dev.tessera.realtime.fragment.Fragments;
+import dev.tessera.realtime.fragment.RecentDemands;
 import dev.tessera.store.catalog.Catalog;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,13 +30,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves a stream's many small deltas as a few parts: for each period a head in memory, and frozen fragments in RocksDB.
+ * Serves a stream's many small deltas as a few parts: new fragments in memory, and frozen ones in RocksDB.
  * They are folded in the background from committed deltas, and are only a cache: what has not been folded, or has been
  * lost, is read from the deltas themselves.
  */
 public final class RealtimeSegments implements SegmentSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RealtimeSegments.class);
-    private static final long FOLD_MILLIS = 200;
+    private static final long FOLD_MILLIS = 50;
 
     private final SegmentSource plain;
     private final Fragments fragments;
@@ -42,13 +46,20 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
                     .setDaemon(true)
                     .build());
     private final Future<?> folding;
+    /** Many queries in a row want the same hundreds of deltas. An entry lasts until folding may have found a better one. */
+    private final Cache<Wanted, List<PartSlice>> covers = Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofMillis(FOLD_MILLIS / 2))
+            .executor(Runnable::run)
+            .build();
+
+    private record Wanted(Layout.Role role, List<String> deltaIds) {}
 
     /**
      * How realtime segments are sized.
      *
      * @param folder may be wiped while the server is down
      * @param memoryBytes for all cubes together
-     * @param headBytes a head is frozen when it has grown to this, or has not grown for {@code headIdle}
+     * @param headBytes a fragment is frozen if it is this large, or as old as {@code headIdle}
      */
     public record Settings(Path folder, long memoryBytes, long headBytes, Duration headIdle) {
         public static Settings in(Path cache) {
@@ -57,10 +68,10 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
         }
     }
 
-    public RealtimeSegments(Catalog catalog, SegmentSource plain, Settings settings) {
+    public RealtimeSegments(Catalog catalog, SegmentSource plain, RecentDemands demands, Settings settings) {
         this.plain = plain;
         this.fragments = new Fragments(settings.folder(), settings.memoryBytes());
-        DeltaFolder folder = new DeltaFolder(plain, fragments, settings.headBytes(), settings.headIdle());
+        DeltaFolder folder = new DeltaFolder(plain, fragments, demands, settings.headBytes(), settings.headIdle());
         this.folding =
                 background.scheduleWithFixedDelay(() -> fold(catalog, folder), 0, FOLD_MILLIS, TimeUnit.MILLISECONDS);
     }
@@ -68,18 +79,26 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
     @Override
     public List<PartSlice> open(CubeState cube, List<Slice> slices, Layout.Role role) {
         List<Slice> sealed = new ArrayList<>();
-        Map<String, PartRef> deltas = new LinkedHashMap<>();
+        List<Segment> deltas = new ArrayList<>(slices.size());
+        List<String> ids = new ArrayList<>(slices.size());
         for (Slice slice : slices) {
             if (slice.segment().delta()) {
-                slice.segment().parts(role).forEach(part -> deltas.put(part.key(), part));
+                deltas.add(slice.segment());
+                ids.add(slice.segment().id());
             } else {
                 sealed.add(slice);
             }
         }
         List<PartSlice> parts = new ArrayList<>(plain.open(cube, sealed, role));
-        // A delta has one period, so a slice of it is all of it.
-        fragments.cover(deltas.keySet()).forEach(fragment -> parts.add(PartSlice.whole(fragment)));
-        deltas.values().forEach(delta -> parts.add(PartSlice.whole(plain.open(delta))));
+        if (!deltas.isEmpty()) {
+            Wanted wanted = new Wanted(role, ids);
+            List<PartSlice> cover = covers.getIfPresent(wanted);
+            if (cover == null) {
+                cover = cover(deltas, role);
+                covers.put(wanted, cover);
+            }
+            parts.addAll(cover);
+        }
         return parts;
     }
 
@@ -95,7 +114,18 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
         fragments.close();
     }
 
-    private static void fold(Catalog catalog, DeltaFolder folder) {
+    private List<PartSlice> cover(List<Segment> deltas, Layout.Role role) {
+        Map<String, PartRef> loose = new LinkedHashMap<>();
+        deltas.forEach(delta -> delta.parts(role).forEach(part -> loose.put(part.key(), part)));
+        List<PartSlice> parts = new ArrayList<>();
+        // A delta has one period, so a slice of it is all of it.
+        fragments.cover(loose.keySet()).forEach(fragment -> parts.add(PartSlice.whole(fragment)));
+        loose.values().forEach(delta -> parts.add(PartSlice.whole(plain.open(delta))));
+        return parts;
+    }
+
+    private void fold(Catalog catalog, DeltaFolder folder) {
+        covers.cleanUp();
         try {
             folder.follow(catalog.cubes());
         } catch (RuntimeException e) {

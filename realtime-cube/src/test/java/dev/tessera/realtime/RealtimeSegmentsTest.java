@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.io.MoreFiles;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
@@ -25,6 +26,7 @@ import dev.tessera.ingest.json.JsonDecoder;
 import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.realtime.fragment.DeltaFolder;
 import dev.tessera.realtime.fragment.Fragments;
+import dev.tessera.realtime.fragment.RecentDemands;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.part.PartUploader;
 import dev.tessera.store.remote.ServerClient;
@@ -53,6 +55,7 @@ class RealtimeSegmentsTest {
     Path folder;
 
     private final Random random = new Random(7);
+    private final RecentDemands demands = new RecentDemands();
     private TestServer server;
     private String cubeId;
 
@@ -93,21 +96,43 @@ class RealtimeSegmentsTest {
     }
 
     @Test
-    void frozenHeadsAreJoinedAndKeepTheirRows() {
+    void fragmentsOfLikeSizeAreJoinedAndKeepTheirRows() {
         try (Fragments fragments = new Fragments(folder.resolve("cache"), 1 << 20)) {
-            DeltaFolder folding = new DeltaFolder(server.parts, fragments, 4_000, Duration.ofMinutes(1));
-            commitDeltas(80);
-            folding.follow(server.catalog.cubes());
-            int apart = fragments.cover(deltaKeys()).size();
-            commitDeltas(1);
-            folding.follow(server.catalog.cubes());
+            DeltaFolder folding = new DeltaFolder(server.parts, fragments, demands, 8_000, Duration.ofMinutes(1));
+            for (int round = 0; round < 20; round++) {
+                commitDeltas(4);
+                folding.follow(server.catalog.cubes());
+            }
 
             Set<String> loose = deltaKeys();
             List<Part> parts = new ArrayList<>(fragments.cover(loose));
-            assertThat(parts).hasSizeLessThan(apart - 5);
             deltaParts().filter(part -> loose.contains(part.key())).forEach(part -> parts.add(server.parts.open(part)));
+            assertThat(parts).hasSizeLessThanOrEqualTo(8);
             assertThat(TestServer.totals(parts.stream().map(PartSlice::whole).toList()))
                     .isEqualTo(server.totals(server.parts, cubeId));
+        }
+    }
+
+    @Test
+    void fragmentsGetTheCuboidsThatQueriesWant() {
+        server.catalog.redefine(cubeId, model("item, units, buyer"), Map.of());
+        Layout layout = cube().model().aggregates();
+        Set<String> wanted = layout.dimensions().stream()
+                .filter(dimension -> Set.of("item", "units").contains(dimension.name()))
+                .map(Dimension::fingerprint)
+                .collect(Collectors.toSet());
+        demands.add(cubeId, wanted);
+        commitDeltas(200);
+
+        try (Fragments fragments = new Fragments(folder.resolve("cache"), 1 << 20)) {
+            new DeltaFolder(server.parts, fragments, demands, 200_000, Duration.ofMinutes(1))
+                    .follow(server.catalog.cubes());
+
+            assertThat(fragments.cover(deltaKeys()))
+                    .hasSize(2)
+                    .allSatisfy(part -> assertThat(part.cuboids())
+                            .extracting(cuboid -> Set.copyOf(part.schema().fingerprints(cuboid.dimensions())))
+                            .contains(wanted));
         }
     }
 
@@ -175,6 +200,7 @@ class RealtimeSegmentsTest {
         return new RealtimeSegments(
                 server.catalog,
                 server.parts,
+                demands,
                 new RealtimeSegments.Settings(folder.resolve("cache"), memoryBytes, headBytes, Duration.ofMinutes(1)));
     }
 

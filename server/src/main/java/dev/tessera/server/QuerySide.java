@@ -7,6 +7,7 @@ import dev.tessera.coordinator.Tenancy;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.realtime.RealtimeSegments;
+import dev.tessera.realtime.fragment.RecentDemands;
 import dev.tessera.store.blob.DeletedMappings;
 import java.time.Duration;
 
@@ -32,10 +33,12 @@ public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Di
         Tenancy tenancy = new Tenancy(storage, settings.clock());
         parts.register(tenancy::close);
         SegmentSource segments = storage.parts();
+        RecentDemands demands = new RecentDemands();
         if (settings.roles().query()) {
             RealtimeSegments folded = new RealtimeSegments(
                     storage.catalog(),
                     segments,
+                    demands,
                     RealtimeSegments.Settings.in(base.home().cache()));
             parts.register(folded::close);
             segments = folded;
@@ -44,6 +47,9 @@ public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Di
                 new QueryEngine(tenancy.switches()::enabledCubes, segments, settings.queries(), settings.clock());
         parts.register(engine::close);
         Diagnostics diagnostics = parts.register(new Diagnostics(storage, engine, settings));
+        diagnostics
+                .queries()
+                .onEnd(trace -> trace.work().scans().forEach(scan -> demands.add(scan.cubeId(), scan.wanted())));
         return new QuerySide(storage, tenancy, engine, diagnostics);
     }
 }

@@ -1,7 +1,6 @@
 package dev.tessera.realtime.fragment;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Lists;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.model.CuboidRules;
@@ -18,34 +17,41 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Folds each period's small deltas into its head, and freezes heads that are large or idle. Not thread-safe. */
+/** Folds each period's small deltas into fragments, joins those of like size, and freezes large or idle ones. Not thread-safe. */
 public final class DeltaFolder {
     private static final Logger LOG = LoggerFactory.getLogger(DeltaFolder.class);
-    /** Fewer loose deltas cost queries less than rewriting the head would cost the server. */
-    private static final int MIN_DELTAS = 4;
-    /** So many frozen heads are joined, since each costs every query a read of its small cuboids. */
-    private static final int JOINED_HEADS = 5;
-    /** The small cuboids that dashboards ask for; the rows will soon be sealed with all of them. */
+    /** So many deltas, or fragments of one tier, are joined: each costs every query a read of its small cuboids. */
+    private static final int JOINED = 4;
+    /** Sealing comes before larger fragments would pay. */
+    private static final int LAST_JOINED_TIER = 2;
+
+    /** Small cuboids, and above all those that queries ask for; the rows will soon be sealed with all of them. */
     private static final CuboidRules SMALL_CUBOIDS =
-            new CuboidRules(List.of(), List.of(), 0.6, CuboidRules.Algorithm.AUTO);
+            new CuboidRules(List.of(), List.of(), 0.8, CuboidRules.Algorithm.AUTO);
 
     private final SegmentSource plain;
     private final Fragments fragments;
+    private final RecentDemands demands;
     private final long headBytes;
+    /** Less than this is quick to scan without cuboids. */
+    private final long quickBytes;
+
     private final Duration headIdle;
     private final Cuber cuber;
-    /** Delta parts that have other fields than their cube, or cannot be read; queries meet them as they are. */
+    /** Delta parts that have other fields than their cube, or cannot be read; they are folded no further. */
     private final Set<String> skipped = new HashSet<>();
 
     /** By cube id, the version that has been folded. */
@@ -53,10 +59,20 @@ public final class DeltaFolder {
 
     private boolean recovered;
 
-    public DeltaFolder(SegmentSource plain, Fragments fragments, long headBytes, Duration headIdle) {
+    private record Target(String cubeId, Layout layout) {
+        /** A fragment must have every field of its deltas, even one that the cube may come to have again. */
+        boolean fits(Part part) {
+            return part.schema().fingerprints().equals(layout.fingerprints());
+        }
+    }
+
+    public DeltaFolder(
+            SegmentSource plain, Fragments fragments, RecentDemands demands, long headBytes, Duration headIdle) {
         this.plain = plain;
         this.fragments = fragments;
+        this.demands = demands;
         this.headBytes = headBytes;
+        this.quickBytes = headBytes / 8;
         this.headIdle = headIdle;
         this.cuber = new Cuber(Cuber.Settings.in(fragments.scratch()), Runnable::run);
     }
@@ -91,7 +107,7 @@ public final class DeltaFolder {
         for (List<Segment> deltas : periods) {
             for (Layout layout : cube.model().layouts()) {
                 fold(
-                        layout,
+                        new Target(cube.id(), layout),
                         deltas.stream()
                                 .flatMap(delta -> delta.parts(layout.role()).stream())
                                 .toList());
@@ -99,99 +115,86 @@ public final class DeltaFolder {
         }
     }
 
-    private void fold(Layout layout, List<PartRef> deltas) {
-        Fragments.Entry head = null;
-        List<PartRef> loose = new ArrayList<>();
-        Set<Fragments.Entry> frozenHeads = new LinkedHashSet<>();
-        for (PartRef delta : deltas) {
-            Fragments.Entry entry = fragments.holding(delta.key());
-            if (entry == null && delta.bytes() < headBytes / 2 && !skipped.contains(delta.key())) {
-                loose.add(delta);
-            } else if (entry != null && entry.head != null && fits(entry.head.part(), layout)) {
-                head = entry;
-            } else if (entry != null && entry.head == null && entry.fragment.bytes() < JOINED_HEADS * headBytes / 2) {
-                frozenHeads.add(entry);
+    private void fold(Target target, List<PartRef> deltas) {
+        List<PartRef> loose = deltas.stream()
+                .filter(delta -> fragments.holding(delta.key()) == null
+                        && delta.bytes() < headBytes / 2
+                        && !skipped.contains(delta.key()))
+                .toList();
+        while (worthFolding(loose)) {
+            int taken = 0;
+            for (long bytes = 0; taken < loose.size() && (bytes < headBytes || taken < JOINED); taken++) {
+                bytes += loose.get(taken).bytes();
             }
+            join(target, fragmentsOf(deltas, 0), loose.subList(0, taken));
+            loose = loose.subList(taken, loose.size());
         }
-        for (int from = 0; worthFolding(loose.subList(from, loose.size())); head = null) {
-            int to = from;
-            long bytes = head == null ? 0 : head.fragment.bytes();
-            while (to < loose.size() && (bytes < headBytes || to - from < MIN_DELTAS)) {
-                bytes += loose.get(to++).bytes();
+        for (int tier = 1; tier <= LAST_JOINED_TIER; tier++) {
+            for (List<Fragments.Entry> some : Lists.partition(fragmentsOf(deltas, tier), JOINED)) {
+                if (some.size() == JOINED) {
+                    join(target, some, List.of());
+                }
             }
-            List<PartRef> taken = loose.subList(from, to);
-            try {
-                fold(layout, head, taken, bytes >= headBytes);
-            } catch (TesseraException e) {
-                LOG.info("Deltas are left unfolded: {}", e.getMessage());
-                taken.forEach(delta -> skipped.add(delta.key()));
-            }
-            from = to;
-        }
-        if (frozenHeads.size() >= JOINED_HEADS) {
-            join(layout, frozenHeads.stream().limit(JOINED_HEADS).toList());
         }
     }
 
-    private void fold(Layout layout, Fragments.@Nullable Entry head, List<PartRef> deltas, boolean last) {
+    /** Tier 0 is the head, which is quick to scan and to write again. Each further tier is four times larger. */
+    private List<Fragments.Entry> fragmentsOf(List<PartRef> deltas, int tier) {
+        long limit = quickBytes << (2 * tier);
+        long least = tier == 0 ? 0 : limit / JOINED;
+        Set<Fragments.Entry> entries = new LinkedHashSet<>();
+        for (PartRef delta : deltas) {
+            Fragments.Entry entry = skipped.contains(delta.key()) ? null : fragments.holding(delta.key());
+            if (entry != null && entry.fragment.bytes() >= least && entry.fragment.bytes() < limit) {
+                entries.add(entry);
+            }
+        }
+        return List.copyOf(entries);
+    }
+
+    private void join(Target target, List<Fragments.Entry> entries, List<PartRef> deltas) {
+        Map<Set<String>, Supplier<Optional<Part>>> pieces = new LinkedHashMap<>();
+        entries.forEach(entry -> pieces.put(entry.fragment.deltas(), () -> fragments.open(entry)));
+        deltas.forEach(delta -> pieces.put(Set.of(delta.key()), () -> Optional.of(plain.open(delta))));
         Set<String> keys = new HashSet<>();
         List<PartSlice> inputs = new ArrayList<>();
-        if (head != null) {
-            keys.addAll(head.fragment.deltas());
-            inputs.add(PartSlice.whole(requireNonNull(head.head).part()));
-        }
-        for (PartRef delta : deltas) {
-            Part part = plain.open(delta);
-            if (fits(part, layout)) {
-                keys.add(delta.key());
-                inputs.add(PartSlice.whole(part));
-            } else {
-                skipped.add(delta.key());
+        try {
+            pieces.forEach((own, part) -> part.get()
+                    .filter(target::fits)
+                    .ifPresentOrElse(
+                            fitting -> {
+                                keys.addAll(own);
+                                inputs.add(PartSlice.whole(fitting));
+                            },
+                            () -> skipped.addAll(own)));
+            if (inputs.size() > 1) {
+                Fragments.Entry made = fragments.add(keys, write(target, inputs));
+                if (made.fragment.bytes() >= headBytes) {
+                    fragments.freeze(made);
+                }
             }
-        }
-        if (inputs.size() > 1) {
-            Fragments.Entry made = fragments.add(keys, write(layout, inputs));
-            if (last) {
-                fragments.freeze(made);
-            }
-        }
-    }
-
-    private void join(Layout layout, List<Fragments.Entry> entries) {
-        List<PartSlice> inputs = entries.stream()
-                .flatMap(entry -> fragments.open(entry).stream())
-                .filter(part -> fits(part, layout))
-                .map(PartSlice::whole)
-                .toList();
-        if (inputs.size() == entries.size()) {
-            try {
-                fragments.replace(entries, write(layout, inputs));
-            } catch (TesseraException e) {
-                LOG.info("Fragments are left apart: {}", e.getMessage());
-            }
+        } catch (TesseraException e) {
+            LOG.info("Deltas are left unfolded: {}", e.getMessage());
+            pieces.keySet().forEach(skipped::addAll);
         }
     }
 
     private boolean worthFolding(List<PartRef> loose) {
-        return loose.size() >= MIN_DELTAS
+        return loose.size() >= JOINED
                 || (loose.size() > 1 && slowToScan(loose.stream().mapToLong(PartRef::bytes)));
     }
 
-    private byte[] write(Layout layout, List<PartSlice> inputs) {
+    private byte[] write(Target target, List<PartSlice> inputs) {
         boolean large =
                 slowToScan(inputs.stream().mapToLong(input -> input.part().bytes()));
         MemorySpool spool = new MemorySpool();
-        cuber.write(inputs, layout, large ? SMALL_CUBOIDS : CuboidRules.BASE_ONLY, spool);
+        CuboidRules rules = large ? SMALL_CUBOIDS.tunedFor(demands.of(target.cubeId())) : CuboidRules.BASE_ONLY;
+        cuber.write(inputs, target.layout(), rules, spool);
         return spool.toByteArray();
     }
 
     private boolean slowToScan(LongStream partBytes) {
-        return partBytes.sum() >= headBytes / 8;
-    }
-
-    /** A fragment must have every field of its deltas, even one that the cube may come to have again. */
-    private static boolean fits(Part part, Layout layout) {
-        return part.schema().fingerprints().equals(layout.fingerprints());
+        return partBytes.sum() >= quickBytes;
     }
 
     private static Stream<Segment> deltas(CubeState cube) {

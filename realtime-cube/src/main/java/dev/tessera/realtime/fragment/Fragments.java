@@ -9,10 +9,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All fragments: heads in memory, which are still growing, and frozen ones in RocksDB. One thread changes them, and any
+ * All fragments: heads in memory, which are new and small, and frozen ones in RocksDB. One thread changes them, and any
  * number read. Everything here can be made again from the deltas, so a failure of RocksDB only costs speed.
  */
 public final class Fragments implements AutoCloseable {
@@ -100,20 +100,18 @@ public final class Fragments implements AutoCloseable {
         return byDelta.get(delta);
     }
 
-    /** Adds a head, in place of any earlier one whose deltas it has. */
+    /** Adds a head in place of the fragments whose deltas it has. Those are deleted now, so that a crash leaves no overlap. */
     Entry add(Set<String> deltas, byte[] bytes) {
+        List<Entry> replaced = deltas.stream()
+                .map(byDelta::get)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
         Fragment fragment = new Fragment("fragment-" + UUID.randomUUID(), Set.copyOf(deltas), bytes.length);
-        return publish(
+        Entry added = publish(
                 new Entry(fragment, new Head(bytes, new Part(fragment.id(), Blob.of(bytes)), System.nanoTime())));
-    }
-
-    /** Puts one frozen fragment in the place of several. They are deleted first, so that a crash leaves no overlap. */
-    void replace(List<Entry> parts, byte[] bytes) {
-        Set<String> deltas = new HashSet<>();
-        parts.forEach(part -> deltas.addAll(part.fragment.deltas()));
-        Entry whole = add(deltas, bytes);
-        parts.forEach(part -> despiteFailure(() -> frozen.delete(part.fragment)));
-        freeze(whole);
+        replaced.forEach(this::deleteIfFrozen);
+        return added;
     }
 
     void freeze(Entry entry) {
@@ -143,10 +141,14 @@ public final class Fragments implements AutoCloseable {
         for (Entry entry : entries().toList()) {
             if (!liveDeltas.containsAll(entry.fragment.deltas())) {
                 entry.fragment.deltas().forEach(delta -> byDelta.remove(delta, entry));
-                if (entry.head == null) {
-                    despiteFailure(() -> frozen.delete(entry.fragment));
-                }
+                deleteIfFrozen(entry);
             }
+        }
+    }
+
+    private void deleteIfFrozen(Entry entry) {
+        if (entry.head == null) {
+            despiteFailure(() -> frozen.delete(entry.fragment));
         }
     }
 
