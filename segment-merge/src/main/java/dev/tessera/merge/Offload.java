@@ -7,8 +7,6 @@ import java.util.Optional;
 
 /** Somewhere else to write a merge's shards. */
 public interface Offload {
-    Offload NEVER = (cube, shards) -> Optional.empty();
-
     /** Their parts, durable and in order; nothing if they are better written in this process. */
     Optional<List<PartRef>> write(CubeState cube, List<Shard> shards);
 }

@@ -46,6 +46,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
@@ -193,7 +194,7 @@ final class Installation implements AutoCloseable {
                 Cuber.Settings.in(folder.resolve("scratch")),
                 Runnable::run,
                 Runnable::run,
-                Offload.NEVER);
+                (cube, shards) -> Optional.empty());
         merger = new Merger(catalog, leases, cuts, rewriter, MergeSettings.defaults(), clock);
         collector = new GarbageCollector(catalog, leases, store, List.of(PartUploader.FOLDER), parts);
     }

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -56,7 +55,6 @@ public final class Catalog {
     private final CubeTables tables;
     private final Clock clock;
     private final Leases leases;
-    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     /** Files committed since collection last asked. */
     private final Set<String> published = new HashSet<>();
 
@@ -109,11 +107,6 @@ public final class Catalog {
     public CubeState byId(String id) {
         return findById(id)
                 .orElseThrow(() -> new TesseraException(ErrorCode.NOT_FOUND, "The cube has been dropped or rebuilt"));
-    }
-
-    /** The listener runs after each change, on the committing thread, and must return at once. */
-    public void onChange(Runnable listener) {
-        listeners.add(listener);
     }
 
     public CubeState create(CubeModel model) {
@@ -349,7 +342,6 @@ public final class Catalog {
         cubes = next;
         revision = nextRevision;
         inDoubt = false;
-        listeners.forEach(Runnable::run);
     }
 
     private static TesseraException conflict(CubeState cube, String reason) {

@@ -34,7 +34,7 @@ final class CubeTables {
                         row.getColumn(1, String.class), json.read(row.getColumn(2, String.class), Segment.class)))
                 .forEach(entry -> segments.computeIfAbsent(entry.getKey(), id -> new ArrayList<>())
                         .add(entry.getValue()));
-        return handle.createQuery("SELECT id, model, definition, version, lookups  FROM cube")
+        return handle.createQuery("SELECT id, model, definition, version, lookups FROM cube")
                 .map((row, context) -> new CubeState(
                         row.getString(1),
                         json.read(row.getString(2), CubeModel.class),

@@ -31,11 +31,6 @@ public final class KafkaSandbox implements AutoCloseable {
         this.address = address;
     }
 
-    /** Starts on a free port. */
-    public static KafkaSandbox start(Path directory) {
-        return start(Loopback.freePort(0), directory);
-    }
-
     /** Starts with the topics that an earlier run left in the directory, if any. */
     public static KafkaSandbox start(int port, Path directory) {
         return start(port, directory, Map.of());

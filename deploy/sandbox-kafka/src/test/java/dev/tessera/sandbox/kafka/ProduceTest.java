@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.cli.Program;
+import dev.tessera.sandbox.Loopback;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -37,11 +38,11 @@ class ProduceTest {
         try (OutputStream packed = new GZIPOutputStream(Files.newOutputStream(file))) {
             packed.write(String.join("\n", lines).getBytes(ISO_8859_1));
         }
-        try (KafkaSandbox kafka = KafkaSandbox.start(folder)) {
+        try (KafkaSandbox kafka = KafkaSandbox.start(Loopback.freePort(0), folder)) {
             assertThat(produce("t", file.toString(), "--kafka", kafka.address(), "--partitions", "2"))
                     .isZero();
         }
-        try (KafkaSandbox kafka = KafkaSandbox.start(folder)) {
+        try (KafkaSandbox kafka = KafkaSandbox.start(Loopback.freePort(0), folder)) {
             assertThat(produce("t", file.toString(), "--kafka", kafka.address()))
                     .isZero();
 
