@@ -56,18 +56,17 @@ public record QueryAnswer(long rows, List<String> warnings) {
     private static long readRows(JsonParser answer, RowSink sink, Runnable check) throws IOException {
         long rows = 0;
         while (answer.nextToken() == JsonToken.START_ARRAY) {
-            List<Cell> row = new ArrayList<>();
             for (JsonToken token; (token = answer.nextToken()) != JsonToken.END_ARRAY; ) {
-                row.add(
-                        switch (token) {
-                            case VALUE_NULL -> Cell.NULL;
-                            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Cell(Cell.Kind.NUMBER, answer.getText());
-                            case VALUE_TRUE, VALUE_FALSE -> new Cell(Cell.Kind.BOOLEAN, answer.getText());
-                            case VALUE_STRING -> Cell.text(answer.getText());
-                            default -> throw new JsonParseException(answer, "a row holds " + token);
-                        });
+                Cell.Kind kind = switch (token) {
+                    case VALUE_NULL -> Cell.Kind.NULL;
+                    case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Cell.Kind.NUMBER;
+                    case VALUE_TRUE, VALUE_FALSE -> Cell.Kind.BOOLEAN;
+                    case VALUE_STRING -> Cell.Kind.TEXT;
+                    default -> throw new JsonParseException(answer, "a row holds " + token);
+                };
+                sink.value(kind, answer.getTextCharacters(), answer.getTextOffset(), answer.getTextLength());
             }
-            sink.add(row);
+            sink.endRow();
             if (++rows % ROWS_PER_CHECK == 0) {
                 check.run();
             }

@@ -2,8 +2,6 @@ package dev.tessera.cli.output;
 
 /** One value of a row. A number stays in the digits that the server sent. */
 public record Cell(Kind kind, String text) {
-    public static final Cell NULL = new Cell(Kind.NULL, "null");
-
     public enum Kind {
         NULL,
         BOOLEAN,

@@ -1,64 +1,91 @@
 package dev.tessera.cli.output;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
-import de.siegmar.fastcsv.writer.QuoteStrategy;
-import java.io.IOException;
+import com.google.common.base.CharMatcher;
 import java.io.PrintWriter;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** CSV with a header. NULL is an empty cell, and an empty string is {@code ""}. */
+/**
+ * CSV with a header. NULL is an empty cell, and an empty string is {@code ""}. Most values are copied as they are: CSV
+ * libraries want a string for each, which takes longer than the server needs to send them.
+ */
 public final class CsvPrinter implements RowSink {
-    private final CsvWriter csv;
+    private static final int BUFFER_CHARS = 32 << 10;
+
+    /** With semicolons and tabs, at which some programs cut too. */
+    private static final CharMatcher NEEDS_QUOTES = CharMatcher.anyOf(",\"\r\n;\t");
+
+    private final PrintWriter out;
     private final UnaryOperator<String> guard;
+    private char[] buffer = new char[2 * BUFFER_CHARS];
+    private int size;
+    private int endOfRows;
 
-    /** Quotes what a program that also cuts at semicolons and tabs would take for several cells. */
-    private static final class QuoteSeparators implements QuoteStrategy {
-        @Override
-        public boolean quoteValue(int line, int field, String value) {
-            return value.indexOf(';') >= 0 || value.indexOf('\t') >= 0;
-        }
-
-        @Override
-        public boolean quoteEmpty(int line, int field) {
-            return true;
-        }
-    }
-
-    /** Every text, column names included, passes through the guard first. */
+    /** Text, column names included, passes through the guard first, unless it is plain ASCII that starts a word. */
     public CsvPrinter(PrintWriter out, UnaryOperator<String> guard) {
-        this.csv = CsvWriter.builder()
-                .quoteStrategy(new QuoteSeparators())
-                .lineDelimiter(LineDelimiter.LF)
-                .build(out);
+        this.out = out;
         this.guard = guard;
     }
 
     @Override
     public void start(List<String> columns) {
-        csv.writeRecord(columns.stream().map(guard).toList());
+        columns.forEach(this::addText);
+        endRow();
     }
 
     @Override
-    public void add(List<Cell> row) {
-        CsvWriter.CsvWriterRecord line = csv.writeRecord();
-        for (Cell cell : row) {
-            line.writeField(
-                    switch (cell.kind()) {
-                        case NULL -> null;
-                        case TEXT -> guard.apply(cell.text());
-                        case BOOLEAN, NUMBER -> cell.text();
-                    });
+    public void value(Cell.Kind kind, char[] text, int offset, int length) {
+        if (kind == Cell.Kind.TEXT && !isPlain(text, offset, length)) {
+            addText(new String(text, offset, length));
+        } else {
+            addCell(text, offset, kind == Cell.Kind.NULL ? 0 : length);
         }
-        line.endRecord();
+    }
+
+    @Override
+    public void endRow() {
+        buffer[size - 1] = '\n';
+        endOfRows = size;
+        if (size >= BUFFER_CHARS) {
+            flush();
+        }
     }
 
     @Override
     public void finish() {}
 
+    /** A row that was cut short is left out. */
     @Override
-    public void flush() throws IOException {
-        csv.flush();
+    public void flush() {
+        out.write(buffer, 0, endOfRows);
+        out.flush();
+        size = 0;
+        endOfRows = 0;
+    }
+
+    private void addText(String text) {
+        String safe = guard.apply(text);
+        String cell = safe.isEmpty() || NEEDS_QUOTES.matchesAnyOf(safe) ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
+        addCell(cell.toCharArray(), 0, cell.length());
+    }
+
+    private void addCell(char[] text, int offset, int length) {
+        if (size + length >= buffer.length) {
+            buffer = Arrays.copyOf(buffer, size + length + BUFFER_CHARS);
+        }
+        System.arraycopy(text, offset, buffer, size, length);
+        size += length;
+        buffer[size++] = ',';
+    }
+
+    private static boolean isPlain(char[] text, int offset, int length) {
+        for (int at = offset; at < offset + length; at++) {
+            char next = text[at];
+            if (next < ' ' || next > '~' || next == ',' || next == '"' || next == ';') {
+                return false;
+            }
+        }
+        return length > 0 && Character.isLetterOrDigit(text[offset]);
     }
 }

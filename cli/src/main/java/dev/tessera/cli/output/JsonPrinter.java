@@ -9,8 +9,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** An array with one object a line. A repeated column name gets a suffix, since readers keep only one of each key. */
 public final class JsonPrinter implements RowSink {
     private final JsonGenerator json;
-    private final Set<String> keys = new LinkedHashSet<>();
+    private final List<String> keys = new ArrayList<>();
+    private int column;
 
     public JsonPrinter(PrintWriter out) throws IOException {
         json = generator(out).setPrettyPrinter(new RowPerLine());
@@ -33,29 +34,34 @@ public final class JsonPrinter implements RowSink {
 
     @Override
     public void start(List<String> columns) throws IOException {
-        for (String column : columns) {
-            String key = column;
-            for (int repeat = 2; !keys.add(key); repeat++) {
-                key = column + "_" + repeat;
+        Set<String> taken = new HashSet<>();
+        for (String name : columns) {
+            String key = name;
+            for (int repeat = 2; !taken.add(key); repeat++) {
+                key = name + "_" + repeat;
             }
+            keys.add(key);
         }
         json.writeStartArray();
     }
 
     @Override
-    public void add(List<Cell> row) throws IOException {
-        json.writeStartObject();
-        Iterator<Cell> cells = row.iterator();
-        for (String key : keys) {
-            Cell cell = cells.next();
-            json.writeFieldName(key);
-            if (cell.kind() == Cell.Kind.TEXT) {
-                json.writeString(cell.text());
-            } else {
-                json.writeRawValue(cell.text());
-            }
+    public void value(Cell.Kind kind, char[] text, int offset, int length) throws IOException {
+        if (column == 0) {
+            json.writeStartObject();
         }
+        json.writeFieldName(keys.get(column++));
+        if (kind == Cell.Kind.TEXT) {
+            json.writeString(text, offset, length);
+        } else {
+            json.writeRawValue(text, offset, length);
+        }
+    }
+
+    @Override
+    public void endRow() throws IOException {
         json.writeEndObject();
+        column = 0;
     }
 
     @Override

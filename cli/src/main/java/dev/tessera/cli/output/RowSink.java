@@ -3,11 +3,14 @@ package dev.tessera.cli.output;
 import java.io.IOException;
 import java.util.List;
 
-/** Takes a result row by row, so that its size does not matter. */
+/** Takes a result value by value, so that its size does not matter. */
 public interface RowSink {
     void start(List<String> columns) throws IOException;
 
-    void add(List<Cell> row) throws IOException;
+    /** The row's next value, spelled as JSON would without quotes. The characters are good only during the call. */
+    void value(Cell.Kind kind, char[] text, int offset, int length) throws IOException;
+
+    void endRow() throws IOException;
 
     void finish() throws IOException;
 

@@ -18,6 +18,7 @@ public final class TablePrinter implements RowSink {
     private final PrintWriter out;
     private final StringBuilder line = new StringBuilder();
     private final List<List<Cell>> held = new ArrayList<>();
+    private List<Cell> current = new ArrayList<>();
     private List<String> columns = List.of();
     private int @Nullable [] widths;
 
@@ -31,7 +32,17 @@ public final class TablePrinter implements RowSink {
     }
 
     @Override
-    public void add(List<Cell> row) {
+    public void value(Cell.Kind kind, char[] text, int offset, int length) {
+        current.add(new Cell(kind, new String(text, offset, length)));
+    }
+
+    @Override
+    public void endRow() {
+        add(current);
+        current = new ArrayList<>();
+    }
+
+    void add(List<Cell> row) {
         if (widths != null) {
             print(row, widths);
             return;

@@ -119,6 +119,16 @@ class CommandLineTest {
     }
 
     @Test
+    void csvOfAnyLengthIsWhole() {
+        List<String> texts = IntStream.range(1, 400)
+                .mapToObj(length -> "x".repeat(length == 200 ? 100_000 : length))
+                .toList();
+        String rows = texts.stream().map(text -> "[\"" + text + "\", null]").collect(Collectors.joining(","));
+        answers.add("{\"columns\": [{\"name\": \"a\"}, {\"name\": \"b\"}], \"rows\": [" + rows + "], \"stats\": {}}");
+        assertThat(run("sql", "q", "--format", "csv").out()).isEqualTo("a,b\n" + String.join(",\n", texts) + ",\n");
+    }
+
+    @Test
     void jsonKeepsDigitsAndRepeatedColumns() {
         answers.add(ROWS);
         assertThat(run("sql", "q", "--format", "json").out()).isEqualTo("""
