@@ -42,7 +42,7 @@ public final class TablePrinter implements RowSink {
         current = new ArrayList<>();
     }
 
-    void add(List<Cell> row) {
+    public void add(List<Cell> row) {
         if (widths != null) {
             print(row, widths);
             return;
