@@ -11,6 +11,11 @@
   <packaging>pom</packaging>
   <description>Completes target/dist once every program is in it.</description>
 
+  <properties>
+    <!-- True saves the 20 s of `tessera prepare`. -->
+    <dist.unprepared>false</dist.unprepared>
+  </properties>
+
   <dependencies>
     <!-- Named only to be built first: each has a class path of its own. -->
     <dependency>
@@ -130,6 +135,22 @@
               <target>
                 <!-- bin/tessera rebuilds when a source file is newer than this one. -->
                 <touch file="${dist.directory}/built"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>prepare</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <skip>${dist.unprepared}</skip>
+              <target>
+                <exec executable="${maven.multiModuleProjectDirectory}/bin/tessera">
+                  <arg value="prepare"/>
+                  <env key="TESSERA_BUILDING" value="yes"/>
+                </exec>
               </target>
             </configuration>
           </execution>

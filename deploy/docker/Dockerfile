@@ -9,6 +9,7 @@ RUN useradd --uid 10001 --user-group --home-dir /var/lib/tessera --no-create-hom
 COPY libexec /opt/tessera/libexec
 COPY bin /opt/tessera/bin
 COPY deploy/docker/config /etc/tessera
+RUN /opt/tessera/bin/tessera prepare
 
 ENV PATH=/opt/tessera/bin:$PATH TESSERA_HOME=/var/lib/tessera
 USER 10001:10001

@@ -12,6 +12,11 @@ final class OtherPrograms {
     @Command(name = "serve", description = "Run the server.")
     static final class Serve {}
 
+    @Command(
+            name = "prepare",
+            description = "Archive Java classes for this installation and JDK, which halves start-up time.")
+    static final class Prepare {}
+
     @Command(name = "produce", description = "Send the lines of a file to a Kafka topic.")
     static final class Produce {}
 

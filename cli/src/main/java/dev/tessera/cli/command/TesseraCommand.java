@@ -56,6 +56,7 @@ public final class TesseraCommand implements Runnable {
             ProjectsCommand.class,
             AccountingCommands.Usage.class,
             AccountingCommands.Audit.class,
+            OtherPrograms.Prepare.class,
             OtherPrograms.Produce.class,
             OtherPrograms.Sandbox.class,
             CompletionCommand.class);
