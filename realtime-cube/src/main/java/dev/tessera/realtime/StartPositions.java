@@ -58,9 +58,12 @@ final class StartPositions {
         }
         Map<Integer, Long> current = new TreeMap<>(stored.resume(savedTopicId, saved.offsets()));
         for (LogProbe.Cut cut : cuts) {
-            Landmark landmark = landmarks.getOrDefault(cut.partition(), Landmark.NONE);
-            current.put(cut.partition(), probe.firstUncounted(cut, landmark));
-            landmarks.put(cut.partition(), landmark.moved());
+            // A restored topic may have fewer partitions.
+            if (current.containsKey(cut.partition())) {
+                Landmark landmark = landmarks.getOrDefault(cut.partition(), Landmark.NONE);
+                current.put(cut.partition(), probe.firstUncounted(cut, landmark));
+                landmarks.put(cut.partition(), landmark.moved());
+            }
         }
         Map<Integer, Long> chosen =
                 options.from() == null ? stored.clamp(current) : skipTo(options.from(), stored.clamp(current), stored);

@@ -110,6 +110,21 @@ class LogCutTest extends StreamFixture {
         expectSales(50);
     }
 
+    @Test
+    void aStreamGoesOnWithoutAPartitionThatTheBackupLacks() throws IOException {
+        server.ledger.stop(cubeId);
+        topic.grow(2);
+        topic.send(1, sales(20, 25));
+        run(StartOptions.DEFAULT, 1);
+        expectSales(25);
+        server.ledger.stop(cubeId);
+        restore("");
+        topic.send(0, sales(25, 30));
+
+        run(new StartOptions(null, true), 1);
+        expectSales(30);
+    }
+
     private void restore(String part) throws IOException {
         broker.close();
         MoreFiles.deleteRecursively(folder.resolve("data").resolve(part));
