@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,8 +76,30 @@ class LauncherIT {
         assertThat(start("--version").awaitSuccess()).containsPattern("Tessera \\d");
     }
 
+    @Test
+    void aClassArchiveServesACopyOfItsJdkAndNoOtherVersion() throws Exception {
+        long archives = archivesAfterACommandOn("jdk", "17.0.1");
+        assertThat(archivesAfterACommandOn("copy", "17.0.1")).isEqualTo(archives);
+        assertThat(archivesAfterACommandOn("newer", "17.0.2")).isEqualTo(archives + 1);
+    }
+
+    private long archivesAfterACommandOn(String jdk, String version) throws Exception {
+        Path bin = Files.createDirectories(folder.resolve(jdk).resolve("bin"));
+        Path program = Files.writeString(bin.resolve("java"), "#!/bin/sh\necho " + version + "\n");
+        Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwx------"));
+        start(Map.of("JAVA_HOME", folder.resolve(jdk).toString()), "cubes").awaitSuccess();
+        try (Stream<Path> files = Files.list(checkout.resolve("target/dist"))) {
+            return files.filter(file -> file.toString().endsWith(".jsa")).count();
+        }
+    }
+
     private ChildProcess start(String... arguments) throws IOException {
-        Map<String, String> variables = Map.of("PATH", folder + ":" + System.getenv("PATH"));
+        return start(Map.of(), arguments);
+    }
+
+    private ChildProcess start(Map<String, String> more, String... arguments) throws IOException {
+        Map<String, String> variables = new HashMap<>(more);
+        variables.put("PATH", folder + ":" + System.getenv("PATH"));
         return launcher.start(folder.resolve(++commands + ".log"), variables, arguments);
     }
 }
