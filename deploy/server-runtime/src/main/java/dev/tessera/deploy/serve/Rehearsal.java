@@ -46,6 +46,10 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
+            System.exit(1);
+        });
         Path folder = Files.createTempDirectory("tessera-rehearsal");
         try (TesseraServer server = TesseraServer.start(ServerConfig.EMPTY.settings(folder.resolve("home"), 0, 0))) {
             ServerAddress address = new ServerAddress(server.url(), server.token());
