@@ -63,7 +63,8 @@ public final class AdminToken {
             throw new TesseraException(
                     ErrorCode.CONFLICT,
                     "The admin's token is sealed with another password of the catalog than this server's; copy"
-                            + " admin.token from another server's home, or set " + VARIABLE + " to it");
+                            + " admin.token from another server's home. If none has it, stop them all and set "
+                            + VARIABLE + " to a new token");
         }
         return token;
     }

@@ -196,7 +196,7 @@ class SharedCatalogTest {
         assertThat(stored).doesNotContain("first");
 
         assertThatThrownBy(() -> AdminToken.agree(second.plain, "second", "new"))
-                .hasMessageContaining("copy admin.token");
+                .hasMessageContainingAll("copy admin.token", "to a new token");
         assertThat(AdminToken.agree(first.plain, "first", "new")).isEqualTo("first");
         assertThat(AdminToken.agree(second.plain, "second", "new")).isEqualTo("first");
     }
