@@ -134,4 +134,25 @@ class AnalystSqlTest extends EngineFixture {
         assertThat((Double) variances.get(0)).isCloseTo((Double) variances.get(1), withinPercentage(0.01));
         assertThat(variances.get(2)).isEqualTo(0.0);
     }
+
+    @Test
+    void aVarianceThatStoredSumsHaveLostIsAnError() {
+        warehouse.run("""
+                CREATE TABLE readings AS SELECT probe, (base + rise * (i % 3))::DOUBLE AS x
+                FROM range(100) t(i), (VALUES ('flat', 1000.1, 0), ('close', 1000000, 1), ('wide', 10, 1)) p(probe, base, rise)""");
+        warehouse.build(warehouse.define("""
+                name: readings_cube
+                tables:
+                  readings:
+                    columns: {probe: string, x: double}
+                    batch: {files: readings.csv}
+                from: readings
+                dimensions: [probe]
+                measures: [AVG(x), SUM(x * x)]
+                """), 1);
+        String sql = "SELECT var_pop(x) FROM readings WHERE probe = ";
+        agrees(sql + "'wide'");
+        assertThat((Double) ask(sql + "'flat'").rows().get(0).get(0)).isBetween(0.0, 1e-7);
+        fails(ErrorCode.EVALUATION, () -> ask(sql + "'close'"), "six good digits", "decimal");
+    }
 }

@@ -1,5 +1,7 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
@@ -11,6 +13,9 @@ import java.util.List;
 
 /** Finishes averages and variances from the states of a sum, a count and a sum of squares or of {@link Deviations}. */
 final class Moments {
+    /** A difference that is this many times its rounding error has six good digits. */
+    private static final double SIX_DIGITS = 1e6;
+
     private Moments() {}
 
     static Vector finish(AggregateCall.Kind kind, List<Vector> states, int scale) {
@@ -40,12 +45,29 @@ final class Moments {
             if (squares instanceof BytesVector deviations) {
                 return count * Deviations.sum(deviations, row);
             }
-            double sum = Products.asDouble(sums, row);
-            return Math.max(0, count * Products.asDouble(squares, row) - sum * sum);
+            return roundedSpread(Products.asDouble(sums, row), Products.asDouble(squares, row), count);
         }
         return Products.asInteger(squares, row)
                 .multiply(BigInteger.valueOf(count))
                 .subtract(Products.asInteger(sums, row).pow(2))
                 .doubleValue();
+    }
+
+    /**
+     * The rounding errors of a sum usually grow with the root of the count. Those of equal values can all fall one way, so a
+     * spread that they could explain is let through: nothing in the sums tells it from that of a constant.
+     */
+    private static double roundedSpread(double sum, double squares, long count) {
+        double spread = count * squares - sum * sum;
+        double rounding = Math.ulp(1.0) * count * squares;
+        boolean mayBeConstant = spread <= 4 * rounding * count;
+        if (!mayBeConstant && spread < SIX_DIGITS * rounding * Math.sqrt((double) count)) {
+            throw new TesseraException(
+                    ErrorCode.EVALUATION,
+                    "A variance of values so close to " + sum / count
+                            + " would have fewer than six good digits from the sums of a double."
+                            + " Make the column a decimal, or subtract a constant in the measures and the query.");
+        }
+        return Math.max(0, spread);
     }
 }
