@@ -34,6 +34,10 @@ final class Intervals {
 
     private static final Pattern CLOCK =
             Pattern.compile("([+-]?)(\\d{1,9}):(\\d\\d)(?::(\\d\\d(?:\\.\\d{1,6})?))?\\s*$");
+
+    /** Between a number without a unit and a clock time, as in {@code 1 02:30:00}. Such a number counts days. */
+    private static final Pattern AFTER_DAYS = Pattern.compile("(?<=\\d)(?=\\s++[+-]?\\d++:)");
+
     private static final Map<TimeField, Integer> MONTHS =
             Map.of(TimeField.MONTH, 1, TimeField.QUARTER, 3, TimeField.YEAR, 12);
     private static final int MICRO_DIGITS = 6;
@@ -186,7 +190,6 @@ final class Intervals {
     }
 
     private static List<Part> ofLiteral(SqlIntervalLiteral.IntervalValue value) {
-
         SqlIntervalQualifier qualifier = value.getIntervalQualifier();
         if (qualifier.getEndUnit() != null) {
             return List.of(
@@ -198,7 +201,7 @@ final class Intervals {
     }
 
     private static List<Part> ofText(String written, String defaultUnit, int sign) {
-        String text = CLOCK.matcher(written)
+        String text = CLOCK.matcher(AFTER_DAYS.matcher(written).replaceFirst(" days"))
                 .replaceFirst(clock -> "$1$2 hours $1$3 minutes" + (clock.group(4) == null ? "" : " $1$4 seconds"));
         List<Part> parts = new ArrayList<>();
         int read = 0;
