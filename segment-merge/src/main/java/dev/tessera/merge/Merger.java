@@ -63,7 +63,11 @@ public final class Merger {
             }
         } catch (TesseraException e) {
             // Spans come first, and one that cannot be merged must not leave a stream's segments to pile up.
-            run(merging, cubeId, MergePlanner::withinPeriods);
+            try {
+                run(merging, cubeId, MergePlanner::withinPeriods);
+            } catch (TesseraException also) {
+                e.addSuppressed(also);
+            }
             throw e;
         }
         return total;

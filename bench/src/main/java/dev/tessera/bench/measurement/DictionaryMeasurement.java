@@ -83,7 +83,7 @@ public final class DictionaryMeasurement extends Measurement {
         report.finish();
     }
 
-    /** The costs of adding the values, and of looking them up in another order. */
+    /** The costs of adding the values, and the median cost of looking them up in another order. */
     private List<Costs> measure(Server server, String name, DictionaryValues values) throws Exception {
         // A dictionary that no cube names is collected.
         server.engine().apply(OWNER.formatted(name), Path.of("").toAbsolutePath());
@@ -93,12 +93,13 @@ public final class DictionaryMeasurement extends Measurement {
         IdAssigner client =
                 new DictionaryClient(DictionaryEndpoint.of(new ServerClient(address)), 0, Duration.ofMinutes(1));
         Answers answers = new Answers();
-        List<Costs> passes = new ArrayList<>();
+        List<Costs> passes = List.of(new Costs(server), new Costs(server));
         DictionaryValues sample = new DictionaryValues((values.count() + step - 1) / step);
-        for (IntUnaryOperator order : List.<IntUnaryOperator>of(turn -> turn, turn -> sample.shuffled(turn) * step)) {
-            int turns = passes.isEmpty() ? values.count() : sample.count();
+        for (int pass = 0; pass <= DictionaryValues.LOOKUP_PASSES; pass++) {
+            IntUnaryOperator order = pass == 0 ? turn -> turn : turn -> sample.shuffled(turn) * step;
+            int turns = pass == 0 ? values.count() : sample.count();
             IdTally tally = new IdTally(step);
-            Costs costs = new Costs(server);
+            Costs costs = passes.get(Math.min(pass, 1));
             costs.measure(() -> IntStream.range(0, (turns + BATCH - 1) / BATCH)
                     .parallel()
                     .mapToObj(batch -> IntStream.range(batch * BATCH, Math.min(turns, (batch + 1) * BATCH))
@@ -108,8 +109,7 @@ public final class DictionaryMeasurement extends Measurement {
                             indexes,
                             client.ids(dictionary, vector(values, indexes)).values())));
             costs.settle();
-            answers.check("pass " + (passes.size() + 1), "the ids", tally.summary());
-            passes.add(costs);
+            answers.check("pass " + (pass + 1), "the ids", tally.summary());
         }
         return passes;
     }

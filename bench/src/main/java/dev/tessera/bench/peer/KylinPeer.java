@@ -3,6 +3,7 @@ package dev.tessera.bench.peer;
 import dev.tessera.bench.workload.DictionaryValues;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.IntStream;
@@ -12,7 +13,7 @@ import org.apache.kylin.dict.global.AppendTrieDictionaryBuilder;
 
 /**
  * Kylin's global dictionary, in process, on a local folder. The request is {@code FOLDER NAME VALUES}; the reply is the seconds
- * to add the values and to look them up. It is built by one thread, as Kylin does, and read by one for each core.
+ * to add the values, and the median to look them up. It is built by one thread, as Kylin does, and read by one for each core.
  */
 public final class KylinPeer {
     private static final int BATCH = 32_768;
@@ -42,19 +43,24 @@ public final class KylinPeer {
         AppendTrieDictionary<?> dictionary = builder.build(0);
         long built = System.nanoTime();
         int[] ids = new int[values.count()];
-        IntStream.rangeClosed(0, ids.length / BATCH).parallel().forEach(batch -> {
-            byte[] value = new byte[DictionaryValues.BYTES];
-            for (int turn = batch * BATCH; turn < Math.min(ids.length, (batch + 1) * BATCH); turn++) {
-                values.write(values.shuffled(turn), value, 0);
-                ids[turn] = dictionary.getIdFromValueBytesWithoutCache(value, 0, value.length, 0);
-            }
-        });
-        long found = System.nanoTime();
+        double[] lookups = new double[DictionaryValues.LOOKUP_PASSES];
+        for (int pass = 0; pass < lookups.length; pass++) {
+            long before = System.nanoTime();
+            IntStream.rangeClosed(0, ids.length / BATCH).parallel().forEach(batch -> {
+                byte[] value = new byte[DictionaryValues.BYTES];
+                for (int turn = batch * BATCH; turn < Math.min(ids.length, (batch + 1) * BATCH); turn++) {
+                    values.write(values.shuffled(turn), value, 0);
+                    ids[turn] = dictionary.getIdFromValueBytesWithoutCache(value, 0, value.length, 0);
+                }
+            });
+            lookups[pass] = (double) (System.nanoTime() - before) / 1e9;
+        }
+        Arrays.sort(lookups);
         for (int turn = 0; turn < ids.length; turn++) {
             if (ids[turn] != values.shuffled(turn) + 1) {
                 throw new IllegalStateException("value " + values.shuffled(turn) + " has the id " + ids[turn]);
             }
         }
-        return List.of(List.of((double) (built - start) / 1e9, (double) (found - built) / 1e9));
+        return List.of(List.of((double) (built - start) / 1e9, lookups[lookups.length / 2]));
     }
 }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /** Distinct user ids such as {@code u3735928559}, in no order. Each is computed from its index, so none need be kept. */
 public record DictionaryValues(int count) {
     public static final int BYTES = 11;
+    /** How often each engine looks all values up. */
+    public static final int LOOKUP_PASSES = 3;
 
     /** A prime above any count. */
     private static final long STRIDE = 2_654_435_761L;

@@ -235,11 +235,18 @@ final class Forwarder {
                     context.res().getOutputStream(),
                     () -> cluster.nodes().contains(sender));
         } catch (IOException e) {
-            // Ended in the ordinary way, half a reply would look whole.
-            ServletContextRequest.getServletContextRequest(context.req())
-                    .getServletChannel()
-                    .abort(e);
+            breakOff(context, e);
+        } catch (InterruptedException e) {
+            breakOff(context, e);
+            throw e;
         }
+    }
+
+    /** Ended in the ordinary way, half a reply would look whole. */
+    private static void breakOff(Context context, Exception cause) {
+        ServletContextRequest.getServletContextRequest(context.req())
+                .getServletChannel()
+                .abort(cause);
     }
 
     private static boolean endToEnd(String header) {

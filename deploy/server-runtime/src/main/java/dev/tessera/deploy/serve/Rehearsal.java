@@ -12,6 +12,7 @@ import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Builds and queries a tiny cube on a server of its own, so that the JVM can archive the classes that this takes. */
 public final class Rehearsal {
@@ -61,7 +63,7 @@ public final class Rehearsal {
                     json.bytes(Map.of(
                             "text", CUBE, "path", folder.resolve("cube.yaml").toString())));
             JsonNode job = json.read(api.post("cubes/rehearsal/build", json.bytes(Map.of())), JsonNode.class);
-            await(address, job.get("id").asText());
+            await(address, job.get("id").asText(), json);
             QUERIES.forEach(sql -> api.post("sql", json.bytes(Map.of("sql", sql))));
         } finally {
             MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
@@ -70,13 +72,20 @@ public final class Rehearsal {
         System.exit(0);
     }
 
-    private static void await(ServerAddress server, String jobId) throws IOException, InterruptedException {
+    private static void await(ServerAddress server, String jobId, Json json) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(server.url() + "/api/v1/jobs/" + jobId + "?wait_ms=25000"))
                 .header("Authorization", "Bearer " + server.token())
                 .build();
-        HttpResponse<String> reply =
-                ServerClient.http(null, Duration.ofSeconds(10)).send(request, HttpResponse.BodyHandlers.ofString());
-        checkState(reply.body().contains("\"succeeded\""), "the build has not succeeded: %s", reply.body());
+        HttpClient http = ServerClient.http(null, Duration.ofSeconds(10));
+        String job;
+        do {
+            job = http.send(request, HttpResponse.BodyHandlers.ofString()).body();
+        } while (Set.of("queued", "running").contains(state(job, json)));
+        checkState(state(job, json).equals("succeeded"), "the build failed: %s", job);
+    }
+
+    private static String state(String job, Json json) {
+        return json.read(job, JsonNode.class).path("state").asText();
     }
 }
