@@ -21,17 +21,20 @@ final class ValueTable {
     /** An entry is its id, its length and its bytes. */
     private static final int HEADER = Long.BYTES + Integer.BYTES;
 
-    private static final int PAGE_BITS = 18;
+    /** Pages are few, since a lookup also reads the length of its page, which should be in the cache. */
+    private static final int PAGE_BITS = 22;
+
     private static final int MAX_PAGES = 1 << (Integer.SIZE - PAGE_BITS);
-    private static final int GROUP = 64;
+    private static final int GROUP = 128;
 
     /** The hash in the high half, the page and the offset in the low. Page 0 is unused, so zero marks a free slot. */
     private long[] slots;
 
-    private byte[][] pages = {new byte[0]};
+    private byte[][] pages = {new byte[1]};
     private int used;
     private long pageBytes;
     private int size;
+    private final int[] homes = new int[GROUP];
     private final long[] firstSlots = new long[GROUP];
 
     interface Visitor<E extends Exception> {
@@ -70,25 +73,31 @@ final class ValueTable {
     /** Each key's id, or {@link #ABSENT}. */
     long[] find(Keys keys) {
         long[] ids = new long[keys.size()];
-
+        byte[][] entryPages = new byte[GROUP][];
+        int[] starts = new int[GROUP];
+        int[] ends = new int[GROUP];
         for (int start = 0; start < ids.length; start += GROUP) {
             int count = loadFirstSlots(keys, start);
-            // Passing other hashes first leaves the next loop only loads that do not depend on one another.
             for (int i = 0; i < count; i++) {
                 int hash = keys.hash(start + i);
-                for (int index = home(hash); firstSlots[i] != 0 && (int) (firstSlots[i] >>> 32) != hash; ) {
+                for (int index = homes[i]; firstSlots[i] != 0 && (int) (firstSlots[i] >>> 32) != hash; ) {
                     index = (index + 1) & (slots.length - 1);
                     firstSlots[i] = slots[index];
                 }
+                entryPages[i] = pages[page(firstSlots[i])];
+                starts[i] = offset(firstSlots[i]);
+                ends[i] = Math.min(
+                                entryPages[i].length,
+                                starts[i] + HEADER + keys.values().length(start + i))
+                        - 1;
             }
-            for (int i = 0; i < count; i++) {
-                ids[start + i] = firstSlots[i] == 0 ? ABSENT : id(firstSlots[i]);
-            }
+            fetch(entryPages, starts, ends, count);
             for (int i = 0, row = start; i < count; i++, row++) {
-                if (firstSlots[i] != 0 && !holds(firstSlots[i], keys, row)) {
-                    long slot = slots[probe(keys, row)];
-                    ids[row] = slot == 0 ? ABSENT : id(slot);
+                long slot = firstSlots[i];
+                if (slot != 0 && !holds(slot, keys, row)) {
+                    slot = slots[probe(keys, row)];
                 }
+                ids[row] = slot == 0 ? ABSENT : id(slot);
             }
         }
         return ids;
@@ -136,13 +145,29 @@ final class ValueTable {
         return pageBytes + (long) Long.BYTES * slots.length;
     }
 
-    /** Reads the home slots of a group of rows, and returns its size. Such independent loads wait for memory together. */
+    /**
+     * Reads the home slots of a group of rows, and returns its size. Independent loads wait for memory together, and the
+     * shorter their loop is, the more of them do.
+     */
     private int loadFirstSlots(Keys keys, int start) {
         int count = Math.min(GROUP, keys.size() - start);
         for (int i = 0; i < count; i++) {
-            firstSlots[i] = slots[home(keys.hash(start + i))];
+            homes[i] = home(keys.hash(start + i));
+        }
+        for (int i = 0; i < count; i++) {
+            firstSlots[i] = slots[homes[i]];
         }
         return count;
+    }
+
+    /** Brings both ends of some entries into the processor's cache, in the same way. */
+    private void fetch(byte[][] entryPages, int[] starts, int[] ends, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += entryPages[i][starts[i]] + entryPages[i][ends[i]];
+        }
+        // Java has no prefetch, and would drop loads that nothing uses. Page 0 holds no entry.
+        pages[0][0] = (byte) sum;
     }
 
     /** Where the key is, or where it would go. */
@@ -178,7 +203,7 @@ final class ValueTable {
         if (pages[pages.length - 1].length - used < bytes) {
             checkState(pages.length < MAX_PAGES, "a value table is full");
             pages = Arrays.copyOf(pages, pages.length + 1);
-            pages[pages.length - 1] = new byte[Math.max(bytes, (int) Math.min(1 << PAGE_BITS, 1024 + pageBytes))];
+            pages[pages.length - 1] = new byte[Math.max(bytes, (int) Math.min(1 << PAGE_BITS, 1024 + pageBytes / 4))];
             pageBytes += pages[pages.length - 1].length;
             used = 0;
         }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Longs;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -42,8 +43,9 @@ public record Call(Context context, Json json) {
     }
 
     public byte[] bytes(int limit) throws IOException {
-        byte[] body =
-                context.req().getContentLengthLong() > limit ? null : stream().readNBytes(limit + 1);
+        byte[] body = context.req().getContentLengthLong() > limit
+                ? null
+                : ByteStreams.toByteArray(ByteStreams.limit(stream(), limit + 1L));
         if (body == null || body.length > limit) {
             throw new TesseraException(
                     ErrorCode.LIMIT_EXCEEDED, "The request is larger than the limit of " + (limit >> 20) + " MB");
