@@ -51,7 +51,7 @@ final class MergeTurns implements AutoCloseable {
                 begun.remove(cubeId);
                 return;
             } catch (TimeoutException stillMerging) {
-                continue;
+                // Look again whether it has gone to Flink.
             } catch (ExecutionException e) {
                 begun.remove(cubeId);
                 Throwables.throwIfUnchecked(requireNonNull(e.getCause()));

@@ -135,7 +135,8 @@ class ClusterTest {
             stopped = CompletableFuture.supplyAsync(() -> close(server));
             await().atMost(PATIENCE).until(() -> count(admin).contains("shutting down"));
             assertThat(status(admin)).isEqualTo("stopping");
-            assertThatThrownBy(() -> new Socket("127.0.0.1", port).close()).isInstanceOf(ConnectException.class);
+            assertThatThrownBy(() -> new Socket(InetAddress.getLoopbackAddress(), port).close())
+                    .isInstanceOf(ConnectException.class);
 
             List<Integer> read = new ArrayList<>();
             while (rows.next()) {
@@ -186,7 +187,7 @@ class ClusterTest {
     @Test
     void aReplyIsBrokenOffWhenItsServerFreezesHalfway() throws Exception {
         ApiCaller admin = admin(start("coordinator"));
-        try (ServerSocket port = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        try (ServerSocket port = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Database database = Database.postgres(catalog, null)) {
             NodeTable nodes = new NodeTable(database, new Json());
             Node frozen = new Node(

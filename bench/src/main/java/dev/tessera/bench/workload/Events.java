@@ -143,7 +143,7 @@ public final class Events implements FullCube {
     }
 
     public static ObjectNode withBaseCuboidOnly(ObjectNode cube) {
-        cube.putObject("cuboids").putArray("include").add(cube.get("dimensions"));
+        cube.putObject("cuboids").put("budget", 0).putArray("include").add(cube.get("dimensions"));
         return cube;
     }
 

@@ -28,7 +28,7 @@ class DraftsTest {
         Path file = Files.writeString(folder.resolve("stock.csv"), "item,units\ntea,1\n");
         ExecutorService thread = Executors.newSingleThreadExecutor();
         try (ProjectSources sources = new ProjectSources(HadoopSettings.NONE);
-                ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+                ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Drafts drafts = new Drafts(sources);
             String table = "thrift://127.0.0.1:" + silent.getLocalPort() + "/shop.sales";
             Future<Draft> waiting = thread.submit(() -> drafts.draft(of(table), project("shop", table)));

@@ -56,9 +56,7 @@ public final class Cuboid {
     public static Cuboid smallest(List<Cuboid> cuboids, DimensionSet stored, int[] measures) {
         Cuboid best = null;
         for (Cuboid cuboid : cuboids) {
-            if ((best == null || cuboid.rows() <= best.rows())
-                    && cuboid.dimensions().containsAll(stored)
-                    && cuboid.holds(measures)) {
+            if ((best == null || cuboid.rows() <= best.rows()) && cuboid.gives(stored, measures)) {
                 best = cuboid;
             }
         }
@@ -86,6 +84,10 @@ public final class Cuboid {
             }
         }
         return true;
+    }
+
+    boolean gives(DimensionSet stored, int[] measures) {
+        return dimensions().containsAll(stored) && holds(measures);
     }
 
     public int blocks() {

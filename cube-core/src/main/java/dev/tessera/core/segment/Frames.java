@@ -103,6 +103,7 @@ final class Frames {
         long tops = ones << (width - 1);
         long belowTops = tops - ones;
         long pattern = ones * low;
+        // Multiplying by this divides a place in the word by the width.
         int reciprocal = (1 << 16) / width + 1;
         int start = starts[frame] - starts[firstFrame];
         long found = 0;
@@ -112,7 +113,7 @@ final class Frames {
             long equal = ~(((differences & belowTops) + belowTops) | differences) & tops;
             long inWord = 0;
             for (; equal != 0; equal &= equal - 1) {
-                inWord |= 1L << (Long.numberOfTrailingZeros(equal) * reciprocal >>> 16);
+                inWord |= 1L << ((Long.numberOfTrailingZeros(equal) * reciprocal) >>> 16);
             }
             found |= inWord << first;
         }

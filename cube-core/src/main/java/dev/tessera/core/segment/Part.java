@@ -1,14 +1,17 @@
 package dev.tessera.core.segment;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -51,6 +54,8 @@ public final class Part {
     private final PartSchema schema;
     private final List<Supplier<Vector>> dictionaries = new ArrayList<>();
     private final List<Cuboid> cuboids = new ArrayList<>();
+    /** The fewest rows first, and of equals the narrowest, so that most queries look at only a few. */
+    private final Cuboid[] bySize;
 
     /** Reads the footer. The name is for error messages. */
     public Part(String name, Blob blob) {
@@ -66,6 +71,8 @@ public final class Part {
         for (int left = footer.count(); left > 0; left--) {
             cuboids.add(new Cuboid(name, blob, schema, Cuboid.Entry.read(footer)));
         }
+        this.bySize = Lists.reverse(cuboids).toArray(Cuboid[]::new);
+        Arrays.sort(bySize, Comparator.comparingLong(Cuboid::rows));
     }
 
     public long bytes() {
@@ -99,11 +106,12 @@ public final class Part {
                 needed.set(filter.dimension());
             }
         }
-        return new CuboidScan(
-                Cuboid.smallest(cuboids, schema.stored(DimensionSet.of(needed)), measures),
-                filters,
-                dimensions,
-                measures);
+        DimensionSet stored = schema.stored(DimensionSet.of(needed));
+        int smallest = 0;
+        while (!bySize[smallest].gives(stored, measures)) {
+            smallest++;
+        }
+        return new CuboidScan(bySize[smallest], filters, dimensions, measures);
     }
 
     /** The rows that a scan of these dimensions gave, as a batch: the dimensions, then the states. */

@@ -112,7 +112,8 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
     static PartSchema read(ChunkReader in) {
         List<StoredDimension> dimensions = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
-            String fingerprint = in.string();
+            // A query compares these for each of its parts, and shared ones stay in the processor's cache.
+            String fingerprint = in.string().intern();
             DataType type = readType(in);
             int cardinality = in.count();
             int host = in.count();
@@ -127,7 +128,7 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
         List<StoredMeasure> measures = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
             measures.add(new StoredMeasure(
-                    in.string(), new AggregateFunction(AggregateKind.valueOf(in.string()), readType(in))));
+                    in.string().intern(), new AggregateFunction(AggregateKind.valueOf(in.string()), readType(in))));
         }
         return new PartSchema(dimensions, measures);
     }

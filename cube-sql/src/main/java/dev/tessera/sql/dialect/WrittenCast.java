@@ -1,6 +1,5 @@
 package dev.tessera.sql.dialect;
 
-import com.google.common.collect.Iterables;
 import java.util.Optional;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
@@ -8,6 +7,7 @@ import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlTypeNameSpec;
+import org.apache.calcite.util.Util;
 
 /** A cast in any of its spellings. The name of an array's type ends in brackets. */
 record WrittenCast(SqlNode value, String type) {
@@ -39,7 +39,7 @@ record WrittenCast(SqlNode value, String type) {
         if (type instanceof SqlCollectionTypeNameSpec array) {
             return nameOf(array.getElementTypeName()) + ARRAY;
         }
-        String name = Iterables.getLast(type.getTypeName().names);
+        String name = Util.last(type.getTypeName().names);
         if (type instanceof SqlBasicTypeNameSpec basic && basic.getPrecision() >= 0) {
             return name + "(" + basic.getPrecision() + (basic.getScale() >= 0 ? "," + basic.getScale() : "") + ")";
         }

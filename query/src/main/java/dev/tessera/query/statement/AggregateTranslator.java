@@ -1,6 +1,5 @@
 package dev.tessera.query.statement;
 
-import com.google.common.collect.Iterables;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
@@ -61,8 +60,9 @@ final class AggregateTranslator {
                 if (CubeAggregates.ORDERED.contains(function)) {
                     result = ordered.add(function, call.isDistinct(), arguments, filter);
                 } else {
-                    calls.add(call(function, call.isDistinct(), arguments, filter));
-                    result = Iterables.getLast(calls).column();
+                    AggregateCall own = call(function, call.isDistinct(), arguments, filter);
+                    calls.add(own);
+                    result = own.column();
                 }
                 fields.add(value(function, result, call.getType()));
             }
