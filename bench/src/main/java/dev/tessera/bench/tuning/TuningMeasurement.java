@@ -26,11 +26,18 @@ public final class TuningMeasurement extends Measurement {
     @Option(names = "--seed", paramLabel = "N", description = "Decides the rows, the panels and the queries.")
     long seed = 1;
 
+    @Option(
+            names = "--budget",
+            paramLabel = "N",
+            description = "The tuned cube's; the untuned one does not use up its 3.")
+    double budget = 1.5;
+
     @Override
     protected void run(Bench bench) throws Exception {
         Dashboards dashboards = new Dashboards(seed);
         Dataset dataset = bench.dataset(dashboards, rows);
-        TuningTrial.Outcome outcome = new TuningTrial(bench.startServer().api(), dashboards, dataset, queries).run();
+        TuningTrial.Outcome outcome =
+                new TuningTrial(bench.startServer().api(), dashboards, dataset, queries).run(budget);
         Report report = bench.report(
                 String.format(
                         Locale.ROOT,

@@ -34,8 +34,8 @@ public final class TuningTrial {
         this.queries = queries;
     }
 
-    /** Leaves the tuned cube in the server. */
-    public Outcome run() throws Exception {
+    /** Leaves the tuned cube in the server. It has this budget, and the untuned one has the default. */
+    public Outcome run(double budget) throws Exception {
         List<String> unseen = dashboards.traffic(2, queries);
         Answers answers = new Answers();
         try (DuckDb reference = DuckDb.inMemory()) {
@@ -45,22 +45,22 @@ public final class TuningTrial {
                 answers.check("DuckDB", sql, reference.query(sql));
             }
         }
-        build();
+        build(dashboards.cube());
         Figures untuned = measure("untuned", unseen, answers);
 
         // A new cube has no usage.
-        build();
+        build(dashboards.cube() + "cuboids: {budget: " + budget + "}\n");
         dashboards.traffic(1, queries).forEach(this::ask);
         JsonNode advice = api.get(CUBE + "/advice");
         double seconds = Timing.seconds(() -> runJob("/advice/apply"));
         return new Outcome(untuned, measure("tuned", unseen, answers), advice, seconds);
     }
 
-    private void build() {
+    private void build(String cube) {
         api.post(
                 "/cubes",
                 ApiClient.body()
-                        .put("text", dashboards.cube())
+                        .put("text", cube)
                         .put("path", dataset.folder().resolve("cube.yaml").toString())
                         .put("rebuild", true));
         runJob("/build");

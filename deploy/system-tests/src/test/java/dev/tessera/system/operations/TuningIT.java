@@ -8,6 +8,7 @@ import dev.tessera.bench.tuning.Dashboards;
 import dev.tessera.bench.tuning.TuningTrial;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Variant;
+import dev.tessera.core.model.CuboidRules;
 import dev.tessera.system.harness.InProcessServer;
 import dev.tessera.system.harness.MovableClock;
 import java.io.IOException;
@@ -35,7 +36,8 @@ class TuningIT {
     void adviceCutsTheRowsScannedTenfoldAtEqualStorageAndLasts() throws Exception {
         Dataset dataset = Dataset.cached(dashboards, 200_000, folder);
         try (InProcessServer server = Operated.start(folder, "operations: {self_tuning_seconds: 0}", clock)) {
-            TuningTrial.Outcome outcome = new TuningTrial(server.api(), dashboards, dataset, 300).run();
+            TuningTrial.Outcome outcome =
+                    new TuningTrial(server.api(), dashboards, dataset, 300).run(CuboidRules.DEFAULT.budget());
 
             assertThat(outcome.tuned().rowsPerQuery())
                     .isLessThan(outcome.untuned().rowsPerQuery() / 10);
