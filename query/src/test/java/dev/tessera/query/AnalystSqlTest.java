@@ -77,6 +77,7 @@ class AnalystSqlTest extends EngineFixture {
             SELECT date_format(now(), '%Y-%m-%d')                             => yyyy-MM-dd
             SELECT now() AT TIME ZONE 'UTC'                                   => cube's zone
             SELECT name COLLATE "de_DE" FROM shops                            => code point
+            SELECT (SELECT COUNT(*) FROM shops b HAVING SUM(a.id) > 0) FROM shops a => Move it to that query
             SELECT * FROM generate_series(1, 3) g                             => VALUES
             """)
     void saysWhatIsWrong(String sql, String message) {

@@ -2,6 +2,7 @@ package dev.tessera.sql.dialect;
 
 import dev.tessera.sql.expr.Exprs;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -18,7 +19,9 @@ final class OuterAggregates {
 
     /** Takes a validated SELECT, whose names are qualified. */
     static void check(SqlSelect select) {
-        check(select.getSelectList(), aliases(select.getFrom()).toList());
+        List<String> ownTables = aliases(select.getFrom()).toList();
+        check(select.getSelectList(), ownTables);
+        Optional.ofNullable(select.getHaving()).ifPresent(having -> check(having, ownTables));
     }
 
     private static void check(SqlNode node, List<String> ownTables) {
