@@ -2,6 +2,7 @@ package dev.tessera.batch;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.aggregate.AggregateKind;
@@ -29,12 +30,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values source rows first, then each count and sum that both sides have
  */
-public record Reconciliation(TimeRange period, List<Value> values) {
+public record Reconciliation(
+        @JsonProperty("period") TimeRange period,
+        @JsonProperty("values") List<Value> values) {
     /** The two sides of one figure; a sum of no values is null, as is one that overflowed or cannot be read. */
     public record Value(
-            String name,
-            @Nullable BigDecimal replaced,
-            @Nullable BigDecimal built) {}
+            @JsonProperty("name") String name,
+            @JsonProperty("replaced") @Nullable BigDecimal replaced,
+            @JsonProperty("built") @Nullable BigDecimal built) {}
 
     public static Reconciliation of(CubeState cube, Segment built, SegmentSource source) {
         Portion portion = built.portions().get(0);

@@ -12,7 +12,7 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Records as JSON, in the one spelling that the catalog and the API share: snake_case names and ISO times. */
+/** Records as JSON, as the API spells them: snake_case names and ISO times. */
 public final class Json {
     private final ObjectMapper mapper = JsonMapper.builder()
             .addModule(new JavaTimeModule())
@@ -20,6 +20,13 @@ public final class Json {
             .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
+
+    private final StoredJson stored = new StoredJson(mapper);
+
+    /** For what the catalog keeps. */
+    public StoredJson stored() {
+        return stored;
+    }
 
     public ObjectMapper mapper() {
         return mapper;

@@ -2,10 +2,15 @@ package dev.tessera.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 
 /** A record that could not be taken in: where it is, why, and the start of its text. */
-public record Reject(String position, String reason, String record) implements Serializable {
+public record Reject(
+        @JsonProperty("position") String position,
+        @JsonProperty("reason") String reason,
+        @JsonProperty("record") String record)
+        implements Serializable {
     private static final int MAX_RECORD_BYTES = 4096;
 
     /** As much of a record as a reject keeps. */

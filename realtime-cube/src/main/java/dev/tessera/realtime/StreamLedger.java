@@ -175,7 +175,7 @@ public final class StreamLedger {
     /** The latest {@link StreamTables#KEPT_REJECTS}, oldest first. */
     public List<Reject> rejects(String cubeId) {
         return database.read(handle -> new StreamTables(handle, cubeId).rejects()).stream()
-                .map(reject -> json.read(reject, Reject.class))
+                .map(reject -> json.stored().read(reject, Reject.class))
                 .toList();
     }
 

@@ -19,6 +19,7 @@ import dev.tessera.realtime.protocol.StreamProtocol.Progress;
 import dev.tessera.realtime.protocol.StreamProtocol.Report;
 import dev.tessera.realtime.protocol.StreamProtocol.Writer;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
@@ -46,7 +47,7 @@ final class WriterDesk {
 
     private final Catalog catalog;
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
     private final Clock clock;
     /** What each live writer last said that it was waiting for. */
     private final Cache<Subtask, Optional<String>> reports;
@@ -64,7 +65,7 @@ final class WriterDesk {
     WriterDesk(Catalog catalog, Database database, Json json, Clock clock) {
         this.catalog = catalog;
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
         this.clock = clock;
         this.reports = expiring(clock);
         this.holdingMemory = expiring(clock);

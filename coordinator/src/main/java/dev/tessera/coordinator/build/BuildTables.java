@@ -1,10 +1,11 @@
 package dev.tessera.coordinator.build;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.ingest.Reject;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -12,11 +13,13 @@ import org.jdbi.v3.core.Handle;
 /** What the catalog remembers of builds: a report for each period, and the rows that the last one skipped. */
 public final class BuildTables {
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
+
+    private record Rejects(@JsonProperty("rejects") List<Reject> rejects) {}
 
     public BuildTables(Database database, Json json) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
     }
 
     /** In time order. */
@@ -38,7 +41,7 @@ public final class BuildTables {
 
     public List<Reject> rejects(String cubeId) {
         return bodies("SELECT body FROM build_rejects WHERE cube_id = ?", cubeId)
-                .flatMap(body -> Arrays.stream(json.read(body, Reject[].class)))
+                .flatMap(body -> json.read(body, Rejects.class).rejects().stream())
                 .toList();
     }
 
@@ -60,7 +63,7 @@ public final class BuildTables {
         database.write(handle -> handle.execute(
                 "INSERT INTO build_rejects (cube_id, body) VALUES (?, ?) ON CONFLICT (cube_id) DO UPDATE SET body = excluded.body",
                 cubeId,
-                json.text(rejects)));
+                json.text(new Rejects(rejects))));
     }
 
     private Stream<String> bodies(String query, Object... arguments) {

@@ -2,6 +2,7 @@ package dev.tessera.coordinator.build;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.math.LongMath;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.source.SourceFile;
@@ -26,7 +27,9 @@ public final class SourceListing {
      * @param read of all that a period's build reads
      * @param own of the period's own partitions, without their neighbours
      */
-    public record Signature(String read, String own) {}
+    public record Signature(
+            @JsonProperty("read") String read,
+            @JsonProperty("own") String own) {}
 
     public SourceListing(List<SourceFile> files) {
         this.files = files;

@@ -1,11 +1,13 @@
 package dev.tessera.coordinator.cube;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.sql.cubefile.CubeText;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import java.nio.file.Path;
@@ -14,14 +16,17 @@ import org.jdbi.v3.core.Handle;
 /** The file that each cube was last applied from, kept so that it can be shown and edited. */
 public final class CubeFiles {
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
 
     /**
-     * Stored as JSON, so a change needs a migration.
+     * A cube file as it was applied.
      *
      * @param confined whether a project's own user applied it, so that it reads only the project's allowed sources
      */
-    public record Source(String text, String path, boolean confined) {}
+    public record Source(
+            @JsonProperty("text") String text,
+            @JsonProperty("path") String path,
+            @JsonProperty("confined") boolean confined) {}
 
     /** A file as users see it, with no secret. An edit names the {@code revision} that it began from. */
     public record Definition(String text, String path, String revision) {}
@@ -34,7 +39,7 @@ public final class CubeFiles {
 
     public CubeFiles(Database database, Json json) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
     }
 
     public Definition shown(CubeState cube, String userId) {

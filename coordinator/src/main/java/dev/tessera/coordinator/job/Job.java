@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.job;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
 import java.util.List;
@@ -14,22 +15,22 @@ import org.jspecify.annotations.Nullable;
  * @param attempts how often it has been started
  */
 public record Job(
-        String id,
-        String cube,
-        String kind,
-        State state,
-        @Nullable String step,
-        long done,
-        long total,
-        long rows,
-        @Nullable String summary,
-        @Nullable String error,
-        List<String> warnings,
-        List<Step> steps,
-        List<String> log,
-        int attempts,
-        Instant created,
-        @Nullable Instant finished) {
+        @JsonProperty("id") String id,
+        @JsonProperty("cube") String cube,
+        @JsonProperty("kind") String kind,
+        @JsonProperty("state") State state,
+        @JsonProperty("step") @Nullable String step,
+        @JsonProperty("done") long done,
+        @JsonProperty("total") long total,
+        @JsonProperty("rows") long rows,
+        @JsonProperty("summary") @Nullable String summary,
+        @JsonProperty("error") @Nullable String error,
+        @JsonProperty("warnings") List<String> warnings,
+        @JsonProperty("steps") List<Step> steps,
+        @JsonProperty("log") List<String> log,
+        @JsonProperty("attempts") int attempts,
+        @JsonProperty("created") Instant created,
+        @JsonProperty("finished") @Nullable Instant finished) {
 
     public enum State {
         QUEUED,
@@ -49,5 +50,8 @@ public record Job(
         }
     }
 
-    public record Step(String name, Instant started, long millis) {}
+    public record Step(
+            @JsonProperty("name") String name,
+            @JsonProperty("started") Instant started,
+            @JsonProperty("millis") long millis) {}
 }

@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.job;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.TimeRange;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param due for a scheduled build, the time that the schedule named
  */
 public record JobRequest(
-        Kind kind,
-        String cubeId,
-        TimeRange range,
-        boolean stale,
-        boolean force,
-        long maxRejects,
-        @Nullable Instant due) {
+        @JsonProperty("kind") Kind kind,
+        @JsonProperty("cube_id") String cubeId,
+        @JsonProperty("range") TimeRange range,
+        @JsonProperty("stale") boolean stale,
+        @JsonProperty("force") boolean force,
+        @JsonProperty("max_rejects") long maxRejects,
+        @JsonProperty("due") @Nullable Instant due) {
     public enum Kind {
         BUILD,
         SCHEDULED_BUILD,

@@ -3,6 +3,7 @@ package dev.tessera.coordinator.job;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +15,13 @@ public final class JobTable {
     private static final int MAX_LISTED = 1000;
 
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
 
     record Entry(JobRequest request, Job job) {}
 
     public JobTable(Database database, Json json) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
     }
 
     void insert(JobRequest request, Job job) {

@@ -1,22 +1,27 @@
 package dev.tessera.coordinator.project;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the server's admin has settled for a project. Stored as JSON, so a change needs a migration.
+ * What the server's admin has settled for a project.
  *
  * @param store where its cubes keep their data unless they name a store
  * @param allowed what its users' cubes may reach, spelled as {@link AllowedSources} says
  */
-public record Project(String name, Limits limits, String store, List<String> allowed) {
+public record Project(
+        @JsonProperty("name") String name,
+        @JsonProperty("limits") Limits limits,
+        @JsonProperty("store") String store,
+        @JsonProperty("allowed") List<String> allowed) {
     /** Null is no limit. */
     public record Limits(
-            @Nullable Integer concurrentQueries,
-            @Nullable Integer concurrentJobs,
-            @Nullable Long storageBytes) {
+            @JsonProperty("concurrent_queries") @Nullable Integer concurrentQueries,
+            @JsonProperty("concurrent_jobs") @Nullable Integer concurrentJobs,
+            @JsonProperty("storage_bytes") @Nullable Long storageBytes) {
         static final Limits NONE = new Limits(null, null, null);
     }
 

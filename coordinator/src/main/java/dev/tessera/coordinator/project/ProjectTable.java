@@ -1,6 +1,7 @@
 package dev.tessera.coordinator.project;
 
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.blob.Stores;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.Mirror;
@@ -15,12 +16,12 @@ import org.jdbi.v3.core.Handle;
 /** The projects' settings: durable in the catalog, and held in memory so that reading costs nothing. */
 public final class ProjectTable {
 
-    private final Json json;
+    private final StoredJson json;
     private final Mirror<Map<String, Project>> projects;
 
     public ProjectTable(Database database, Json json) {
 
-        this.json = json;
+        this.json = json.stored();
         this.projects = database.mirror(this::load);
     }
 

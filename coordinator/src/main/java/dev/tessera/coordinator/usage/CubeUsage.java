@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.usage;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How a cube has been queried, on all servers together. Counts fade by half in a week, so that old habits give way to new
- * ones, and only the most frequent keys are kept. Stored as JSON, so a change needs a migration.
+ * ones, and only the most frequent keys are kept.
  *
  * @param asOf when the counts were as they are here
  * @param scans of the cube's aggregates or detail
@@ -23,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * @param missing by the kind and the text of a field that refused queries needed
  */
 public record CubeUsage(
-        Instant asOf,
-        @Nullable Instant lastQuery,
-        double scans,
-        double latestScans,
-        List<Tally> wanted,
-        List<Tally> cuboids,
-        List<Tally> missing) {
+        @JsonProperty("as_of") Instant asOf,
+        @JsonProperty("last_query") @Nullable Instant lastQuery,
+        @JsonProperty("scans") double scans,
+        @JsonProperty("latest_scans") double latestScans,
+        @JsonProperty("wanted") List<Tally> wanted,
+        @JsonProperty("cuboids") List<Tally> cuboids,
+        @JsonProperty("missing") List<Tally> missing) {
     public static final int MAX_KEYS = 500;
     public static final CubeUsage NONE = new CubeUsage(Instant.EPOCH, null, 0, 0, List.of(), List.of(), List.of());
 
@@ -38,7 +39,10 @@ public record CubeUsage(
     private static final double FORGOTTEN = 0.05;
 
     /** {@code rows} are those scanned by all the queries together. */
-    public record Tally(List<String> key, double queries, double rows) {
+    public record Tally(
+            @JsonProperty("key") List<String> key,
+            @JsonProperty("queries") double queries,
+            @JsonProperty("rows") double rows) {
         Tally plus(Tally other) {
             return new Tally(key, queries + other.queries, rows + other.rows);
         }

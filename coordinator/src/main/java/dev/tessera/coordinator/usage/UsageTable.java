@@ -1,6 +1,7 @@
 package dev.tessera.coordinator.usage;
 
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import java.time.Clock;
 import java.util.Optional;
@@ -9,12 +10,12 @@ import org.jdbi.v3.core.Handle;
 /** Each cube's {@link CubeUsage} in the catalog, where every query server adds to it. */
 public final class UsageTable {
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
     private final Clock clock;
 
     public UsageTable(Database database, Json json, Clock clock) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
         this.clock = clock;
     }
 

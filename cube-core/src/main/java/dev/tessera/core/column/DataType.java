@@ -2,6 +2,7 @@ package dev.tessera.core.column;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Locale;
 
 /**
@@ -14,7 +15,10 @@ import java.util.Locale;
  *   <li><b>Bytes</b>, compared unsigned: STRING (UTF-8) and wider DECIMALs (see {@link WideDecimals}).
  * </ul>
  */
-public record DataType(Kind kind, int precision, int scale) {
+public record DataType(
+        @JsonProperty("kind") Kind kind,
+        @JsonProperty("precision") int precision,
+        @JsonProperty("scale") int scale) {
     public static final int MAX_PRECISION = 38;
     public static final int MAX_LONG_PRECISION = 18;
 

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,18 +16,18 @@ import org.jspecify.annotations.Nullable;
  * @param basis the fingerprint of {@code from}, {@code where} and {@code time}; data built on another basis is of no use
  */
 public record CubeModel(
-        String name,
-        String project,
-        List<Table> tables,
-        String factAlias,
-        List<Join> joins,
-        @Nullable Expr where,
-        @Nullable TimeSpec time,
-        Layout aggregates,
-        @Nullable Layout detail,
-        CuboidRules cuboids,
-        Lifecycle lifecycle,
-        String basis) {
+        @JsonProperty("name") String name,
+        @JsonProperty("project") String project,
+        @JsonProperty("tables") List<Table> tables,
+        @JsonProperty("fact_alias") String factAlias,
+        @JsonProperty("joins") List<Join> joins,
+        @JsonProperty("where") @Nullable Expr where,
+        @JsonProperty("time") @Nullable TimeSpec time,
+        @JsonProperty("aggregates") Layout aggregates,
+        @JsonProperty("detail") @Nullable Layout detail,
+        @JsonProperty("cuboids") CuboidRules cuboids,
+        @JsonProperty("lifecycle") Lifecycle lifecycle,
+        @JsonProperty("basis") String basis) {
 
     public Table fact() {
         return tables.get(0);

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -10,7 +11,11 @@ import java.util.List;
  * @param workload what the budget is spent on first; it comes from tuning, and not from the cube file
  */
 public record CuboidRules(
-        List<Group> groups, List<List<String>> include, double budget, Algorithm algorithm, Workload workload) {
+        @JsonProperty("groups") List<Group> groups,
+        @JsonProperty("include") List<List<String>> include,
+        @JsonProperty("budget") double budget,
+        @JsonProperty("algorithm") Algorithm algorithm,
+        @JsonProperty("workload") Workload workload) {
     public static final int MAX_CUBOIDS = 4096;
     public static final CuboidRules DEFAULT = new CuboidRules(List.of(), List.of(), 3, Algorithm.AUTO);
     public static final CuboidRules BASE_ONLY = new CuboidRules(List.of(), List.of(), 0, Algorithm.AUTO);
@@ -23,11 +28,11 @@ public record CuboidRules(
      * @param maxDimensions how many, not counting mandatory ones, with a hierarchy or joint counted once; 0 for any
      */
     public record Group(
-            List<String> dimensions,
-            List<String> mandatory,
-            List<List<String>> hierarchies,
-            List<List<String>> joints,
-            int maxDimensions) {}
+            @JsonProperty("dimensions") List<String> dimensions,
+            @JsonProperty("mandatory") List<String> mandatory,
+            @JsonProperty("hierarchies") List<List<String>> hierarchies,
+            @JsonProperty("joints") List<List<String>> joints,
+            @JsonProperty("max_dimensions") int maxDimensions) {}
 
     /** When a build derives cuboids: after its shuffle (LAYER) or before it (MEMORY). */
     public enum Algorithm {

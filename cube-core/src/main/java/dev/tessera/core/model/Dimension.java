@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.column.DataType;
 import java.util.List;
 
@@ -10,7 +11,12 @@ import java.util.List;
  * @param hosts for a derived column, the fingerprints of the dimensions that determine it
  * @param fingerprint stands for the meaning; stored data is matched by this and never by name
  */
-public record Dimension(String name, Expr expression, Kind kind, List<String> hosts, String fingerprint) {
+public record Dimension(
+        @JsonProperty("name") String name,
+        @JsonProperty("expression") Expr expression,
+        @JsonProperty("kind") Kind kind,
+        @JsonProperty("hosts") List<String> hosts,
+        @JsonProperty("fingerprint") String fingerprint) {
     public enum Kind {
         /** The time column cut to the day, in the column's type. */
         DAY,

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.tessera.core.column.DataType;
@@ -29,14 +30,18 @@ public sealed interface Expr {
     DataType type();
 
     /** In a cube, the name is {@code alias.column} in lower case. */
-    record Column(String name, DataType type) implements Expr {
+    record Column(
+            @JsonProperty("name") String name,
+            @JsonProperty("type") DataType type) implements Expr {
         public static Column of(String alias, String column, DataType type) {
             return new Column((alias + "." + column).toLowerCase(Locale.ROOT), type);
         }
     }
 
     /** A constant, as {@link Values#text} spells it. */
-    record Literal(@Nullable String text, DataType type) implements Expr {
+    record Literal(
+            @JsonProperty("text") @Nullable String text,
+            @JsonProperty("type") DataType type) implements Expr {
         public static Literal of(@Nullable Object boxed, DataType type) {
             return new Literal(boxed == null ? null : Values.text(boxed), type);
         }
@@ -58,10 +63,16 @@ public sealed interface Expr {
     }
 
     /** A value that each execution of a statement supplies; counted from 0. */
-    record Parameter(int index, DataType type) implements Expr {}
+    record Parameter(
+            @JsonProperty("index") int index,
+            @JsonProperty("type") DataType type) implements Expr {}
 
     /** An operator or function of the expression compiler. Its name is stored with the cube, so it never changes. */
-    record Call(String function, List<Expr> arguments, DataType type) implements Expr {
+    record Call(
+            @JsonProperty("function") String function,
+            @JsonProperty("arguments") List<Expr> arguments,
+            @JsonProperty("type") DataType type)
+            implements Expr {
         public Call {
             arguments = List.copyOf(arguments);
         }

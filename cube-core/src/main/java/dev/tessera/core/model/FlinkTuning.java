@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param settings Flink's own, for each job
  */
 public record FlinkTuning(
-        @Nullable Integer parallelism, @Nullable Integer streamParallelism, Map<String, String> settings) {
+        @JsonProperty("parallelism") @Nullable Integer parallelism,
+        @JsonProperty("stream_parallelism") @Nullable Integer streamParallelism,
+        @JsonProperty("settings") Map<String, String> settings) {
     public static final FlinkTuning NONE = new FlinkTuning(null, null, Map.of());
 
     /** This, with what it leaves open taken from the other. */

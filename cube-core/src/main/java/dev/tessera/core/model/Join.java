@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -8,4 +9,9 @@ import java.util.List;
  * @param foreignKey columns of the fact table or of earlier joins, cast to the key's types if they differ
  * @param primaryKey columns of this alias, cast likewise
  */
-public record Join(String table, String alias, boolean inner, List<Expr> foreignKey, List<Expr> primaryKey) {}
+public record Join(
+        @JsonProperty("table") String table,
+        @JsonProperty("alias") String alias,
+        @JsonProperty("inner") boolean inner,
+        @JsonProperty("foreign_key") List<Expr> foreignKey,
+        @JsonProperty("primary_key") List<Expr> primaryKey) {}

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,7 +15,10 @@ import java.util.stream.Stream;
  * <p>A cube with time has one {@link Dimension.Kind#DAY} dimension and, if its grain is finer, one
  * {@link Dimension.Kind#GRAIN} dimension. They come first, in that order, among the aggregates, and last in the detail.
  */
-public record Layout(Role role, List<Dimension> dimensions, List<Measure> measures) {
+public record Layout(
+        @JsonProperty("role") Role role,
+        @JsonProperty("dimensions") List<Dimension> dimensions,
+        @JsonProperty("measures") List<Measure> measures) {
     public enum Role {
         AGGREGATES,
         DETAIL,

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param store a store in the server's configuration; null leaves the choice to the project or the server
  */
 public record Lifecycle(
-        double minRatio,
-        Duration grace,
-        List<Duration> mergeSpans,
-        @Nullable Duration retention,
-        Late late,
-        @Nullable Schedule schedule,
-        @Nullable String store,
-        FlinkTuning flink) {
+        @JsonProperty("min_ratio") double minRatio,
+        @JsonProperty("grace") Duration grace,
+        @JsonProperty("merge_spans") List<Duration> mergeSpans,
+        @JsonProperty("retention") @Nullable Duration retention,
+        @JsonProperty("late") Late late,
+        @JsonProperty("schedule") @Nullable Schedule schedule,
+        @JsonProperty("store") @Nullable String store,
+        @JsonProperty("flink") FlinkTuning flink) {
     public static final Lifecycle DEFAULT =
             new Lifecycle(0.95, Duration.ofDays(3), List.of(Duration.ofDays(7), Duration.ofDays(28)), null);
 

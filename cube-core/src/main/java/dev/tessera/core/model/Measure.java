@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.AggregateKind;
 import dev.tessera.core.column.DataType;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint stands for the meaning; stored data is matched by this and never by name
  */
 public record Measure(
-        String name,
-        AggregateKind kind,
-        @Nullable Expr argument,
-        @Nullable String dictionary,
-        String fingerprint) {
+        @JsonProperty("name") String name,
+        @JsonProperty("kind") AggregateKind kind,
+        @JsonProperty("argument") @Nullable Expr argument,
+        @JsonProperty("dictionary") @Nullable String dictionary,
+        @JsonProperty("fingerprint") String fingerprint) {
     public static final Measure ROW_COUNT = new Measure("COUNT(*)", AggregateKind.COUNT, null, null, "rows");
 
     public AggregateFunction function() {

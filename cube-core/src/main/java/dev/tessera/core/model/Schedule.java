@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param webhook the URL that is told of failures and missed deadlines, as written
  */
 public record Schedule(
-        String cron,
-        @Nullable Duration lookback,
-        @Nullable String ready,
-        List<String> after,
-        int retry,
-        @Nullable Duration deadline,
-        @Nullable String webhook) {}
+        @JsonProperty("cron") String cron,
+        @JsonProperty("lookback") @Nullable Duration lookback,
+        @JsonProperty("ready") @Nullable String ready,
+        @JsonProperty("after") List<String> after,
+        @JsonProperty("retry") int retry,
+        @JsonProperty("deadline") @Nullable Duration deadline,
+        @JsonProperty("webhook") @Nullable String webhook) {}

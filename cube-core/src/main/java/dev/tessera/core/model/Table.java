@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.column.DataType;
 import java.time.Duration;
 import java.util.List;
@@ -8,14 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A source table, named as queries name it: {@code sales} or {@code shop.sales}. */
 public record Table(
-        String name,
-        List<TableColumn> columns,
-        @Nullable StreamSource stream,
-        @Nullable BatchSource batch,
-        Duration refresh) {
+        @JsonProperty("name") String name,
+        @JsonProperty("columns") List<TableColumn> columns,
+        @JsonProperty("stream") @Nullable StreamSource stream,
+        @JsonProperty("batch") @Nullable BatchSource batch,
+        @JsonProperty("refresh") Duration refresh) {
 
     /** A column, and where each source keeps it. */
-    public record TableColumn(String name, DataType type, Mapping stream, Mapping batch) {}
+    public record TableColumn(
+            @JsonProperty("name") String name,
+            @JsonProperty("type") DataType type,
+            @JsonProperty("stream") Mapping stream,
+            @JsonProperty("batch") Mapping batch) {}
 
     /**
      * How to find and read a column in one source.
@@ -28,7 +33,11 @@ public record Table(
      * @param rounds whether a number with more places than a decimal column has is rounded; if not, it is rejected
      */
     public record Mapping(
-            List<String> path, @Nullable String format, int position, List<String> nulls, boolean rounds) {
+            @JsonProperty("path") List<String> path,
+            @JsonProperty("format") @Nullable String format,
+            @JsonProperty("position") int position,
+            @JsonProperty("nulls") List<String> nulls,
+            @JsonProperty("rounds") boolean rounds) {
         public static final String DECIMAL_POINT = "decimal_point";
         public static final String DECIMAL_COMMA = "decimal_comma";
         public static final List<String> NUMBER_FORMATS = List.of(DECIMAL_POINT, DECIMAL_COMMA);
@@ -46,7 +55,11 @@ public record Table(
      *
      * @param start where a new stream begins: {@code earliest}, {@code latest} or a time
      */
-    public record StreamSource(String kafka, String topic, Map<String, String> properties, String start) {
+    public record StreamSource(
+            @JsonProperty("kafka") String kafka,
+            @JsonProperty("topic") String topic,
+            @JsonProperty("properties") Map<String, String> properties,
+            @JsonProperty("start") String start) {
         public static final String EARLIEST = "earliest";
         public static final String LATEST = "latest";
 
@@ -66,10 +79,10 @@ public record Table(
      * @param within the only folders that may be read, for a source that a project's user chose; null for any
      */
     public record BatchSource(
-            @Nullable FileSource files,
-            @Nullable HiveSource hive,
-            @Nullable Partitioning partition,
-            @Nullable List<String> within) {
+            @JsonProperty("files") @Nullable FileSource files,
+            @JsonProperty("hive") @Nullable HiveSource hive,
+            @JsonProperty("partition") @Nullable Partitioning partition,
+            @JsonProperty("within") @Nullable List<String> within) {
         public BatchSource(@Nullable FileSource files, @Nullable HiveSource hive, @Nullable Partitioning partition) {
             this(files, hive, partition, null);
         }
@@ -77,14 +90,19 @@ public record Table(
 
     /** An absolute file, folder or glob. What is null is inferred. */
     public record FileSource(
-            String location,
-            @Nullable String format,
-            boolean header,
-            @Nullable String delimiter,
-            String encoding) {}
+            @JsonProperty("location") String location,
+            @JsonProperty("format") @Nullable String format,
+            @JsonProperty("header") boolean header,
+            @JsonProperty("delimiter") @Nullable String delimiter,
+            @JsonProperty("encoding") String encoding) {}
 
-    public record HiveSource(String metastore, String table) {}
+    public record HiveSource(
+            @JsonProperty("metastore") String metastore,
+            @JsonProperty("table") String table) {}
 
     /** The partition column that tracks time, and how many neighbours on each side a build reads too. */
-    public record Partitioning(String column, String format, int slack) {}
+    public record Partitioning(
+            @JsonProperty("column") String column,
+            @JsonProperty("format") String format,
+            @JsonProperty("slack") int slack) {}
 }

@@ -2,6 +2,7 @@ package dev.tessera.core.model;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
@@ -17,7 +18,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A half-open range of wall-clock microseconds. The extreme longs stand for no bound. */
-public record TimeRange(long from, long to) implements Comparable<TimeRange>, Serializable {
+public record TimeRange(
+        @JsonProperty("from") long from, @JsonProperty("to") long to) implements Comparable<TimeRange>, Serializable {
     public static final TimeRange ALL = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
 
     private static final int MAX_DESCRIBED = 10;

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
 import java.time.Instant;
@@ -7,7 +8,11 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 
 /** The fact column (a date or timestamp) that places rows in time, how finely it is kept, and the unit of building. */
-public record TimeSpec(Expr.Column column, ZoneId zone, Granularity grain, Granularity period) {
+public record TimeSpec(
+        @JsonProperty("column") Expr.Column column,
+        @JsonProperty("zone") ZoneId zone,
+        @JsonProperty("grain") Granularity grain,
+        @JsonProperty("period") Granularity period) {
     /** Wall-clock microseconds for a physical value of the time column or of a time dimension. */
     public long micros(long value) {
         return column.type().kind() == DataType.Kind.DATE ? value * Values.MICROS_PER_DAY : value;

@@ -1,5 +1,6 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -11,11 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param demands the most frequent first
  */
-public record Workload(List<Demand> demands, @Nullable Instant tunedAt) {
+public record Workload(
+        @JsonProperty("demands") List<Demand> demands,
+        @JsonProperty("tuned_at") @Nullable Instant tunedAt) {
     public static final Workload UNKNOWN = new Workload(List.of(), null);
 
     /** The share of all scans that wanted just these dimensions, given by fingerprint and sorted. */
-    public record Demand(List<String> dimensions, double share) {}
+    public record Demand(
+            @JsonProperty("dimensions") List<String> dimensions,
+            @JsonProperty("share") double share) {}
 
     /** The share of scans that would have to change to make one workload the other: from 0 to 1. */
     public double distanceTo(Workload other) {

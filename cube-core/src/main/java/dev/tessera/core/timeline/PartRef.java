@@ -1,5 +1,6 @@
 package dev.tessera.core.timeline;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Layout;
 import java.io.Serializable;
 
@@ -8,7 +9,13 @@ import java.io.Serializable;
  *
  * @param takenMillis for a lookup snapshot, when its table had these rows; otherwise 0
  */
-public record PartRef(String key, Layout.Role role, boolean inline, long bytes, int cuboids, long takenMillis)
+public record PartRef(
+        @JsonProperty("key") String key,
+        @JsonProperty("role") Layout.Role role,
+        @JsonProperty("inline") boolean inline,
+        @JsonProperty("bytes") long bytes,
+        @JsonProperty("cuboids") int cuboids,
+        @JsonProperty("taken_millis") long takenMillis)
         implements Serializable {
     public PartRef(String key, Layout.Role role, boolean inline, long bytes, int cuboids) {
         this(key, role, inline, bytes, cuboids, 0);

@@ -2,6 +2,7 @@ package dev.tessera.core.timeline;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import java.time.Instant;
@@ -20,14 +21,14 @@ import java.util.TreeMap;
  * @param settled for a batch portion, whether what it replaced has been dropped
  */
 public record Portion(
-        TimeRange period,
-        Origin origin,
-        long rows,
-        Map<String, Long> misses,
-        long version,
-        Instant publishedAt,
-        long shadowsThrough,
-        boolean settled) {
+        @JsonProperty("period") TimeRange period,
+        @JsonProperty("origin") Origin origin,
+        @JsonProperty("rows") long rows,
+        @JsonProperty("misses") Map<String, Long> misses,
+        @JsonProperty("version") long version,
+        @JsonProperty("published_at") Instant publishedAt,
+        @JsonProperty("shadows_through") long shadowsThrough,
+        @JsonProperty("settled") boolean settled) {
     /** The version of a portion that the catalog has yet to stamp. */
     public static final long UNPUBLISHED = 0;
 

@@ -2,6 +2,7 @@ package dev.tessera.core.timeline;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeRange;
 import java.util.Comparator;
@@ -19,12 +20,12 @@ import java.util.UUID;
  * @param lookups the store keys of the lookup snapshots that its rows were joined to
  */
 public record Segment(
-        String id,
-        boolean delta,
-        List<TimeRange> written,
-        List<Portion> portions,
-        List<PartRef> parts,
-        Set<String> lookups) {
+        @JsonProperty("id") String id,
+        @JsonProperty("delta") boolean delta,
+        @JsonProperty("written") List<TimeRange> written,
+        @JsonProperty("portions") List<Portion> portions,
+        @JsonProperty("parts") List<PartRef> parts,
+        @JsonProperty("lookups") Set<String> lookups) {
     public Segment {
         checkArgument(!portions.isEmpty(), "a segment holds at least one period");
         portions =

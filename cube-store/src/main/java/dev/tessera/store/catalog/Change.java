@@ -2,6 +2,7 @@ package dev.tessera.store.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
@@ -22,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param dropped the id of a cube that is gone
  */
 public record Change(
-        Kind kind, @Nullable String dropped, @Nullable Cube cube) {
+        @JsonProperty("kind") Kind kind,
+        @JsonProperty("dropped") @Nullable String dropped,
+        @JsonProperty("cube") @Nullable Cube cube) {
     static final Change SETTINGS = new Change(Kind.SETTINGS, null, null);
     static final Change EVERYTHING = new Change(Kind.EVERYTHING, null, null);
 
@@ -40,13 +43,13 @@ public record Change(
      * @param removed ids of segments; one that lost some portions is also among the added
      */
     public record Cube(
-            String id,
-            @Nullable CubeModel model,
-            long definition,
-            long version,
-            Map<String, PartRef> lookups,
-            Set<String> removed,
-            List<Segment> added) {
+            @JsonProperty("id") String id,
+            @JsonProperty("model") @Nullable CubeModel model,
+            @JsonProperty("definition") long definition,
+            @JsonProperty("version") long version,
+            @JsonProperty("lookups") Map<String, PartRef> lookups,
+            @JsonProperty("removed") Set<String> removed,
+            @JsonProperty("added") List<Segment> added) {
         static Cube between(@Nullable CubeState before, CubeState after) {
             // A timeline shares the segments that a change left alone.
             Set<Segment> stale = Collections.newSetFromMap(new IdentityHashMap<>());

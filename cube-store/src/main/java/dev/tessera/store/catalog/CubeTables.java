@@ -1,5 +1,6 @@
 package dev.tessera.store.catalog;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -8,6 +9,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,12 +21,12 @@ import org.jdbi.v3.core.Handle;
 
 /** The SQL behind {@link Catalog}. */
 final class CubeTables {
-    private final Json json;
+    private final StoredJson json;
 
-    private record Lookups(Map<String, PartRef> tables) {}
+    private record Lookups(@JsonProperty("tables") Map<String, PartRef> tables) {}
 
     CubeTables(Json json) {
-        this.json = json;
+        this.json = json.stored();
     }
 
     List<CubeState> load(Handle handle) {

@@ -2,6 +2,7 @@ package dev.tessera.store.cluster;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Change;
 import dev.tessera.store.catalog.Database;
@@ -27,13 +28,13 @@ public final class JournalTable implements Journal {
 
     private final Database database;
     private final CoordinatorLease lease;
-    private final Json json;
+    private final StoredJson json;
     private volatile long lastWriteNanos = System.nanoTime();
 
     public JournalTable(Database database, CoordinatorLease lease, Json json) {
         this.database = database;
         this.lease = lease;
-        this.json = json;
+        this.json = json.stored();
     }
 
     /** Gives a catalog every change that was made before this call. */

@@ -1,5 +1,6 @@
 package dev.tessera.store.cluster;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param stores by name, where each is
  */
 public record Node(
-        String id,
-        String url,
-        @Nullable String certificate,
-        List<String> roles,
-        Map<String, String> stores,
-        Instant started) {}
+        @JsonProperty("id") String id,
+        @JsonProperty("url") String url,
+        @JsonProperty("certificate") @Nullable String certificate,
+        @JsonProperty("roles") List<String> roles,
+        @JsonProperty("stores") Map<String, String> stores,
+        @JsonProperty("started") Instant started) {}

@@ -1,6 +1,7 @@
 package dev.tessera.store.cluster;
 
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import java.time.Duration;
 import java.util.Comparator;
@@ -14,7 +15,7 @@ public final class NodeTable {
     static final String NOW = "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::BIGINT";
 
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
 
     /**
      * Who is there.
@@ -25,7 +26,7 @@ public final class NodeTable {
 
     public NodeTable(Database database, Json json) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
     }
 
     /** Forgets the expired, and any server on this home: its lock, which the caller holds, shows that one to be dead. */

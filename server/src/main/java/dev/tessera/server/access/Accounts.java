@@ -3,6 +3,7 @@ package dev.tessera.server.access;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.Mirror;
 import java.util.Comparator;
@@ -18,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** Every account: durable in the catalog, and held in memory so that checking a token costs nothing. */
 final class Accounts {
 
-    private final Json json;
+    private final StoredJson json;
     private final Account admin;
     private final Mirror<Map<String, Account>> byTokenHash;
 
     Accounts(Database database, Json json, String adminToken) {
 
-        this.json = json;
+        this.json = json.stored();
         this.admin = Account.of(User.SERVER_ADMIN, adminToken);
         this.byTokenHash = database.mirror(this::load);
     }

@@ -1,7 +1,9 @@
 package dev.tessera.server.access;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import java.time.Clock;
 import java.time.Instant;
@@ -12,17 +14,23 @@ import org.jspecify.annotations.Nullable;
 /** Who changed what, and when. Entries are only ever added, and hold no token and no text of a cube file. */
 public final class AuditLog {
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
     private final Clock clock;
 
     /**
-     * One change. Stored as JSON, so a change to this record needs a migration.
+     * One change.
      *
      * @param id counts up from 1
      * @param project null for a change to the whole server
      */
     public record Entry(
-            long id, Instant at, String user, @Nullable String project, String action, String target, String detail) {}
+            @JsonProperty("id") long id,
+            @JsonProperty("at") Instant at,
+            @JsonProperty("user") String user,
+            @JsonProperty("project") @Nullable String project,
+            @JsonProperty("action") String action,
+            @JsonProperty("target") String target,
+            @JsonProperty("detail") String detail) {}
 
     record Change(@Nullable String project, String action, String target, String detail) {
         static Change of(CubeState cube, String action, String detail) {
@@ -32,7 +40,7 @@ public final class AuditLog {
 
     AuditLog(Database database, Json json, Clock clock) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
         this.clock = clock;
     }
 

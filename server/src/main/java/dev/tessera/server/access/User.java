@@ -1,12 +1,13 @@
 package dev.tessera.server.access;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.Restrictions;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Someone who holds a token. Stored as JSON, so a change needs a migration.
+ * Someone who holds a token.
  *
  * @param id tells a user from an earlier one of the same name, and outlasts a new token
  * @param name in lower case
@@ -15,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param maxRows the most rows that one query may return
  */
 public record User(
-        String id,
-        String name,
-        @Nullable String project,
-        Role role,
-        Map<String, String> filters,
-        @Nullable Long maxRows) {
+        @JsonProperty("id") String id,
+        @JsonProperty("name") String name,
+        @JsonProperty("project") @Nullable String project,
+        @JsonProperty("role") Role role,
+        @JsonProperty("filters") Map<String, String> filters,
+        @JsonProperty("max_rows") @Nullable Long maxRows) {
     static final User SERVER_ADMIN = new User("admin", "admin", null, Role.ADMIN, Map.of(), null);
 
     Restrictions restrictions() {

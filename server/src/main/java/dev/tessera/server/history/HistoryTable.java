@@ -1,6 +1,7 @@
 package dev.tessera.server.history;
 
 import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import java.time.Clock;
 import java.time.Duration;
@@ -20,7 +21,7 @@ final class HistoryTable {
     private static final Duration SILENCE = Duration.ofSeconds(15);
 
     private final Database database;
-    private final Json json;
+    private final StoredJson json;
     private final Clock clock;
 
     private record Place(String project, Shelf shelf) {
@@ -31,7 +32,7 @@ final class HistoryTable {
 
     HistoryTable(Database database, Json json, Clock clock) {
         this.database = database;
-        this.json = json;
+        this.json = json.stored();
         this.clock = clock;
     }
 
