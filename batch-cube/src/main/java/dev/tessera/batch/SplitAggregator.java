@@ -99,8 +99,10 @@ final class SplitAggregator implements AutoCloseable {
         }
         Counts counts = pipeline.takeCounts();
         TimeRange reach = split.file().reach();
-        List<SessionClient.Stray> uncovered = counts.outside().entrySet().stream()
-                .filter(outside -> reach != null && !reach.overlaps(outside.getKey()))
+        List<SessionClient.Stray> uncovered = counts.byPeriod().entrySet().stream()
+                .filter(outside -> reach != null
+                        && !reach.overlaps(outside.getKey())
+                        && job.wanted().stream().noneMatch(outside.getKey()::overlaps))
                 .map(outside -> new SessionClient.Stray(outside.getKey(), outside.getValue()))
                 .toList();
         report(split.bytes(), counts.accepted(), uncovered);

@@ -5,10 +5,10 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * What became of rows; each is counted once.
+ * What became of rows. Each is accepted, filtered or rejected, unless its time was not asked for.
  *
  * @param filtered dropped by {@code where} or by an inner join
- * @param outside by period, the rows whose time was not asked for
+ * @param byPeriod the rows that had a time, asked for or not
  */
-public record Counts(long accepted, long filtered, long rejected, Map<TimeRange, Long> outside)
+public record Counts(long accepted, long filtered, long rejected, Map<TimeRange, Long> byPeriod)
         implements Serializable {}

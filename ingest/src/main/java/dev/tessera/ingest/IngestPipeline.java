@@ -98,7 +98,7 @@ public final class IngestPipeline {
 
     /** What became of the rows added since the last call. */
     public Counts takeCounts() {
-        Counts counts = new Counts(accepted, filtered, rejected, router.takeOutside());
+        Counts counts = new Counts(accepted, filtered, rejected, router.takeCounts());
         accepted = 0;
         filtered = 0;
         rejected = 0;

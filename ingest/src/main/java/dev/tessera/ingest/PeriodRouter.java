@@ -24,7 +24,7 @@ final class PeriodRouter {
     private final Map<TimeRange, Integer> numbers = new HashMap<>();
     private final List<TimeRange> periods = new ArrayList<>();
     private final BitSet wanted = new BitSet();
-    private long[] outside = new long[16];
+    private long[] seen = new long[16];
 
     /** The admitted rows of a batch, and for every row of it the number of its period. */
     record Routed(int[] rows, int count, int[] periods) {}
@@ -68,24 +68,23 @@ final class PeriodRouter {
                 isWanted = wanted.get(number);
             }
             routes[row] = number;
+            seen[number]++;
             if (isWanted) {
                 rows[count++] = row;
-            } else {
-                outside[number]++;
             }
         }
         return new Routed(rows, count, routes);
     }
 
-    /** The rows that were not asked for since the last call, by period. */
-    Map<TimeRange, Long> takeOutside() {
+    /** The rows, asked for or not, since the last call, by period. */
+    Map<TimeRange, Long> takeCounts() {
         Map<TimeRange, Long> counts = new TreeMap<>();
         for (int number = 0; number < periods.size(); number++) {
-            if (outside[number] > 0) {
-                counts.put(periods.get(number), outside[number]);
+            if (seen[number] > 0) {
+                counts.put(periods.get(number), seen[number]);
             }
         }
-        Arrays.fill(outside, 0);
+        Arrays.fill(seen, 0);
         numbers.clear();
         periods.clear();
         return counts;
@@ -106,8 +105,8 @@ final class PeriodRouter {
         }
         wanted.set(periods.size(), admission.wants(period));
         periods.add(period);
-        if (outside.length < periods.size()) {
-            outside = Arrays.copyOf(outside, 2 * outside.length);
+        if (seen.length < periods.size()) {
+            seen = Arrays.copyOf(seen, 2 * seen.length);
         }
         return periods.size() - 1;
     }

@@ -144,7 +144,16 @@ class IngestPipelineTest {
         assertThat(rejects.get(4)).contains("2099-01-01", "ahead");
         assertThat(Reading.rows(new ColumnBatch(List.of(dictionary.values()), dictionary.size())))
                 .containsExactly("kept");
-        assertThat(pipeline.takeCounts()).isEqualTo(new Counts(2, 1, 3, Map.of()));
+        assertThat(pipeline.takeCounts())
+                .isEqualTo(new Counts(
+                        2,
+                        1,
+                        3,
+                        Map.of(
+                                Tables.days("2024-03-01", "2024-03-02"),
+                                3L,
+                                Tables.days("2024-03-02", "2024-03-03"),
+                                1L)));
         assertThat(pipeline.memoryBytes()).isPositive();
         assertThat(cells(model.aggregates(), pipeline.drain()))
                 .containsExactly("2024-03-01 00:00:00|1|2|1", "2024-03-02 00:00:00|1|10|1");
@@ -159,7 +168,7 @@ class IngestPipelineTest {
         IngestPipeline pipeline = pipeline(model, Admission.within(List.of(first)));
         pipeline.add(events(model, sale("2024-03-02", 1, "a", 1), sale("2024-03-01 23:59", 1, "a", 1)), rejects::put);
         assertThat(pipeline.takeCounts())
-                .isEqualTo(new Counts(1, 0, 0, Map.of(Tables.days("2024-03-02", "2024-03-03"), 1L)));
+                .isEqualTo(new Counts(1, 0, 0, Map.of(first, 1L, Tables.days("2024-03-02", "2024-03-03"), 1L)));
         assertThat(pipeline.drain()).map(PeriodRun::period).containsExactly(first);
     }
 

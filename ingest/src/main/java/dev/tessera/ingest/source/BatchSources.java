@@ -85,9 +85,14 @@ public final class BatchSources {
 
     /** The same files, with those cut that can be and are larger than {@code splitBytes}. */
     public List<Split> plan(Table table, TimeRange wanted, long splitBytes) {
+        return plan(table, files(table, wanted), splitBytes);
+    }
+
+    /** Likewise for files that have been listed. */
+    public List<Split> plan(Table table, List<SourceFile> files, long splitBytes) {
         List<Split> splits = new ArrayList<>();
         Projection all = Projection.ofTable(table, ZoneOffset.UTC);
-        for (SourceFile file : files(table, wanted)) {
+        for (SourceFile file : files) {
             splits.addAll(
                     cut(file, file.length(), LongMath.divide(file.length(), splitBytes, RoundingMode.CEILING), all));
         }
@@ -95,8 +100,8 @@ public final class BatchSources {
     }
 
     /**
-     * Reads a split. Rows outside the wanted time may be left out, but not those that stray from a wanted partition past
-     * its {@link SourceFile#reach}, since no build covers them. Rows that cannot be read go to {@code rejects}, unless
+     * Reads a split. Rows outside the wanted time may be left out, but not those that stray from a wanted
+     * partition, which the builds of their periods must hear of. Rows that cannot be read go to {@code rejects}, unless
      * their time is known and not wanted.
      */
     public SplitReader open(Split split, Projection projection, TimeRange wanted, Consumer<Reject> rejects) {

@@ -11,6 +11,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -25,6 +26,7 @@ public final class SplitReader implements AutoCloseable {
     private final FormatReader reader;
     private ColumnBatch read = new ColumnBatch(List.of(), 0);
     private int @Nullable [] survivors;
+    private @Nullable TimeRange rejectedTimes;
 
     SplitReader(SourceFile file, FileSlice slice, Projection projection, TimeRange wanted, Consumer<Reject> rejects) {
         this.file = file;
@@ -63,6 +65,11 @@ public final class SplitReader implements AutoCloseable {
         return describe(survivors == null ? row : survivors[row], reason);
     }
 
+    /** The span of the times of the rows rejected so far, if any. One without a time may be of any in its partition. */
+    public @Nullable TimeRange rejectedTimes() {
+        return rejectedTimes;
+    }
+
     @Override
     public void close() {
         try {
@@ -74,9 +81,7 @@ public final class SplitReader implements AutoCloseable {
 
     private boolean skippable(TimeRange times) {
         TimeRange own = file.partitionRange();
-        TimeRange reach = file.reach();
-        return !times.overlaps(wanted)
-                && (own == null || reach == null || reach.encloses(times) || !own.overlaps(wanted));
+        return !times.overlaps(wanted) && (own == null || own.encloses(times) || !own.overlaps(wanted));
     }
 
     private ColumnBatch withoutBadRows(ColumnBatch batch, Failures failures) {
@@ -98,7 +103,18 @@ public final class SplitReader implements AutoCloseable {
         return batch.select(sound, sound.length);
     }
 
+    private TimeRange timeOf(int row) {
+        if (projection.timeIndex() >= 0
+                && read.column(projection.timeIndex()).flatten() instanceof LongVector times
+                && !times.isNull(row)) {
+            long micros = projection.micros(times.values()[row]);
+            return new TimeRange(micros, micros + 1);
+        }
+        return Objects.requireNonNullElse(file.partitionRange(), TimeRange.ALL);
+    }
+
     private Reject describe(int row, String reason) {
+        rejectedTimes = rejectedTimes == null ? timeOf(row) : rejectedTimes.span(timeOf(row));
         try {
             String record = reader.text(row).orElseGet(() -> Reject.excerpt(valuesOf(row)));
             return new Reject(file.path() + ", row " + reader.rowNumber(row), reason, record);

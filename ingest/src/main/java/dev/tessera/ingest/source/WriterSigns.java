@@ -1,0 +1,102 @@
+package dev.tessera.ingest.source;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Table;
+import dev.tessera.ingest.files.FileStore;
+import dev.tessera.ingest.files.FileStore.Entry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** What writers have left around a source's files. Each folder is listed once, so an instance serves one look. */
+public final class WriterSigns {
+    private static final String TEMPORARY = "_temporary";
+    private static final String SUCCESS = "_SUCCESS";
+
+    /** Folders of Hadoop's committers, Hive and Spark; files of `hdfs dfs -put`, DistCp, Flink and Flume. */
+    private static final Pattern IN_PROGRESS = Pattern.compile(
+            "_temporary|__magic.*|\\.(hive|spark)-staging.*|_(task_)?tmp\\..*|\\.distcp\\.tmp.*|.*\\.(_COPYING_|tmp|inprogress(\\..*)?)");
+
+    private final BatchSources sources;
+    private final Table.BatchSource source;
+    private final Map<String, List<Entry>> listings = new HashMap<>();
+
+    public WriterSigns(BatchSources sources, Table.BatchSource source) {
+        this.sources = sources;
+        this.source = source;
+    }
+
+    /**
+     * The temporary files and folders beside a file, and a {@code _temporary} above its partition, from which Spark's
+     * tasks move files in one by one. Those that are older than a {@code _SUCCESS} beside them were left behind.
+     */
+    public List<Entry> unfinished(SourceFile file) {
+        List<Entry> signs = new ArrayList<>();
+        for (String folder : folders(file)) {
+            boolean own = folder.equals(parent(file.path()));
+            long succeeded = succeeded(file, folder);
+            list(file, folder).stream()
+                    .filter(entry -> own
+                            ? IN_PROGRESS.matcher(entry.name()).matches()
+                            : entry.name().equals(TEMPORARY))
+                    .filter(entry -> entry.modified() >= succeeded)
+                    .forEach(signs::add);
+        }
+        return signs;
+    }
+
+    /** Whether a {@code _SUCCESS} was put beside the file after it was written. */
+    public boolean committed(SourceFile file) {
+        return folders(file).stream().limit(1).anyMatch(folder -> succeeded(file, folder) >= file.modified());
+    }
+
+    /** From the file's folder up to the table's. None for a source that is one file, whose folder is not its own. */
+    private List<String> folders(SourceFile file) {
+        String name = file.path().substring(file.path().lastIndexOf('/'));
+        if (source.files() != null && source.files().location().endsWith(name)) {
+            return List.of();
+        }
+        String folder = parent(file.path());
+        List<String> folders = new ArrayList<>(List.of(folder));
+        while (folder.indexOf('=', folder.lastIndexOf('/')) > 0) {
+            folder = parent(folder);
+            folders.add(folder);
+        }
+        return folders;
+    }
+
+    private long succeeded(SourceFile file, String folder) {
+        return list(file, folder).stream()
+                .filter(entry -> entry.name().equals(SUCCESS))
+                .mapToLong(Entry::modified)
+                .findAny()
+                .orElse(Long.MIN_VALUE);
+    }
+
+    /** Only the entries that may tell of a writer. */
+    private List<Entry> list(SourceFile file, String folder) {
+        return listings.computeIfAbsent(folder, unlisted -> {
+            FileStore store = sources.slice(file, 0, 0).store();
+            try {
+                return store.list(folder + "/").stream()
+                        .filter(entry -> entry.name().equals(SUCCESS)
+                                || IN_PROGRESS.matcher(entry.name()).matches())
+                        .toList();
+            } catch (IOException | RuntimeException e) {
+                // A project may be allowed a partition, and not the table's folder above it.
+                if (e instanceof TesseraException known && known.code() == ErrorCode.FORBIDDEN) {
+                    return List.of();
+                }
+                throw BatchSources.unreadable(folder, e);
+            }
+        });
+    }
+
+    private static String parent(String path) {
+        return path.substring(0, path.lastIndexOf('/'));
+    }
+}
