@@ -17,6 +17,8 @@ import dev.tessera.coordinator.flink.FlinkMerges;
 import dev.tessera.coordinator.job.JobTable;
 import dev.tessera.coordinator.job.Jobs;
 import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.coordinator.project.SourceEnforcer;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.project.StoreChoice;
 import dev.tessera.coordinator.schedule.DuePeriods;
 import dev.tessera.coordinator.schedule.ScheduledBuild;
@@ -53,6 +55,8 @@ public final class Coordinator implements AutoCloseable {
     private final Expiry expiry;
 
     private final ProjectSources sources;
+    private final SourcePermissions permissions;
+    private final SourceEnforcer enforcer;
     private final StoreChoice stores;
     private final StreamLedger ledger;
     private final CubeSwitches switches;
@@ -96,6 +100,7 @@ public final class Coordinator implements AutoCloseable {
     public Coordinator(
             Storage storage, Tenancy tenancy, DictionaryService dictionaries, FlinkCluster flink, Settings settings) {
         Clock clock = settings.clock();
+        this.permissions = tenancy.permissions();
         this.sources = new ProjectSources(storage.storeSettings().hadoop());
         this.stores = new StoreChoice(storage, tenancy.projects());
         this.storage = storage;
@@ -117,7 +122,14 @@ public final class Coordinator implements AutoCloseable {
         Builds builds = new Builds(storage, stores, launcher, buildTables, lookups, ledger, quotas, clock);
         DuePeriods due = new DuePeriods(storage.catalog(), sources, buildTables);
         ScheduledBuild scheduled = new ScheduledBuild(
-                storage.catalog(), switches, due, builds, new Webhook(storage.json()), settings.pauses(), clock);
+                storage.catalog(),
+                switches,
+                permissions,
+                due,
+                builds,
+                new Webhook(storage.json()),
+                settings.pauses(),
+                clock);
         this.oversight = new Oversight(storage, tenancy, views, ledger, settings.oversight(), clock);
         this.mergeTurns = new MergeTurns(
                 cubeId -> oversight.health().watchMerging(cubeId, () -> merger.mergeDueUnlessBusy(cubeId)),
@@ -125,8 +137,9 @@ public final class Coordinator implements AutoCloseable {
         Tuning tuning = new Tuning(storage.catalog(), oversight.advisor(), merger);
         this.jobs = new Jobs(
                 new JobTable(storage.database(), storage.json()),
-                new JobWork(storage, views, builds, scheduled, merger, tuning, quotas, clock),
+                new JobWork(storage, views, builds, scheduled, merger, tuning, quotas, permissions, clock),
                 clock);
+        this.enforcer = new SourceEnforcer(storage, permissions, ledger, jobs);
         this.scheduler = new Scheduler(storage.database(), switches, jobs, clock);
         this.drafts = new Drafts(sources);
         this.admin = new CubeAdmin(
@@ -146,14 +159,16 @@ public final class Coordinator implements AutoCloseable {
                 storage.blobs(),
                 storage.blobs().everywhere(PartUploader.FOLDER),
                 storage.parts());
-        this.backups = new Backups(storage, hold, settings.scratch(), clock, jobs::resume);
+        this.backups = new Backups(storage, hold, settings.scratch(), clock, this::resume);
     }
 
     /** Resumes jobs and streams. Their tasks call the server, which must be listening. */
     public void start() {
-        jobs.resume();
+        resume();
         Supplier<List<CubeState>> all = storage.catalog()::cubes;
         background.repeatForEach("first stream start", Duration.ofSeconds(2), all, streams::startIfNew);
+        background.repeatForEach("check of allowed sources", Duration.ofSeconds(2), all, enforcer::stopStreamIfRefused);
+        background.repeatForEach("resumption of streams", Duration.ofSeconds(2), all, enforcer::resumeStreamIfAllowed);
         background.repeat("stream supervision", Duration.ofSeconds(2), streams::supervise);
         background.repeatForEach(
                 "sealing",
@@ -164,7 +179,9 @@ public final class Coordinator implements AutoCloseable {
         background.repeatForEach("merging", Duration.ofSeconds(15), all, cube -> mergeTurns.give(cube.id()));
         background.repeatForEach("schedule", Duration.ofSeconds(1), all, scheduler::tick);
         background.repeatForEach("lookup refresh", Duration.ofSeconds(1), switches::enabledCubes, cube -> {
-            if (cube.model().fact().stream() != null) {
+            if (cube.model().fact().stream() != null
+                    && !cube.lookups().isEmpty()
+                    && permissions.streamRefusal(cube).isEmpty()) {
                 lookups.refreshDue(cube.id());
             }
         });
@@ -172,6 +189,12 @@ public final class Coordinator implements AutoCloseable {
         background.repeat("garbage collection", Duration.ofSeconds(30), () -> hold.unlessHeld(collector::collectRound));
         background.repeat(
                 "dictionary collection", Duration.ofSeconds(30), () -> hold.unlessHeld(admin::collectDictionaries));
+    }
+
+    /** Ends the reading of sources that a project has just lost. */
+    public void afterDisallow(String project) {
+        enforcer.afterDisallow(project);
+        streams.supervise();
     }
 
     public Backups backups() {
@@ -237,6 +260,12 @@ public final class Coordinator implements AutoCloseable {
                 .orElseThrow(() -> new TesseraException(
                         ErrorCode.CONFLICT,
                         "Nothing is collected while a backup or a restore runs; try again after it"));
+    }
+
+    /** Takes up the work that the catalog holds, at a start and after a restore. */
+    private void resume() {
+        storage.catalog().cubes().forEach(enforcer::stopStreamIfRefused);
+        jobs.resume();
     }
 
     private GarbageCollector.Collected expireAndCollect() {

@@ -9,6 +9,7 @@ import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.job.Jobs;
 import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.coordinator.tuning.Tuning;
 import dev.tessera.core.model.TimeRange;
@@ -29,6 +30,7 @@ final class JobWork implements Jobs.Work {
     private final Merger merger;
     private final Tuning tuning;
     private final Quotas quotas;
+    private final SourcePermissions permissions;
     private final Clock clock;
 
     JobWork(
@@ -39,6 +41,7 @@ final class JobWork implements Jobs.Work {
             Merger merger,
             Tuning tuning,
             Quotas quotas,
+            SourcePermissions permissions,
             Clock clock) {
         this.storage = storage;
         this.views = views;
@@ -47,6 +50,7 @@ final class JobWork implements Jobs.Work {
         this.merger = merger;
         this.tuning = tuning;
         this.quotas = quotas;
+        this.permissions = permissions;
         this.clock = clock;
     }
 
@@ -72,6 +76,7 @@ final class JobWork implements Jobs.Work {
     }
 
     private String build(JobRequest request, JobProgress progress) throws InterruptedException {
+        permissions.requireBuild(storage.catalog().byId(request.cubeId()));
         List<TimeRange> ranges = List.of(request.range());
         if (request.stale()) {
             try (Leases.Lease lease = storage.leases().hold()) {

@@ -27,7 +27,7 @@ public final class Oversight implements AutoCloseable {
 
     Oversight(Storage storage, Tenancy tenancy, CubeViews views, StreamLedger ledger, Settings settings, Clock clock) {
         this.health = new Health(storage, views, ledger, clock);
-        this.summary = new HealthSummary(storage, health, settings.summary(), clock);
+        this.summary = new HealthSummary(storage, health, tenancy.permissions(), settings.summary(), clock);
         this.advisor = new Advisor(storage, !settings.selfTuning().isZero(), clock);
         this.tenancy = tenancy;
         this.settings = settings;

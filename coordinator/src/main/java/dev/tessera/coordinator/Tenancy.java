@@ -1,8 +1,10 @@
 package dev.tessera.coordinator;
 
+import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.CubeSwitches;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.project.UsageLog;
 import java.time.Clock;
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.time.Duration;
 public final class Tenancy implements AutoCloseable {
     private final CubeSwitches switches;
     private final ProjectTable projects;
+    private final SourcePermissions permissions;
     private final UsageLog usage;
     private final Quotas quotas;
     private final Background background = new Background();
@@ -18,6 +21,7 @@ public final class Tenancy implements AutoCloseable {
     public Tenancy(Storage storage, Clock clock) {
         this.switches = new CubeSwitches(storage.catalog(), storage.database());
         this.projects = new ProjectTable(storage.database(), storage.json());
+        this.permissions = new SourcePermissions(projects, new CubeFiles(storage.database(), storage.json()));
         this.usage = new UsageLog(storage.database().unfenced(), clock);
         this.quotas = new Quotas(storage.catalog(), projects, usage, clock);
         background.repeat("usage accounting", Duration.ofSeconds(10), usage::flush);
@@ -29,6 +33,10 @@ public final class Tenancy implements AutoCloseable {
 
     public ProjectTable projects() {
         return projects;
+    }
+
+    public SourcePermissions permissions() {
+        return permissions;
     }
 
     public UsageLog usage() {

@@ -1,16 +1,22 @@
 package dev.tessera.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,15 +47,70 @@ class TenantsTest {
     void aDisabledCubeStaysOffAWithdrawnSource(@TempDir Path folder) throws Exception {
         ApiCaller tenant = withCube("shop", folder);
         String job = post(tenant, "/cubes/shop_cube/merge").required("id").asText();
-        admin.call("POST", "/api/v1/projects/shop/disallow", Map.of("sources", List.of(folder.toString())));
+        change("shop", "disallow", folder);
         post(admin, "/cubes/shop_cube/disable");
 
         for (String path : List.of("/cubes/shop_cube/enable", "/cubes/shop_cube/build", "/jobs/" + job + "/retry")) {
             assertThat(post(tenant, path).toString()).as(path).contains("forbidden");
         }
-        admin.call("POST", "/api/v1/projects/shop/allow", Map.of("sources", List.of(folder.toString())));
+        change("shop", "allow", folder);
         assertThat(post(tenant, "/cubes/shop_cube/enable").path("enabled").asBoolean())
                 .isTrue();
+    }
+
+    @Test
+    void aWithdrawnFolderIsReadByNoBuildOrRetryUntilItIsAllowedAgain(@TempDir Path folder) throws Exception {
+        ApiCaller tenant = withCube("inn", folder);
+        Files.delete(folder.resolve("a.csv"));
+        Files.writeString(folder.resolve("a.parquet"), "damaged");
+        JsonNode failed = ended(post(tenant, "/cubes/inn_cube/build"));
+        assertThat(failed.path("state").asText()).isEqualTo("failed");
+        String retry = "/jobs/" + failed.path("id").asText() + "/retry";
+        Files.delete(folder.resolve("a.parquet"));
+        Files.writeString(folder.resolve("a.csv"), "item\ntea\nrum\n");
+
+        change("inn", "disallow", folder);
+        for (ApiCaller caller : List.of(tenant, admin)) {
+            assertThat(post(caller, "/cubes/inn_cube/build").toString()).contains("forbidden", "projects allow");
+            assertThat(ended(post(caller, retry)).path("error").asText()).contains(folder + " is not within");
+        }
+
+        change("inn", "allow", folder);
+        assertThat(ended(post(tenant, retry)).path("state").asText()).isEqualTo("succeeded");
+        assertThat(tenant.call("POST", "/api/v1/sql", Map.of("sql", "SELECT COUNT(*) FROM stock"))
+                        .path("rows"))
+                .hasToString("[[2]]");
+    }
+
+    @Test
+    void aWithdrawnWebhookIsNotCalled(@TempDir Path folder) throws Exception {
+        AtomicInteger calls = new AtomicInteger();
+        HttpServer chat = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        chat.createContext("/", exchange -> {
+            calls.incrementAndGet();
+            exchange.sendResponseHeaders(204, -1);
+            exchange.close();
+        });
+        chat.start();
+        try {
+            String hook = "http://127.0.0.1:" + chat.getAddress().getPort() + "/hook";
+            change("spa", "allow", hook);
+            ApiCaller tenant = withCube("spa", folder, ", schedule: {cron: '0 0 29 2 *', notify: '" + hook + "'}");
+
+            change("spa", "disallow", hook);
+            post(tenant, "/health/notify");
+            assertThat(calls).hasValue(0);
+            assertThat(ended(post(tenant, "/cubes/spa_cube/build"))
+                            .path("state")
+                            .asText())
+                    .isEqualTo("succeeded");
+
+            change("spa", "allow", hook);
+            post(tenant, "/health/notify");
+            assertThat(calls).hasValue(1);
+        } finally {
+            chat.stop(0);
+        }
     }
 
     @Test
@@ -125,16 +186,35 @@ class TenantsTest {
 
     /** The admin of a new project, which has one cube. */
     private ApiCaller withCube(String project, Path folder) throws IOException, InterruptedException {
+        return withCube(project, folder, "");
+    }
+
+    private ApiCaller withCube(String project, Path folder, String moreKeys) throws IOException, InterruptedException {
         Files.writeString(folder.resolve("a.csv"), "item\ntea\n");
         ApiCaller tenant =
                 new ApiCaller(server.url(), project + "_admin", admin.addUser(project + "_admin", project, "admin"));
-        admin.call("POST", "/api/v1/projects/" + project + "/allow", Map.of("sources", List.of(folder.toString())));
+        change(project, "allow", folder);
         String cube =
-                "{name: %s_cube, tables: {stock: {columns: {item: string}, batch: {files: '%s'}}}, dimensions: [item]}";
-        assertThat(tenant.call("POST", "/api/v1/cubes", Map.of("text", cube.formatted(project, folder)))
+                "{name: %s_cube, tables: {stock: {columns: {item: string}, batch: {files: '%s'}}}, dimensions: [item]%s}";
+        assertThat(tenant.call("POST", "/api/v1/cubes", Map.of("text", cube.formatted(project, folder, moreKeys)))
                         .toString())
                 .doesNotContain("error");
         return tenant;
+    }
+
+    private void change(String project, String verb, Object source) throws IOException, InterruptedException {
+        String path = "/api/v1/projects/" + project + "/" + verb;
+        assertThat(admin.call("POST", path, Map.of("sources", List.of(source.toString())))
+                        .has("error"))
+                .isFalse();
+    }
+
+    private JsonNode ended(JsonNode job) {
+        String path = "/api/v1/jobs/" + job.required("id").asText() + "?wait_ms=1000";
+        return await().atMost(Duration.ofMinutes(2))
+                .until(
+                        () -> admin.call("GET", path, Map.of()),
+                        found -> !found.required("state").asText().equals("running"));
     }
 
     private static JsonNode post(ApiCaller caller, String path) throws IOException, InterruptedException {

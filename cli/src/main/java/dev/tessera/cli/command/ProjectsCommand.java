@@ -122,6 +122,6 @@ final class ProjectsCommand extends ReportCommand {
     @Command(name = "allow", description = "Let a project's users name sources in their cubes.")
     static final class Allow extends SourceChange {}
 
-    @Command(name = "disallow", description = "Take that back, for cubes applied from now on.")
+    @Command(name = "disallow", description = "Take that back; their cubes stop reading those sources at once.")
     static final class Disallow extends SourceChange {}
 }

@@ -11,6 +11,7 @@ import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /** The file that each cube was last applied from, kept so that it can be shown and edited. */
@@ -64,6 +65,11 @@ public final class CubeFiles {
         return new Source(edit.withSecretsOf(stored.parse(before.text())), before.path(), before.confined());
     }
 
+    /** Whether a project's own user applied the cube. False once it has been dropped. */
+    public boolean confined(CubeState cube) {
+        return find(cube).filter(stored -> stored.source().confined()).isPresent();
+    }
+
     void requireRevision(CubeState cube, String revision) {
         load(cube, revision);
     }
@@ -88,13 +94,14 @@ public final class CubeFiles {
     }
 
     private Stored load(CubeState cube) {
+        return find(cube).orElseThrow(() -> Catalog.noCube(cube.name()));
+    }
+
+    private Optional<Stored> find(CubeState cube) {
         return database.read(handle -> handle.select(
-                                "SELECT revision, author_id, body FROM cube_file WHERE cube_id = ?", cube.id())
-                        .map((row, context) -> new Stored(
-                                cube.id() + "." + row.getLong(1),
-                                row.getString(2),
-                                json.read(row.getString(3), Source.class)))
-                        .findOne())
-                .orElseThrow(() -> Catalog.noCube(cube.name()));
+                        "SELECT revision, author_id, body FROM cube_file WHERE cube_id = ?", cube.id())
+                .map((row, context) -> new Stored(
+                        cube.id() + "." + row.getLong(1), row.getString(2), json.read(row.getString(3), Source.class)))
+                .findOne());
     }
 }

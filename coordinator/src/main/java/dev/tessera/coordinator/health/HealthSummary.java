@@ -1,6 +1,7 @@
 package dev.tessera.coordinator.health;
 
 import dev.tessera.coordinator.Storage;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.schedule.Webhook;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Schedule;
@@ -29,6 +30,7 @@ public final class HealthSummary {
 
     private final Storage storage;
     private final Health health;
+    private final SourcePermissions permissions;
     private final Webhook webhook;
     private final Settings settings;
     private final Clock clock;
@@ -49,9 +51,11 @@ public final class HealthSummary {
 
     private record Recipient(@Nullable String project, String url) {}
 
-    public HealthSummary(Storage storage, Health health, Settings settings, Clock clock) {
+    public HealthSummary(
+            Storage storage, Health health, SourcePermissions permissions, Settings settings, Clock clock) {
         this.storage = storage;
         this.health = health;
+        this.permissions = permissions;
         this.webhook = new Webhook(storage.json());
         this.settings = settings;
         this.clock = clock;
@@ -81,7 +85,9 @@ public final class HealthSummary {
     }
 
     private Sent send(List<CubeState> cubes, @Nullable String ofAll) {
-        Map<String, CubeModel> models = cubes.stream().collect(Collectors.toMap(CubeState::name, CubeState::model));
+        Map<String, CubeModel> models = cubes.stream()
+                .filter(permissions::mayNotify)
+                .collect(Collectors.toMap(CubeState::name, CubeState::model));
         List<CubeHealth> all = health.of(cubes);
         Map<Recipient, List<CubeHealth>> letters = new LinkedHashMap<>();
         if (ofAll != null) {

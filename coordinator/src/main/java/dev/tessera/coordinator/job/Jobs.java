@@ -17,6 +17,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +50,7 @@ public final class Jobs implements AutoCloseable {
         final JobProgress progress;
         volatile boolean cancelled;
         private boolean working = true;
+        private @Nullable String restartReason;
 
         Running(JobRequest request, Job job) {
             super("job-" + job.id());
@@ -91,6 +93,22 @@ public final class Jobs implements AutoCloseable {
             }
         }
 
+        synchronized void restart(String reason) {
+            restartReason = reason;
+            interruptWork();
+        }
+
+        /** Whether to do the work again. If so, clears the interrupt that asked for it. */
+        private synchronized boolean takeRestart() {
+            if (restartReason == null || cancelled || closing) {
+                return false;
+            }
+            Thread.interrupted();
+            progress.log(restartReason);
+            restartReason = null;
+            return true;
+        }
+
         private synchronized void stopWorking() {
             working = false;
         }
@@ -113,6 +131,9 @@ public final class Jobs implements AutoCloseable {
             } catch (InterruptedException | RuntimeException | Error e) {
                 if (cancelled || closing) {
                     return progress.snapshot(Job.State.CANCELLED, null, "The job was cancelled");
+                }
+                if (takeRestart()) {
+                    return attempt();
                 }
                 String error = Failures.describe(e, LOG);
                 progress.log(error);
@@ -225,6 +246,15 @@ public final class Jobs implements AutoCloseable {
         running.values().stream()
                 .filter(job -> job.request.cubeId().equals(cubeId))
                 .forEach(Running::cancel);
+    }
+
+    /** Interrupts a cube's builds, which then start again as after a crash. Does not wait for them. */
+    public void restartBuilds(String cubeId, String reason) {
+        running.values().stream()
+                .filter(job -> job.request.cubeId().equals(cubeId))
+                .filter(job -> job.request.kind() == JobRequest.Kind.BUILD
+                        || job.request.kind() == JobRequest.Kind.SCHEDULED_BUILD)
+                .forEach(job -> job.restart(reason));
     }
 
     public synchronized Job retry(String id) {

@@ -11,6 +11,7 @@ import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.files.ConfinedFiles;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -68,14 +69,9 @@ public final class AllowedSources {
     public CubeModel confine(CubeModel model) {
         Schedule schedule = model.lifecycle().schedule();
         if (schedule != null) {
-            check(schedule);
+            checkWebhook(schedule);
         }
-        String store = model.lifecycle().store();
-        if (store != null
-                && !store.equals(project.store())
-                && !project.allowed().contains(STORE + store)) {
-            throw notAllowed(STORE + store);
-        }
+        checkBuild(model);
         return model.withTables(model.tables().stream().map(this::confine).toList());
     }
 
@@ -93,16 +89,26 @@ public final class AllowedSources {
         return new Table.BatchSource(source.files(), hive, source.partition(), folders);
     }
 
-    /** Fails unless all that an applied cube can read is allowed now, the folders that it has kept included. */
-    public void requireStillAllowed(CubeModel model) {
-        confine(model);
-        for (Table table : model.tables()) {
-            Table.BatchSource batch = table.batch();
-            List<String> kept = batch == null ? null : batch.within();
-            if (kept != null && !folders.containsAll(kept)) {
-                throw forbidden("Cube " + model.name() + " keeps a folder that is no longer allowed; apply it again");
-            }
+    void checkBuild(CubeModel model) {
+        Schedule schedule = model.lifecycle().schedule();
+        String marker = schedule == null ? null : schedule.ready();
+        if (marker != null && (marker.startsWith("/") || marker.contains("://") || marker.contains("../"))) {
+            checkPath(marker);
         }
+        checkStream(model);
+        check(model.fact());
+    }
+
+    /** All that a stream needs: its topic, its lookup tables and its store. */
+    void checkStream(CubeModel model) {
+        String store = model.lifecycle().store();
+        if (store != null
+                && !store.equals(project.store())
+                && !project.allowed().contains(STORE + store)) {
+            throw notAllowed(STORE + store);
+        }
+        Optional.ofNullable(model.fact().stream()).ifPresent(this::check);
+        model.lookups().forEach(this::check);
     }
 
     static TesseraException forbidden(String message) {
@@ -124,11 +130,11 @@ public final class AllowedSources {
         return new Table(table.name(), table.columns(), stream, batch == null ? null : confine(batch), table.refresh());
     }
 
-    private void check(Schedule schedule) {
-        String marker = schedule.ready();
-        if (marker != null && (marker.startsWith("/") || marker.contains("://") || marker.contains("../"))) {
-            checkPath(marker);
-        }
+    private void check(Table table) {
+        Table unused = confine(table);
+    }
+
+    void checkWebhook(Schedule schedule) {
         String webhook = schedule.webhook();
         if (webhook != null
                 && !(WEBHOOK.matcher(webhook).matches() && project.allowed().contains(webhook))) {

@@ -9,7 +9,7 @@ import dev.tessera.coordinator.build.Builds;
 import dev.tessera.coordinator.cube.CubeSwitches;
 import dev.tessera.coordinator.job.Failures;
 import dev.tessera.coordinator.job.JobProgress;
-import dev.tessera.core.model.CubeModel;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
@@ -38,6 +38,7 @@ public final class ScheduledBuild {
 
     private final Catalog catalog;
     private final Predicate<CubeState> scheduled;
+    private final SourcePermissions permissions;
     private final DuePeriods duePeriods;
     private final Builds builds;
     private final Webhook webhook;
@@ -54,6 +55,7 @@ public final class ScheduledBuild {
     public ScheduledBuild(
             Catalog catalog,
             CubeSwitches switches,
+            SourcePermissions permissions,
             DuePeriods duePeriods,
             Builds builds,
             Webhook webhook,
@@ -61,6 +63,7 @@ public final class ScheduledBuild {
             Clock clock) {
         this.catalog = catalog;
         this.scheduled = switches::scheduled;
+        this.permissions = permissions;
         this.duePeriods = duePeriods;
         this.builds = builds;
         this.webhook = webhook;
@@ -69,8 +72,8 @@ public final class ScheduledBuild {
     }
 
     public String run(String cubeId, Instant due, JobProgress progress) throws InterruptedException {
-        CubeModel model = catalog.byId(cubeId).model();
-        Schedule schedule = model.lifecycle().schedule();
+        CubeState cube = catalog.byId(cubeId);
+        Schedule schedule = cube.model().lifecycle().schedule();
         if (schedule == null) {
             return NOT_SCHEDULED;
         }
@@ -80,7 +83,7 @@ public final class ScheduledBuild {
             Runnable missed = () -> {
                 String message = "The build due at " + due + " was not done by its deadline, " + deadline + ".";
                 progress.warn(message);
-                webhook.tell(model, "deadline_missed", message, progress);
+                tell(cube, "deadline_missed", message, progress);
             };
             Future<?> unused = timer.schedule(
                     missed, Duration.between(clock.instant(), deadline).toMillis(), TimeUnit.MILLISECONDS);
@@ -91,7 +94,7 @@ public final class ScheduledBuild {
             if (interrupted(e)) {
                 throw new InterruptedException();
             }
-            webhook.tell(model, "build_failed", Failures.describe(e, LOG), progress);
+            tell(cube, "build_failed", Failures.describe(e, LOG), progress);
             throw e;
         } finally {
             timer.shutdownNow();
@@ -103,6 +106,7 @@ public final class ScheduledBuild {
         List<TimeRange> tried = new ArrayList<>();
         Instant due = firstDue;
         for (CubeState cube = catalog.byId(cubeId); scheduled.test(cube); cube = catalog.byId(cubeId)) {
+            permissions.requireBuild(cube);
             // No other run starts while this one waits, so it takes over their work.
             Instant latest = Scheduler.latest(cube.model(), clock.instant()).orElse(due);
             if (latest.isAfter(due)) {
@@ -122,6 +126,14 @@ public final class ScheduledBuild {
             Thread.sleep(pauses.poll().toMillis());
         }
         return NOT_SCHEDULED;
+    }
+
+    private void tell(CubeState cube, String event, String message, JobProgress progress) {
+        if (permissions.mayNotify(cube)) {
+            webhook.tell(cube.model(), event, message, progress);
+        } else {
+            progress.warn("The webhook was not called, since it is no longer allowed for the project.");
+        }
     }
 
     private RetryPolicy<String> retries(Schedule schedule, JobProgress progress) {

@@ -5,6 +5,7 @@ import dev.tessera.coordinator.flink.ByHand;
 import dev.tessera.coordinator.flink.FlinkJob;
 import dev.tessera.coordinator.flink.Submitter;
 import dev.tessera.coordinator.job.JobRequest;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.timeline.CubeState;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,16 +14,19 @@ import java.util.Optional;
 public final class JobsByHand {
     private final Session session;
     private final Coordinator coordinator;
+    private final SourcePermissions permissions;
     private final AuditLog audit;
 
     JobsByHand(Session session, Services services) {
         this.session = session;
         this.coordinator = services.coordinator();
+        this.permissions = services.tenancy().permissions();
         this.audit = services.audit();
     }
 
     public ByHand.Reply stream(String name, Submitter submitter) {
         CubeState cube = session.cube(name);
+        permissions.requireStream(cube);
         FlinkJob job = coordinator.streams().handOver(cube, submitter);
         audit.add(session.user(), AuditLog.Change.of(cube, "stream.start", "by hand"));
         return new ByHand.Reply(null, job.encode());

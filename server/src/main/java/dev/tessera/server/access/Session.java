@@ -6,6 +6,7 @@ import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.QueryRequest;
 import dev.tessera.query.StatementDescription;
@@ -208,11 +209,11 @@ public final class Session {
                 || projects().contains(project);
     }
 
-    /** Disabling a cube is how a withdrawn source is shut off, so a project's own users must not get round it. */
+    /** Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it. */
     void requireSourcesIfDisabled(CubeState cube) {
         String project = user().project();
         if (project != null && !services.tenancy().switches().enabled(cube)) {
-            new AllowedSources(services.tenancy().projects().get(project)).requireStillAllowed(cube.model());
+            CubeModel unused = new AllowedSources(services.tenancy().projects().get(project)).confine(cube.model());
         }
     }
 

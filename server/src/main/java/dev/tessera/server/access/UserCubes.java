@@ -9,6 +9,7 @@ import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.CubeViews;
 import dev.tessera.coordinator.cube.TimelineView;
 import dev.tessera.coordinator.project.ProjectTable;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.draft.Draft;
@@ -25,6 +26,7 @@ public final class UserCubes {
     private final Session session;
     private final Coordinator coordinator;
     private final ProjectTable projects;
+    private final SourcePermissions permissions;
     private final AuditLog audit;
     private final CubeFiles files;
 
@@ -35,6 +37,7 @@ public final class UserCubes {
         this.session = session;
         this.coordinator = services.coordinator();
         this.projects = services.tenancy().projects();
+        this.permissions = services.tenancy().permissions();
         this.audit = services.audit();
         this.files =
                 new CubeFiles(services.storage().database(), services.storage().json());
@@ -121,6 +124,7 @@ public final class UserCubes {
 
     public StreamStatus startStream(String name, StartOptions options) {
         CubeState cube = cube(Access.BUILD, name);
+        permissions.requireStream(cube);
         StreamStatus status = coordinator.streams().start(cube, options);
         String detail = (options.from() == null ? "" : "from " + options.from())
                 + (options.acceptLoss() ? " accepting loss" : "");

@@ -4,6 +4,7 @@ import dev.tessera.coordinator.job.Job;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.job.JobTable;
 import dev.tessera.coordinator.job.Jobs;
+import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.TimeRange;
@@ -24,11 +25,13 @@ public final class UserJobs {
 
     private final Session session;
     private final Jobs jobs;
+    private final SourcePermissions permissions;
     private final AuditLog audit;
 
     UserJobs(Session session, Services services) {
         this.session = session;
         this.jobs = services.coordinator().jobs();
+        this.permissions = services.tenancy().permissions();
         this.audit = services.audit();
     }
 
@@ -38,6 +41,9 @@ public final class UserJobs {
                 .findAny()
                 .orElseThrow(() -> Catalog.noCube(request.cubeId()));
         session.requireSourcesIfDisabled(cube);
+        if (request.kind() == JobRequest.Kind.BUILD) {
+            permissions.requireBuild(cube);
+        }
         requireRoomInLine();
         Job job = jobs.submit(cube, request);
         String range = request.range().equals(TimeRange.ALL) ? "" : ", " + request.range();

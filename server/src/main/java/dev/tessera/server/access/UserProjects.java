@@ -78,13 +78,15 @@ public final class UserProjects {
     }
 
     public Project disallow(String name, Set<String> sources) {
-        return update(name, "project.disallow", describe(sources), project -> {
+        Project changed = update(name, "project.disallow", describe(sources), project -> {
             if (!project.allowed().containsAll(sources)) {
                 throw new TesseraException(
                         ErrorCode.NOT_FOUND, "Spell what to disallow as `tessera projects` lists it for " + name);
             }
             return project.withAllowed(Sets.difference(Set.copyOf(project.allowed()), sources));
         });
+        services.coordinator().afterDisallow(name);
+        return changed;
     }
 
     public List<UsageReport> usage(int days) {

@@ -242,6 +242,29 @@ class AccessIT {
     }
 
     @Test
+    void aStreamStopsWhileItsTopicIsWithdrawn(InProcessServer server, Kafka kafka) throws Exception {
+        String topic = "kafka://" + kafka.address() + "/kiosk-sales";
+        String sale = "{\"ts\": \"2024-03-02 10:00:00\", \"item\": \"tea\", \"buyer\": \"b1\", \"units\": 5}\n";
+        server.run("projects", "allow", "kiosk", topic);
+        Tenant owner = Tenant.add(server, "kiosk_owner", "kiosk", "admin");
+        kafka.produce("kiosk-sales", sale);
+        String stream = "stream: {kafka: '" + kafka.address() + "', topic: kiosk-sales}";
+        owner.run(
+                "apply",
+                server.write("kiosk.yaml", CUBE.formatted("kiosk", stream)).toString());
+        await().atMost(Duration.ofMinutes(1)).until(() -> owner.rows(TOTALS).equals("[[1,5,1]]"));
+
+        server.run("projects", "disallow", "kiosk", topic);
+        kafka.produce("kiosk-sales", sale);
+        assertThat(owner.run("stream", "status", "kiosk_cube")).contains("stopped", topic + " is not allowed");
+        assertThat(owner.fails("stream", "start", "kiosk_cube")).contains("tessera projects allow");
+        assertThat(owner.rows(TOTALS)).isEqualTo("[[1,5,1]]");
+
+        server.run("projects", "allow", "kiosk", topic);
+        await().atMost(Duration.ofMinutes(1)).until(() -> owner.rows(TOTALS).equals("[[2,10,1]]"));
+    }
+
+    @Test
     void aFullProjectStoresNoMore(InProcessServer server, Kafka kafka) throws Exception {
         server.run("projects", "allow", "small", "kafka://" + kafka.address() + "/small-*");
         server.run("projects", "limit", "small", "--queries", "1", "--jobs", "1");
