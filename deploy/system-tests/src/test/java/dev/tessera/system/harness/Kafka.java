@@ -11,7 +11,7 @@ import java.nio.file.Path;
 public final class Kafka extends Sandbox {
     private static final int PARTITIONS = 3;
 
-    Kafka(Path folder) throws IOException, InterruptedException {
+    public Kafka(Path folder) throws IOException, InterruptedException {
         super("kafka", folder);
     }
 
