@@ -107,12 +107,16 @@ final class TimeSpellings {
             if (a.size() == 2) {
                 return TimeTemplates.parse(a.get(0), a.get(1));
             }
-            return a.get(0).type().numeric() ? Exprs.call("from_epoch", a) : timestamp(a.get(0));
+            return a.get(0).type().numeric() ? Exprs.call(TimeFunctions.FROM_EPOCH, a) : timestamp(a.get(0));
         }));
         define.accept(
                 "from_unixtime",
                 new Spelling(
-                        1, 2, a -> format(Exprs.call("from_epoch", a.get(0)), a.size() == 1 ? HIVE_FORMAT : a.get(1))));
+                        1,
+                        2,
+                        a -> format(
+                                Exprs.call(TimeFunctions.FROM_EPOCH, a.get(0)),
+                                a.size() == 1 ? HIVE_FORMAT : a.get(1))));
         define.accept("unix_timestamp", new Spelling(0, 2, a -> {
             Expr time = a.isEmpty() ? Exprs.NOW : a.size() == 1 ? a.get(0) : Exprs.call("parse_timestamp", a);
             return Exprs.cast(Exprs.call("epoch", Exprs.dateTrunc(TimeField.SECOND, time)), DataType.BIGINT);

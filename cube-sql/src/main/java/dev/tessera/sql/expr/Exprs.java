@@ -235,16 +235,27 @@ public final class Exprs {
 
     /** Supplies the zone for times with an offset and for epoch numbers. */
     public static Expr inZone(Expr expression, ZoneId zone) {
-        return replace(expression, node -> node.equals(ZONE) ? literal(zone.getId()) : node);
+        RepeatedHour.check(expression, zone);
+        return supplied(expression, UnaryOperator.identity(), null, zone);
     }
 
     /** Supplies all that an expression needs besides its columns: parameters, the time and the zone. */
     public static Expr bind(Expr expression, List<? extends Expr> parameters, Instant now, ZoneId zone) {
+        return supplied(expression, valuesOf(parameters), now, zone);
+    }
+
+    static UnaryOperator<Expr> valuesOf(List<? extends Expr> parameters) {
+        return parameter -> parameters.get(((Expr.Parameter) parameter).index());
+    }
+
+    /** The same with what is known so far: {@code values} may give a parameter back. */
+    static Expr supplied(Expr expression, UnaryOperator<Expr> values, @Nullable Instant now, ZoneId zone) {
         return replace(expression, node -> {
             if (node instanceof Expr.Parameter parameter) {
-                return inZone(cast(parameters.get(parameter.index()), parameter.type()), zone);
+                Expr value = values.apply(parameter);
+                return value.equals(parameter) ? parameter : inZone(cast(value, parameter.type()), zone);
             }
-            if (node.equals(NOW)) {
+            if (now != null && node.equals(NOW)) {
                 return literal(Values.dateTime(Values.micros(LocalDateTime.ofInstant(now, zone))));
             }
             return node.equals(ZONE) ? literal(zone.getId()) : node;

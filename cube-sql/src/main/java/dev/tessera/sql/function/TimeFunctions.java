@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -21,6 +23,7 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.time.temporal.TemporalUnit;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -29,6 +32,10 @@ import java.util.regex.Pattern;
 public final class TimeFunctions {
     public static final String FORMAT = "date_format";
     public static final String EPOCH = "epoch";
+    /** {@link #EPOCH}, but failing for a time whose two readings are in different buckets of some width; 0 is no bucket. */
+    public static final String CERTAIN_EPOCH = "certain_epoch";
+
+    public static final String FROM_EPOCH = "from_epoch";
     public static final String ADD = "timestamp_plus";
 
     public static final String WHOLE_MONTHS = "whole_months";
@@ -47,7 +54,8 @@ public final class TimeFunctions {
                         FORMAT, "ts", DataType.STRING, a -> formatter(a).format(a.time(0))),
                 ScalarFunction.of("parse_timestamp", "ss", TIMESTAMP, TimeFunctions::parse),
                 ScalarFunction.of(EPOCH, "tz", DataType.DOUBLE, TimeFunctions::epoch),
-                ScalarFunction.of("from_epoch", "dz", TIMESTAMP, TimeFunctions::fromEpoch),
+                ScalarFunction.of(CERTAIN_EPOCH, "tdz", DataType.DOUBLE, TimeFunctions::certainEpoch),
+                ScalarFunction.of(FROM_EPOCH, "dz", TIMESTAMP, TimeFunctions::fromEpoch),
                 ScalarFunction.of("make_date", "iii", DataType.DATE, TimeFunctions::makeDate));
     }
 
@@ -100,9 +108,33 @@ public final class TimeFunctions {
         return parsed.isSupported(field) ? parsed.get(field) : 1;
     }
 
-    private static double epoch(Arguments arguments) {
-        Instant instant = arguments.time(0).atZone(arguments.zone()).toInstant();
+    public static double seconds(Instant instant) {
         return instant.getEpochSecond() + instant.getNano() / 1e9;
+    }
+
+    /** The start of an error about the time that clocks go through twice. */
+    public static String describe(ZoneOffsetTransition change, ZoneId zone) {
+        return "In " + zone + " the times from " + Values.text(change.getDateTimeAfter()) + " to "
+                + Values.text(change.getDateTimeBefore()) + " came twice. A timestamp does not say which it was";
+    }
+
+    private static double epoch(Arguments arguments) {
+        return seconds(arguments.time(0).atZone(arguments.zone()).toInstant());
+    }
+
+    private static double certainEpoch(Arguments arguments) {
+        ZonedDateTime time = arguments.time(0).atZone(arguments.zone());
+        double first = seconds(time.toInstant());
+        double second = seconds(time.withLaterOffsetAtOverlap().toInstant());
+        double width = arguments.real(1);
+        if (first != second && (width == 0 || Math.floor(first / width) != Math.floor(second / width))) {
+            throw new TesseraException(
+                    ErrorCode.EVALUATION,
+                    describe(time.getZone().getRules().getTransition(time.toLocalDateTime()), time.getZone())
+                            + ", so the seconds since 1970 of those rows are unknown. Group by date_trunc or by whole days,"
+                            + " or leave that hour out. A cube with `zone: UTC` has no repeated hour.");
+        }
+        return first;
     }
 
     private static LocalDateTime fromEpoch(Arguments arguments) {

@@ -8,9 +8,11 @@ import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
+import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.segment.IdFilter;
 import dev.tessera.core.segment.Part;
 import dev.tessera.query.exec.Execution;
@@ -86,8 +88,13 @@ final class WantedTime {
         if (!(execution.constant(cut.bound()) instanceof LocalDateTime value)) {
             return null;
         }
+        TimeSpec time = requireNonNull(model.time());
+        if (time.zone().getRules().getTransition(value) != null) {
+            // Binding the whole comparison refuses an instant in the hour that clocks repeat.
+            execution.bind(new Expr.Call(cut.operator(), List.of(time.column(), cut.bound()), DataType.BOOLEAN));
+        }
         long edge = cut.edge(value);
-        TimeRange cell = requireNonNull(model.time()).grain().rangeOf(edge);
+        TimeRange cell = time.grain().rangeOf(edge);
         if (cell.from() == edge) {
             return edge;
         }

@@ -5,6 +5,7 @@ import dev.tessera.query.StatementDescription;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.plan.Refusals;
 import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.expr.RepeatedHour;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -14,6 +15,9 @@ public record Statement(Operator root, StatementDescription description, List<Zo
     /** Fills in the parameters and the current time. */
     public Expr bind(Expr expression, List<Expr.Literal> values, Instant now) {
         Expr checked = zones.size() == 1 ? expression : Exprs.replace(expression, this::unlessNow);
+        for (ZoneId zone : zones) {
+            checked = RepeatedHour.guard(checked, values, now, zone);
+        }
         return Exprs.bind(checked, values, now, zones.get(0));
     }
 

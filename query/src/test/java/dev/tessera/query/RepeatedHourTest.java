@@ -1,0 +1,113 @@
+package dev.tessera.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tessera.core.ErrorCode;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** In New York, events at 04:30Z, 05:30Z, 06:30Z and 07:30Z on 2024-11-03 are at 00:30, 01:30, 01:30 and 02:30. */
+class RepeatedHourTest extends EngineFixture {
+    private static final List<String> READERS = List.of("hours", "hours_cube", "details");
+
+    @BeforeAll
+    void build() {
+        for (String table : List.of("hours", "details")) {
+            warehouse.run("CREATE TABLE " + table + " AS SELECT TIMESTAMP '2024-11-03 00:30' + to_hours(h) AS ts"
+                    + " FROM (VALUES (0), (1), (1), (2)) t(h)");
+            warehouse.build(
+                    warehouse.define("""
+                    name: %1$s_cube
+                    tables: {%1$s: {columns: {ts: timestamp}, batch: {files: events.csv}}}
+                    time: {column: ts, zone: America/New_York}
+                    """.formatted(table) + (table.equals("details") ? "detail: {columns: [ts]}" : "")),
+                    1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ts >= '2024-11-03T05:00:00Z' AND ts < '2024-11-03T07:00:00Z'  | 2
+            '2024-11-03T01:00:00-04:00' > ts                              | 1
+            ts >= to_timestamp(1730610000)                                | 3
+            ts >= '2024-11-03 01:00:00' AND ts < '2024-11-03 02:00:00'    | 2
+            ts >= date_trunc('day', '2024-11-03T06:30:00Z'::timestamp)    | 4
+            """)
+    void boundsThatLeaveTheHourWholeAreAnswered(String condition, long count) {
+        for (String table : READERS) {
+            assertThat(ask("SELECT COUNT(*) FROM " + table + " WHERE " + condition)
+                            .rows())
+                    .containsExactly(List.of(count));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ts >= '2024-11-03T05:00:00Z' AND ts < '2024-11-03T06:00:00Z'",
+                "ts >= '2024-11-03T01:00:00-05:00'",
+                "ts > '2024-11-03T05:00:00Z'",
+                "ts = '2024-11-03T05:00:00Z'",
+                "ts IN ('2024-11-03T06:00:00Z', '2024-11-03T07:00:00Z')",
+                "ts < to_timestamp(1730613600) OR ts IS NULL",
+                "date_trunc('hour', ts) >= greatest('2024-11-03T06:00:00Z'::timestamptz, '2024-01-01')"
+            })
+    void anInstantWithinItIsAnError(String condition) {
+        for (String table : READERS) {
+            fails(
+                    ErrorCode.INVALID_SQL,
+                    () -> ask("SELECT COUNT(*) FROM " + table + " WHERE " + condition),
+                    "came twice");
+            fails(
+                    ErrorCode.INVALID_SQL,
+                    () -> ask("SELECT COUNT(*) FILTER (WHERE " + condition + ") FROM " + table),
+                    "came twice");
+        }
+    }
+
+    @Test
+    void soIsAParameterWithinIt() {
+        for (String table : READERS) {
+            String sql = "SELECT COUNT(*) FROM " + table + " WHERE ts >= ?";
+            assertThat(ask(sql, "2024-11-03T05:00:00Z").rows()).containsExactly(List.of(3L));
+            fails(ErrorCode.INVALID_SQL, () -> ask(sql, "2024-11-03T06:00:00Z"), "came twice");
+        }
+    }
+
+    @Test
+    void theClockIsAmbiguousOnlyInTheSecondPass() {
+        String sql = "SELECT COUNT(*) FROM details WHERE ts <= now()";
+        try (QueryEngine first = at("2024-11-03T05:10:00Z");
+                QueryEngine second = at("2024-11-03T06:10:00Z")) {
+            assertThat(ask(first, sql).rows()).containsExactly(List.of(1L));
+            fails(ErrorCode.INVALID_SQL, () -> ask(second, sql), "came twice");
+            assertThat(ask(
+                                    second,
+                                    "SELECT COUNT(*), unix_timestamp() FROM details WHERE ts >= now() - INTERVAL '1' DAY")
+                            .rows())
+                    .containsExactly(List.of(4L, 1730614200L));
+        }
+    }
+
+    @Test
+    void secondsSince1970AreGivenOnlyWhereBothReadingsAgree() {
+        String buckets = "SELECT floor(extract(epoch FROM ts) / %d), COUNT(*) FROM hours_cube %s GROUP BY 1";
+        fails(ErrorCode.EVALUATION, () -> ask(buckets.formatted(3600, "")), "came twice");
+        fails(ErrorCode.EVALUATION, () -> ask("SELECT MAX(unix_timestamp(ts)) FROM details"), "came twice");
+        assertThat(ask(buckets.formatted(86400, "")).rows()).containsExactly(List.of(20030.0, 4L));
+        assertThat(ask(buckets.formatted(3600, "WHERE ts >= '2024-11-03 02:00'"))
+                        .rows())
+                .containsExactly(List.of(1730617200 / 3600.0, 1L));
+    }
+
+    private QueryEngine at(String instant) {
+        return warehouse.engine(QuerySettings.defaults(), Clock.fixed(Instant.parse(instant), ZoneOffset.UTC));
+    }
+}
