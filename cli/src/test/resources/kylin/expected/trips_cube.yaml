@@ -52,7 +52,7 @@ measures:
   - COUNT(DISTINCT rider, route)
   - TOP_N(payer, SUM(fare))
   - APPROX_PERCENTILE(fare)
-  - SUM(fare * fare)
+  - VARIANCE(fare)
 dictionaries: {rider: trips_rider, payer: trips_rider}
 detail:
   columns:

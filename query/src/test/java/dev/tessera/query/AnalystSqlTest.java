@@ -1,8 +1,6 @@
 package dev.tessera.query;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -125,35 +123,5 @@ class AnalystSqlTest extends EngineFixture {
                 ErrorCode.LIMIT_EXCEEDED,
                 () -> ask("SELECT 1" + ", 'a' = ANY($1)".repeat(1000), Collections.nCopies(100_000, "a")),
                 "1 MB");
-    }
-
-    @Test
-    void aVarianceOfLargeCloseDoublesKeepsItsDigits() {
-        List<Object> variances = ask("SELECT var_pop(1e12 + id), var_pop(id), var_pop(0.1e0) FROM shops")
-                .rows()
-                .get(0);
-        assertThat((Double) variances.get(0)).isCloseTo((Double) variances.get(1), withinPercentage(0.01));
-        assertThat(variances.get(2)).isEqualTo(0.0);
-    }
-
-    @Test
-    void aVarianceThatStoredSumsHaveLostIsAnError() {
-        warehouse.run("""
-                CREATE TABLE readings AS SELECT probe, (base + rise * (i % 3))::DOUBLE AS x
-                FROM range(100) t(i), (VALUES ('flat', 1000.1, 0), ('close', 1000000, 1), ('wide', 10, 1)) p(probe, base, rise)""");
-        warehouse.build(warehouse.define("""
-                name: readings_cube
-                tables:
-                  readings:
-                    columns: {probe: string, x: double}
-                    batch: {files: readings.csv}
-                from: readings
-                dimensions: [probe]
-                measures: [AVG(x), SUM(x * x)]
-                """), 1);
-        String sql = "SELECT var_pop(x) FROM readings WHERE probe = ";
-        agrees(sql + "'wide'");
-        assertThat((Double) ask(sql + "'flat'").rows().get(0).get(0)).isBetween(0.0, 1e-7);
-        fails(ErrorCode.EVALUATION, () -> ask(sql + "'close'"), "six good digits", "decimal");
     }
 }

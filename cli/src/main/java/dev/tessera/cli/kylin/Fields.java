@@ -129,7 +129,7 @@ final class Fields {
             case "MIN", "MAX" -> measures.add(kind + "(" + value + ")");
             case "COUNT_DISTINCT" -> addDistinct(columns, text(function, "returntype"));
             case "PERCENTILE", "PERCENTILE_APPROX" -> measures.add("APPROX_PERCENTILE(" + value + ")");
-            case "STDDEV_SUM" -> addDeviation(value);
+            case "STDDEV_SUM" -> measures.add("VARIANCE(" + value + ")");
             case "TOP_N" ->
                 addRanking(
                         columns.subList(constant ? 0 : 1, columns.size()),
@@ -159,11 +159,6 @@ final class Fields {
         if (!valuesAreStored) {
             measures.add("AVG(" + value + ")");
         }
-    }
-
-    private void addDeviation(String value) {
-        addSum(value, false);
-        measures.add("SUM(" + value + " * " + value + ")");
     }
 
     private void addRanking(List<Column> ranked, String total) {

@@ -15,8 +15,8 @@ import java.nio.ByteBuffer;
  * {@link Aggregator} any number of times in any order, and a state is {@linkplain #finish finished} to a value.
  *
  * <p>The state of COUNT is a BIGINT; that of MIN, MAX and a SUM of doubles is the value itself. The state of an exact SUM
- * is its unscaled value: a long, or 128 bits in a vector where any row needs them. The others have a
- * {@link CollectionVector}.
+ * is its unscaled value: a long, or 128 bits in a vector where any row needs them. VARIANCE has
+ * {@link Moments}, and the others a {@link CollectionVector}.
  */
 public record AggregateFunction(AggregateKind kind, DataType input) {
     static final DataType WIDE_SUM = DataType.decimal(DataType.MAX_PRECISION, 0);
@@ -25,7 +25,7 @@ public record AggregateFunction(AggregateKind kind, DataType input) {
         return switch (kind) {
             case COUNT, COUNT_DISTINCT, APPROX_COUNT_DISTINCT -> DataType.BIGINT;
             case MIN, MAX -> input;
-            case APPROX_PERCENTILE -> DataType.DOUBLE;
+            case VARIANCE, APPROX_PERCENTILE -> DataType.DOUBLE;
             case SUM ->
                 input.kind() == DataType.Kind.DECIMAL
                         ? DataType.decimal(DataType.MAX_PRECISION, input.scale())
@@ -38,7 +38,7 @@ public record AggregateFunction(AggregateKind kind, DataType input) {
         if (exactSum()) {
             return asBytes ? WIDE_SUM : DataType.BIGINT;
         }
-        return resultType();
+        return kind == AggregateKind.VARIANCE ? DataType.STRING : resultType();
     }
 
     /** The state of each single row. COUNT_DISTINCT takes longs: the caller gives ids to values stored as bytes. */
@@ -47,6 +47,7 @@ public record AggregateFunction(AggregateKind kind, DataType input) {
             case COUNT -> presence(values);
             case MIN, MAX -> values.flatten();
             case SUM -> retyped(values.flatten());
+            case VARIANCE -> Moments.lift(values.flatten(), null);
             case COUNT_DISTINCT -> singletons((LongVector) values.flatten());
             case APPROX_COUNT_DISTINCT -> singletons(hashes(values.flatten()));
             case APPROX_PERCENTILE -> singletons(doubles(values.flatten()));
@@ -61,20 +62,21 @@ public record AggregateFunction(AggregateKind kind, DataType input) {
                 input.storedAsBytes()
                         ? new BytesExtremeAggregator(input, kind == AggregateKind.MAX)
                         : new LongExtremeAggregator(input, kind == AggregateKind.MAX);
+            case VARIANCE -> new Moments();
             case COUNT_DISTINCT -> new CollectionAggregator(new IdSets());
             case APPROX_COUNT_DISTINCT -> new CollectionAggregator(new DistinctSketches());
             case APPROX_PERCENTILE -> new CollectionAggregator(new QuantileSketches());
         };
     }
 
-    /** The values of states, as {@link #resultType}. Percentiles go through {@link QuantileSketches#quantiles}. */
+    /** The values of states, as {@link #resultType}. Variances and percentiles are read by their own classes. */
     public Vector finish(Vector states) {
         return switch (kind) {
             case COUNT, MIN, MAX -> states;
             case SUM -> exactSum() ? ExactSumAggregator.finish(states, resultType()) : states;
             case COUNT_DISTINCT -> IdSets.counts((CollectionVector) states);
             case APPROX_COUNT_DISTINCT -> DistinctSketches.estimates((CollectionVector) states);
-            case APPROX_PERCENTILE -> throw new IllegalStateException("a percentile needs its fraction");
+            case VARIANCE, APPROX_PERCENTILE -> throw new IllegalStateException(kind + " has several results");
         };
     }
 
@@ -83,7 +85,7 @@ public record AggregateFunction(AggregateKind kind, DataType input) {
         return switch (kind) {
             case COUNT_DISTINCT -> IdSets.read(bytes);
             case APPROX_COUNT_DISTINCT, APPROX_PERCENTILE -> SketchBytes.copyOf(bytes);
-            case COUNT, SUM, MIN, MAX -> throw new IllegalStateException(kind + " has no summaries");
+            case COUNT, SUM, MIN, MAX, VARIANCE -> throw new IllegalStateException(kind + " has no summaries");
         };
     }
 

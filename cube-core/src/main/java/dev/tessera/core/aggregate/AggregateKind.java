@@ -6,6 +6,8 @@ public enum AggregateKind {
     SUM,
     MIN,
     MAX,
+    /** Of a population or a sample, and its root. */
+    VARIANCE,
     COUNT_DISTINCT,
     APPROX_COUNT_DISTINCT,
     APPROX_PERCENTILE;
@@ -13,7 +15,7 @@ public enum AggregateKind {
     /** Whether its state is a set or a sketch, and not a single value. */
     public boolean collects() {
         return switch (this) {
-            case COUNT, SUM, MIN, MAX -> false;
+            case COUNT, SUM, MIN, MAX, VARIANCE -> false;
             case COUNT_DISTINCT, APPROX_COUNT_DISTINCT, APPROX_PERCENTILE -> true;
         };
     }

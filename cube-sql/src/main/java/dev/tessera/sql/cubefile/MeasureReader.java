@@ -23,8 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code measures} and {@code dictionaries}. */
 final class MeasureReader {
-    private static final List<String> FUNCTIONS =
-            List.of("SUM", "MIN", "MAX", "COUNT", "AVG", "APPROX_COUNT_DISTINCT", "APPROX_PERCENTILE", "TOP_N");
+    private static final List<String> FUNCTIONS = List.of(
+            "SUM", "MIN", "MAX", "COUNT", "AVG", "VARIANCE", "APPROX_COUNT_DISTINCT", "APPROX_PERCENTILE", "TOP_N");
+
+    /** One measure answers them all. */
+    private static final Set<String> VARIANCES = Set.of("VAR_POP", "VAR_SAMP", "STDDEV", "STDDEV_POP", "STDDEV_SAMP");
 
     private record Aggregate(AggregateKind kind, Expr argument) {}
 
@@ -83,8 +86,9 @@ final class MeasureReader {
         if (node.getKind() == SqlKind.FILTER) {
             return read(((SqlCall) node).operand(0), scope.stored(((SqlCall) node).operand(1)));
         }
-        String function =
+        String written =
                 node instanceof SqlCall call ? call.getOperator().getName().toUpperCase(Locale.ROOT) : "";
+        String function = VARIANCES.contains(written) ? "VARIANCE" : written;
         if (!FUNCTIONS.contains(function)) {
             throw Exprs.invalid("A measure is one of " + String.join(", ", FUNCTIONS) + "; queries can combine them."
                     + Suggestions.nearest(function, FUNCTIONS));
@@ -101,9 +105,9 @@ final class MeasureReader {
         }
         boolean several = distinct || function.equals("APPROX_COUNT_DISTINCT");
         Expr argument = argument(call, several, filter);
-        if (Set.of("SUM", "AVG", "APPROX_PERCENTILE").contains(function)
+        if (Set.of("SUM", "AVG", "VARIANCE", "APPROX_PERCENTILE").contains(function)
                 && !argument.type().numeric()) {
-            throw Exprs.invalid(function + " needs a number, and " + scope.render(argument) + " is " + argument.type());
+            throw Exprs.invalid(written + " needs a number, and " + scope.render(argument) + " is " + argument.type());
         }
         if (function.equals("AVG")) {
             return List.of(new Aggregate(AggregateKind.SUM, argument), new Aggregate(AggregateKind.COUNT, argument));

@@ -1,26 +1,25 @@
 package dev.tessera.system;
 
-import dev.tessera.store.catalog.Database;
-import dev.tessera.store.Json;
-import dev.tessera.server.history.QueryRecord;
-import dev.tessera.server.access.AuditLog;
-import dev.tessera.server.access.User;
-import dev.tessera.coordinator.project.Project;
-import dev.tessera.ingest.Reject;
-import dev.tessera.coordinator.build.BuildReport;
-import dev.tessera.coordinator.job.JobRequest;
-import dev.tessera.coordinator.job.Job;
-import dev.tessera.core.timeline.Segment;
-import dev.tessera.core.model.CubeModel;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.coordinator.build.BuildReport;
+import dev.tessera.coordinator.job.Job;
+import dev.tessera.coordinator.job.JobRequest;
+import dev.tessera.coordinator.project.Project;
+import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.segment.MappedBlob;
 import dev.tessera.core.segment.Part;
+import dev.tessera.core.timeline.Segment;
+import dev.tessera.ingest.Reject;
 import dev.tessera.sandbox.process.CommandResult;
+import dev.tessera.server.access.AuditLog;
+import dev.tessera.server.access.User;
+import dev.tessera.server.history.QueryRecord;
+import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Database;
 import dev.tessera.system.harness.InProcessServer;
 import dev.tessera.system.harness.Kafka;
 import dev.tessera.system.harness.TestServer;
@@ -29,6 +28,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -140,7 +140,10 @@ class ReleasedDataIT {
     void everyStoredKeyIsStillRead() {
         Json json = new Json();
         try (Database catalog = Database.sqlite(folder.resolve("home/catalog.db"))) {
-            STORED.forEach((column, type) -> assertThat(catalog.<List<String>>read(handle -> handle.select("SELECT " + column).mapTo(String.class).list()))
+            STORED.forEach((column, type) -> assertThat(
+                            catalog.<List<String>>read(handle -> handle.select("SELECT " + column)
+                                    .mapTo(String.class)
+                                    .list()))
                     .as(column)
                     .isNotEmpty()
                     .allSatisfy(row -> assertContains(

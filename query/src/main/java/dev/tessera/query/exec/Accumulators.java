@@ -3,6 +3,7 @@ package dev.tessera.query.exec;
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.AggregateKind;
 import dev.tessera.core.aggregate.Aggregator;
+import dev.tessera.core.aggregate.Moments;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
@@ -41,7 +42,7 @@ final class Accumulators {
 
     Accumulators(List<Fold> folds, List<Column> input, Execution execution) {
         for (Fold fold : folds) {
-            Aggregator aggregator = fold.newAggregator();
+            Aggregator aggregator = fold.function().newAggregator();
             aggregators.add(aggregator);
             for (Fold.Term term : fold.terms()) {
                 feeds.add(new Feed(
@@ -112,10 +113,13 @@ final class Accumulators {
         AggregateFunction function = feed.fold().function();
         Vector first = factors.column(0);
         if (function.kind() == AggregateKind.SUM) {
-            return feed.fold().deviations() ? Deviations.lift(factors) : Products.of(factors, function);
+            return Products.of(factors, function);
         }
         if (feed.term().states()) {
             return first.flatten();
+        }
+        if (function.kind() == AggregateKind.VARIANCE && factors.columns().size() > 1) {
+            return Moments.lift(first.flatten(), (LongVector) factors.column(1).flatten());
         }
         return function.lift(
                 feed.fold().numbersValues() ? ids(feed.term().factors().get(0), first) : first);

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** How some aggregate calls are computed: the folds to run, and for each call the folds that it is finished from. */
 public record Aggregates(List<Fold> folds, List<Result> results) {
     /**
-     * One call. The folds of an average are its sum and count; of a variance, those and the sum of squares; of a single
-     * value, the least value and the count of rows; of an intersection, one set for each condition.
+     * One call. The folds of an average are its sum and count; of a variance, its moments, or else those and the sum of
+     * squares; of a single value, the least value and the count of rows; of an intersection, one set for each condition.
      */
     public record Result(AggregateCall call, List<Integer> folds) {}
 
@@ -67,8 +67,11 @@ public record Aggregates(List<Fold> folds, List<Result> results) {
             AggregateCall call, AggregateFunction first, List<Vector> states, Execution execution) {
         return switch (call.kind()) {
             case COUNT, SUM, MIN, MAX, COUNT_DISTINCT, APPROX_COUNT_DISTINCT -> first.finish(states.get(0));
-            case AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP ->
-                Moments.finish(call.kind(), states, first.input().scale());
+            case AVG ->
+                Statistics.averages(
+                        states.get(0), (LongVector) states.get(1), first.input().scale());
+            case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP ->
+                Statistics.variances(call, states, first.input().scale());
             case APPROX_PERCENTILE ->
                 QuantileSketches.quantiles(
                         (CollectionVector) states.get(0),

@@ -2,7 +2,6 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.AggregateKind;
-import dev.tessera.core.aggregate.Aggregator;
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.expr.Exprs;
@@ -12,17 +11,13 @@ import java.util.List;
  * One running aggregate: the states of all its terms, merged.
  *
  * @param distinct whether a group takes each value of the first factor once
- * @param deviations whether it sums the {@link Deviations} of the first factor, weighted by any second one, and not products
  */
-public record Fold(AggregateFunction function, List<Term> terms, boolean distinct, boolean deviations) {
-    public Fold(AggregateFunction function, List<Term> terms, boolean distinct) {
-        this(function, terms, distinct, false);
-    }
-
+public record Fold(AggregateFunction function, List<Term> terms, boolean distinct) {
     /**
      * What each row that passes a filter adds.
      *
-     * @param factors one; or for a sum any number, whose unscaled values are multiplied
+     * @param factors one; for a sum any number, whose unscaled values are multiplied; for a variance a second one
+     *     may say how often the first occurs
      * @param states whether the first factor is a column of states, rather than a value yet to be lifted
      */
     public record Term(List<Expr> factors, boolean states, Expr filter) {
@@ -41,10 +36,6 @@ public record Fold(AggregateFunction function, List<Term> terms, boolean distinc
         public Term where(Expr condition) {
             return new Term(factors, states, Exprs.and(List.of(filter, condition)));
         }
-    }
-
-    Aggregator newAggregator() {
-        return deviations ? new Deviations() : function.newAggregator();
     }
 
     /** Whether it counts values stored as bytes by giving them ids, which mean nothing to another thread. */

@@ -40,7 +40,7 @@ final class FrameAggregator {
     }
 
     private static Vector merge(Fold fold, Vector leaves, int[] starts, int[] ends, Budget budget) {
-        Aggregator result = fold.newAggregator();
+        Aggregator result = fold.function().newAggregator();
         Budget.Reservation memory = budget.reserve();
         for (Vector level = leaves; level.size() > 0; level = pairs(fold, level)) {
             budget.check();
@@ -71,7 +71,7 @@ final class FrameAggregator {
         int count = level.size() / 2;
         int[] parents = new int[2 * count];
         Arrays.setAll(parents, node -> node / 2);
-        Aggregator aggregator = fold.newAggregator();
+        Aggregator aggregator = fold.function().newAggregator();
         aggregator.merge(parents, level.select(Rows.range(0, parents.length), parents.length), count);
         return aggregator.states(count);
     }

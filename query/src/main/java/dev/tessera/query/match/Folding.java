@@ -51,44 +51,37 @@ final class Folding {
             case COUNT_DISTINCT -> List.of(fold(AggregateKind.COUNT_DISTINCT, value));
             case APPROX_PERCENTILE -> List.of(fold(AggregateKind.APPROX_PERCENTILE, value));
             case APPROX_COUNT_DISTINCT -> List.of(approximateCount(value));
-            case SUM -> moments(call, 1);
-            case AVG -> moments(call, 2);
-            case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> moments(call, 3);
+            case SUM -> List.of(fold(AggregateKind.SUM, call));
+            case AVG -> List.of(fold(AggregateKind.SUM, call), fold(AggregateKind.COUNT, call));
+            case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> variance(call);
             case SINGLE_VALUE -> List.of(fold(AggregateKind.MIN, value), fold(AggregateKind.COUNT, AggregateCall.ONE));
             case INTERSECT_COUNT -> intersection(value, call.options());
         };
     }
 
-    /** The first so many of the sum, the count and the sum of squares. */
-    private List<Fold> moments(AggregateCall call, int count) {
+    /** Without a measure of its own, a variance can come from {@code AVG(x)} and {@code SUM(x * x)}. */
+    private List<Fold> variance(AggregateCall call) {
         Expr value = call.argument();
-        AggregateFunction sum = new AggregateFunction(AggregateKind.SUM, value.type());
-        if (call.distinct()) {
-            Expr own = terms.shared(value);
-            Term each = Term.ofValues(own);
-            return List.of(
-                            new Fold(sum, List.of(each), true),
-                            new Fold(new AggregateFunction(AggregateKind.COUNT, value.type()), List.of(each), true),
-                            squares(sum, each, true))
-                    .subList(0, count);
+        boolean squarable = 2 * value.type().scale() <= DataType.MAX_PRECISION;
+        if (squarable && !call.distinct() && !available(AggregateKind.VARIANCE, value)) {
+            Expr square = Exprs.multiply(value, value);
+            if (available(AggregateKind.SUM, square)
+                    && available(AggregateKind.SUM, value)
+                    && available(AggregateKind.COUNT, value)) {
+                return List.of(
+                        fold(AggregateKind.SUM, value),
+                        fold(AggregateKind.COUNT, value),
+                        fold(AggregateKind.SUM, square));
+            }
         }
-        List<Fold> moments = new ArrayList<>(List.of(fold(AggregateKind.SUM, value)));
-        if (count > 1) {
-            moments.add(fold(AggregateKind.COUNT, value));
-        }
-        if (count > 2) {
-            moments.add(cells.shared(value)
-                    .map(own -> squares(sum, terms.weighted(own), false))
-                    .orElseGet(() -> new Fold(sum, terms.of(AggregateKind.SUM, Exprs.multiply(value, value)), false)));
-        }
-        return moments;
+        return List.of(fold(AggregateKind.VARIANCE, call));
     }
 
-    /** Exact factors are multiplied in 128 bits, where the expression would overflow at 64. */
-    private static Fold squares(AggregateFunction sum, Term values, boolean distinct) {
-        boolean inexact = sum.input().equals(DataType.DOUBLE);
-        return new Fold(
-                sum, List.of(inexact ? values : values.times(values.factors().get(0))), distinct, inexact);
+    private Fold fold(AggregateKind kind, AggregateCall call) {
+        Expr value = call.argument();
+        return call.distinct()
+                ? new Fold(new AggregateFunction(kind, value.type()), List.of(Term.ofValues(terms.shared(value))), true)
+                : fold(kind, value);
     }
 
     /** An exact count will do for an approximate one. */

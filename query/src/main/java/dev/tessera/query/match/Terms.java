@@ -59,7 +59,7 @@ final class Terms {
         });
     }
 
-    /** The sum of a shared value over a cell's rows. */
+    /** A shared value, once for each of a cell's rows. */
     Term weighted(Expr own) {
         return cells.weight().map(Term.ofValues(own)::times).orElse(Term.ofValues(own));
     }
@@ -76,7 +76,7 @@ final class Terms {
             case COUNT ->
                 cells.shared(Exprs.isNotNull(value))
                         .map(Term.ofStates(cells.weight().orElseThrow())::where);
-            case SUM -> cells.shared(value).map(this::weighted);
+            case SUM, VARIANCE -> cells.shared(value).map(this::weighted);
             case MIN, MAX, COUNT_DISTINCT, APPROX_COUNT_DISTINCT ->
                 cells.shared(value).map(Term::ofValues);
             // A sketch takes no weights.

@@ -91,6 +91,7 @@ final class Descriptors {
                         switch (measure.kind()) {
                             case APPROX_COUNT_DISTINCT -> "COUNT_DISTINCT";
                             case APPROX_PERCENTILE -> "PERCENTILE_APPROX";
+                            case VARIANCE -> "STDDEV_SUM";
                             case COUNT, SUM, MIN, MAX, COUNT_DISTINCT ->
                                 measure.kind().name();
                         })
@@ -100,6 +101,7 @@ final class Descriptors {
                             case COUNT_DISTINCT -> "bitmap";
                             case APPROX_COUNT_DISTINCT -> "hllc";
                             case APPROX_PERCENTILE -> "percentile";
+                            case VARIANCE -> "stddev_sum";
                             case COUNT, SUM, MIN, MAX ->
                                 Ascii.toLowerCase(
                                         JdbcMetadata.typeName(measure.function().resultType()));
