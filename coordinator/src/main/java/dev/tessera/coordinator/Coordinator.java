@@ -94,17 +94,17 @@ public final class Coordinator implements AutoCloseable {
             Supplier<ServerAddress> server,
             MergeSettings merge,
             ScheduledBuild.Pauses pauses,
-            Oversight.Settings oversight,
-            Clock clock) {}
+            Oversight.Settings oversight) {}
 
     public Coordinator(
             Storage storage, Tenancy tenancy, DictionaryService dictionaries, FlinkCluster flink, Settings settings) {
-        Clock clock = settings.clock();
+        storage.clock().resume();
+        Clock clock = storage.clock().latest();
         this.permissions = tenancy.permissions();
         this.sources = new ProjectSources(storage.storeSettings().hadoop());
         this.stores = new StoreChoice(storage, tenancy.projects());
         this.storage = storage;
-        this.expiry = new Expiry(storage.catalog(), clock);
+        this.expiry = new Expiry(storage.catalog(), storage.clock().earliest(), clock);
 
         this.ledger = new StreamLedger(storage.catalog(), storage.database(), storage.json(), clock);
         this.switches = tenancy.switches();
@@ -137,10 +137,10 @@ public final class Coordinator implements AutoCloseable {
         Tuning tuning = new Tuning(storage.catalog(), oversight.advisor(), merger);
         this.jobs = new Jobs(
                 new JobTable(storage.database(), storage.json()),
-                new JobWork(storage, views, builds, scheduled, merger, tuning, quotas, permissions, clock),
+                new JobWork(storage, views, builds, scheduled, merger, tuning, quotas, permissions, expiry),
                 clock);
         this.enforcer = new SourceEnforcer(storage, permissions, ledger, jobs);
-        this.scheduler = new Scheduler(storage.database(), switches, jobs, clock);
+        this.scheduler = new Scheduler(storage.database(), switches, jobs, storage.clock());
         this.drafts = new Drafts(sources);
         this.admin = new CubeAdmin(
                 storage,
@@ -165,6 +165,7 @@ public final class Coordinator implements AutoCloseable {
     /** Resumes jobs and streams. Their tasks call the server, which must be listening. */
     public void start() {
         resume();
+        background.repeat("saving of the time", Duration.ofSeconds(15), storage.clock()::save);
         Supplier<List<CubeState>> all = storage.catalog()::cubes;
         background.repeatForEach("first stream start", Duration.ofSeconds(2), all, streams::startIfNew);
         background.repeatForEach("check of allowed sources", Duration.ofSeconds(2), all, enforcer::stopStreamIfRefused);

@@ -18,7 +18,6 @@ import dev.tessera.merge.Expiry;
 import dev.tessera.merge.Merger;
 import dev.tessera.merge.Rollback;
 import dev.tessera.store.catalog.Leases;
-import java.time.Clock;
 import java.util.List;
 
 /** What each kind of job does. */
@@ -31,7 +30,7 @@ final class JobWork implements Jobs.Work {
     private final Tuning tuning;
     private final Quotas quotas;
     private final SourcePermissions permissions;
-    private final Clock clock;
+    private final Expiry expiry;
 
     JobWork(
             Storage storage,
@@ -42,7 +41,7 @@ final class JobWork implements Jobs.Work {
             Tuning tuning,
             Quotas quotas,
             SourcePermissions permissions,
-            Clock clock) {
+            Expiry expiry) {
         this.storage = storage;
         this.views = views;
         this.builds = builds;
@@ -51,7 +50,7 @@ final class JobWork implements Jobs.Work {
         this.tuning = tuning;
         this.quotas = quotas;
         this.permissions = permissions;
-        this.clock = clock;
+        this.expiry = expiry;
     }
 
     @Override
@@ -70,7 +69,8 @@ final class JobWork implements Jobs.Work {
             case ROLLBACK ->
                 "Rolled back "
                         + TimeRange.describe(
-                                new Rollback(storage.catalog(), clock).run(request.cubeId(), request.range()))
+                                new Rollback(storage.catalog(), storage.clock().earliest())
+                                        .run(request.cubeId(), request.range()))
                         + ".";
         };
     }
@@ -94,7 +94,7 @@ final class JobWork implements Jobs.Work {
         String cubeId = request.cubeId();
         int before = views.segments(storage.catalog().byId(cubeId)).size();
         progress.step("Merging", 0);
-        new Expiry(storage.catalog(), clock).run(cubeId);
+        expiry.run(cubeId);
         int written = request.range().equals(TimeRange.ALL)
                 ? merger.sealAll(cubeId) + merger.mergeDue(cubeId)
                 : merger.mergeRange(cubeId, request.range());

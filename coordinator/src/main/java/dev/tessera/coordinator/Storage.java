@@ -1,5 +1,6 @@
 package dev.tessera.coordinator;
 
+import com.google.common.base.Ticker;
 import dev.tessera.merge.Cuts;
 import dev.tessera.store.Json;
 import dev.tessera.store.blob.Installation;
@@ -8,6 +9,7 @@ import dev.tessera.store.blob.Stores;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.SteadyClock;
 import dev.tessera.store.part.PartStore;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -16,6 +18,7 @@ import java.time.Clock;
 public record Storage(
         Database database,
         Json json,
+        SteadyClock clock,
         Catalog catalog,
         Leases leases,
         Cuts cuts,
@@ -25,12 +28,14 @@ public record Storage(
         PartStore parts) {
     public static Storage over(Database database, StoreSettings store, Path cache, Clock clock) {
         Json json = new Json();
-        Catalog catalog = new Catalog(database, json, clock);
+        SteadyClock steady = new SteadyClock(database, clock, Ticker.systemTicker());
+        Catalog catalog = new Catalog(database, json, steady.latest());
         String installation = Installation.id(database);
         Stores blobs = store.open(installation, cache);
         return new Storage(
                 database,
                 json,
+                steady,
                 catalog,
                 catalog.leases(),
                 new Cuts(catalog),

@@ -23,7 +23,7 @@ public final class Tenancy implements AutoCloseable {
         this.projects = new ProjectTable(storage.database(), storage.json());
         this.permissions = new SourcePermissions(projects, new CubeFiles(storage.database(), storage.json()));
         this.usage = new UsageLog(storage.database().unfenced(), clock);
-        this.quotas = new Quotas(storage.catalog(), projects, usage, clock);
+        this.quotas = new Quotas(storage.catalog(), projects, usage);
         background.repeat("usage accounting", Duration.ofSeconds(10), usage::flush);
     }
 

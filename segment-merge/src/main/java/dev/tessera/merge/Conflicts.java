@@ -4,6 +4,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.timeline.CubeState;
 import java.util.function.Supplier;
 
 /** Work that plans from the catalog and then commits is simply done again if another commit got there first. */
@@ -11,6 +12,12 @@ final class Conflicts {
     private static final int MAX_RETRIES = 5;
 
     private Conflicts() {}
+
+    static void requireSameDefinition(CubeState planned, CubeState current) {
+        if (current.definition() != planned.definition()) {
+            throw new TesseraException(ErrorCode.CONFLICT, "Cube " + planned.name() + " was changed meanwhile");
+        }
+    }
 
     static <T> T retry(Supplier<T> work) {
         RetryPolicy<T> policy = RetryPolicy.<T>builder()

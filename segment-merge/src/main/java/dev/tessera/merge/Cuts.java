@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The versions at which running builds will cut the stream, when late events are appended. Stream data from before a cut
- * will be shadowed and data from after it will not, so the two must not be merged meanwhile.
+ * The versions at which running builds began. Stream data from before such a cut will be replaced and data from after it
+ * will be late, so the two must not be merged meanwhile.
  */
 public final class Cuts {
     private final Catalog catalog;

@@ -1,83 +1,103 @@
 package dev.tessera.merge;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Maps;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Portion;
-import dev.tessera.core.timeline.Segment;
-import dev.tessera.core.timeline.Slice;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
-/** Drops what can no longer be rolled back to, and what is past the cube's retention. Collection then frees the files. */
+/**
+ * Drops what can no longer be rolled back to, and what is past the cube's retention. Collection then frees the files.
+ *
+ * <p>A period past the retention is first only marked as expired. It comes back if it is within the retention again, after
+ * a change to the cube or to the clock, and is dropped when it has been expired for the grace period.
+ */
 public final class Expiry {
-    private final Catalog catalog;
-    private final Clock clock;
+    /** More than a clock is set back by when it is only being kept right. */
+    private static final Duration JITTER = Duration.ofMinutes(1);
 
-    public Expiry(Catalog catalog, Clock clock) {
+    private final Catalog catalog;
+    private final Clock earliest;
+    private final Clock latest;
+
+    /** The clocks are the two of a {@link dev.tessera.store.catalog.SteadyClock}. */
+    public Expiry(Catalog catalog, Clock earliest, Clock latest) {
         this.catalog = catalog;
-        this.clock = clock;
+        this.earliest = earliest;
+        this.latest = latest;
     }
 
-    /** Plans again if the cube's segments change meanwhile. Returns the number of portions dropped. */
+    /** Plans again if the cube changes meanwhile. Returns the number of portions dropped. */
     public int run(String cubeId) {
         return Conflicts.retry(() -> catalog.findById(cubeId).map(this::expire).orElse(0));
     }
 
     private int expire(CubeState cube) {
-        Instant now = clock.instant();
-        Lifecycle lifecycle = cube.model().lifecycle();
+        Instant now = earliest.instant();
+        Instant stamp = latest.instant();
+        CubeModel model = cube.model();
+        Lifecycle lifecycle = model.lifecycle();
         Map<TimeRange, List<Portion>> reachable =
                 Maps.transformValues(cube.timeline().builds(), builds -> fromFloor(builds, lifecycle, now));
-        long keepAfter = retainedAfter(cube.model(), now);
+        Set<Portion> dropped = new HashSet<>();
         Set<Portion> floors = new HashSet<>();
-        Predicate<Portion> expired = portion -> {
+        // A period goes as a whole, or a longer retention could bring back a part of it.
+        Set<TimeRange> over = new HashSet<>();
+        for (Portion portion : cube.timeline().portions().toList()) {
             List<Portion> builds = reachable.getOrDefault(portion.period(), List.of());
-            boolean buried = !builds.isEmpty()
+            if (!builds.isEmpty()
                     && portion.pastGrace(lifecycle, now)
-                    && builds.stream().allMatch(build -> build.shadows(portion));
-            if (buried) {
+                    && builds.stream().allMatch(build -> build.shadows(portion) && !build.mayLack(portion))) {
+                dropped.add(portion);
                 floors.add(builds.get(0));
             }
-            return buried || portion.period().to() <= keepAfter;
-        };
-        int dropped = (int) cube.timeline().segments().stream()
-                .flatMap(segment -> segment.portions().stream())
-                .filter(expired)
-                .count();
-        // Settling each floor in the same commit makes a concurrent rollback conflict, and a later one refuse.
-        List<Slice> removed = new ArrayList<>();
-        List<Segment> added = new ArrayList<>();
-        for (Segment segment :
-                dropped == 0 ? List.<Segment>of() : cube.timeline().segments()) {
-            List<Portion> kept = segment.portions().stream()
-                    .filter(expired.negate())
-                    .map(portion -> floors.contains(portion) ? portion.settle() : portion)
-                    .toList();
-            if (!kept.equals(segment.portions())) {
-                removed.add(Slice.of(segment));
-                if (!kept.isEmpty()) {
-                    added.add(segment.withPortions(kept));
-                }
+            if (model.pastRetention(portion.period(), now)
+                    && !requireNonNullElse(portion.expiredAt(), now)
+                            .plus(lifecycle.grace())
+                            .isAfter(now)) {
+                over.add(portion.period());
             }
         }
-        if (dropped > 0) {
-            catalog.commit(Commit.replace(cube.id(), removed, added));
+        cube.timeline()
+                .portions()
+                .filter(portion -> over.contains(portion.period()))
+                .forEach(dropped::add);
+        // Settling each floor in the same commit makes a concurrent rollback conflict, and a later one refuse.
+        Commit commit = Commit.editing(
+                cube,
+                portion -> dropped.contains(portion)
+                        ? Optional.empty()
+                        : Optional.of(dated(
+                                floors.contains(portion) ? portion.settle() : portion,
+                                model.pastRetention(portion.period(), now),
+                                stamp)));
+        if (!commit.removed().isEmpty()) {
+            catalog.commit(commit, (transaction, current) -> Conflicts.requireSameDefinition(cube, current));
         }
-        return dropped;
+        return dropped.size();
+    }
+
+    /** A time that was stored while the clock was a year ahead becomes now, or sealing and grace would wait a year. */
+    private static Portion dated(Portion portion, boolean expired, Instant now) {
+        UnaryOperator<Instant> notAhead = time -> time.isAfter(now.plus(JITTER)) ? now : time;
+        return portion.withTimes(
+                notAhead.apply(portion.publishedAt()),
+                expired ? notAhead.apply(requireNonNullElse(portion.expiredAt(), now)) : null);
     }
 
     /**
@@ -94,11 +114,5 @@ public final class Expiry {
                 .filter(build -> build.version() >= floor)
                 .sorted(Comparator.comparingLong(Portion::version))
                 .toList();
-    }
-
-    private static long retainedAfter(CubeModel model, Instant now) {
-        TimeSpec time = model.time();
-        Duration retention = model.lifecycle().retention();
-        return time == null || retention == null ? Long.MIN_VALUE : time.wallClock(now.minus(retention));
     }
 }

@@ -41,7 +41,7 @@ final class MergePlanner {
     private final Map<TimeRange, List<Portion>> builds;
 
     /** Stream data that any build or rollback shows or hides as a whole. */
-    private record Stratum(TimeRange period, long cutsBefore, List<Set<String>> fields) {}
+    private record Stratum(TimeRange period, long cutsBefore, boolean expired, List<Set<String>> fields) {}
 
     private record Window(long index, Origin origin, List<Set<String>> fields) {}
 
@@ -86,10 +86,6 @@ final class MergePlanner {
 
     /** Everything sealed in a range as one rewrite, or none if that is one segment already. */
     List<List<Slice>> range(TimeRange range) {
-        if (!cuts.isEmpty()) {
-            throw new TesseraException(
-                    ErrorCode.CONFLICT, "Cube " + cube.name() + " is being built; merge when that has ended");
-        }
         List<Slice> slices = mergeable(cube.timeline().visible(range));
         if (slices.stream()
                         .map(Slice::segment)
@@ -141,7 +137,7 @@ final class MergePlanner {
     }
 
     private List<List<Slice>> acrossPeriods(Duration span) {
-        if (cube.model().time() == null || !cuts.isEmpty()) {
+        if (cube.model().time() == null) {
             return List.of();
         }
         long length = TimeUnit.MICROSECONDS.convert(span);
@@ -181,15 +177,15 @@ final class MergePlanner {
                 .toList();
     }
 
-    /** Late events beside a build stay apart from it, so that it can be rolled back or repeated. */
+    /** Late events stay apart from a build, so that it can be rolled back or repeated; so do those that one under way will find late. */
     private List<Slice> mergeable(List<Slice> visible) {
         return visible.stream()
                 .filter(slice -> !slice.segment().delta())
-                .flatMap(
-                        slice -> slice
-                                .filter(portion ->
-                                        portion.origin() == Origin.BATCH || !builds.containsKey(portion.period()))
-                                .stream())
+                .flatMap(slice -> slice
+                        .filter(portion -> portion.origin() == Origin.BATCH
+                                || (!builds.containsKey(portion.period())
+                                        && cuts.stream().allMatch(cut -> portion.version() <= cut)))
+                        .stream())
                 .toList();
     }
 
@@ -204,11 +200,12 @@ final class MergePlanner {
                 long cutsBefore = Stream.concat(
                                 cuts.stream(),
                                 builds.getOrDefault(portion.period(), List.of()).stream()
-                                        .map(build -> Math.min(build.version(), build.shadowsThrough())))
+                                        .flatMap(build -> Stream.of(
+                                                build.effectiveBaseline().version(), build.shadowsThrough())))
                         .filter(cut -> cut < portion.version())
                         .count();
                 strata.computeIfAbsent(
-                                new Stratum(portion.period(), cutsBefore, fields.apply(segment)),
+                                new Stratum(portion.period(), cutsBefore, portion.expired(), fields.apply(segment)),
                                 stratum -> new ArrayList<>())
                         .add(Slice.of(segment));
             }

@@ -168,12 +168,7 @@ public final class Merger {
     }
 
     private void commit(CubeState planned, Commit commit) {
-        catalog.commit(commit, (transaction, current) -> {
-            // The rewrite left out fields that the cube had dropped, and it may want them again.
-            if (current.definition() != planned.definition()) {
-                throw new TesseraException(
-                        ErrorCode.CONFLICT, "Cube " + planned.name() + " was changed while it was being merged");
-            }
-        });
+        // The rewrite left out fields that the cube had dropped, and it may want them again.
+        catalog.commit(commit, (transaction, current) -> Conflicts.requireSameDefinition(planned, current));
     }
 }

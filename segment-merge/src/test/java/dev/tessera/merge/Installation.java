@@ -107,6 +107,14 @@ final class Installation implements AutoCloseable {
         return catalog.byId(cubeId);
     }
 
+    void redefine(Lifecycle lifecycle) {
+        catalog.redefine(cubeId, model(lifecycle), Map.of());
+    }
+
+    int expire() {
+        return new Expiry(catalog, clock, clock).run(cubeId);
+    }
+
     static TimeRange days(long from, long to) {
         return new TimeRange(from * DAY, to * DAY);
     }

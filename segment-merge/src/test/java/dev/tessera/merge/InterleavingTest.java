@@ -22,11 +22,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.LongConsumer;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -45,6 +46,7 @@ class InterleavingTest {
 
     private final Map<Long, List<Streamed>> streamed = new HashMap<>();
     private final Map<Long, Deque<Build>> builds = new HashMap<>();
+    private final Set<Long> expired = new HashSet<>();
     private final List<Reader> readers = new ArrayList<>();
     private SplittableRandom random;
     private Installation server;
@@ -180,6 +182,10 @@ class InterleavingTest {
 
     /** Now and then the database fails, or the server crashes just after the transaction. */
     private void commit(Commit commit, LongConsumer tookEffect) {
+        // What a period that has expired makes of new data is left to ExpiryTest.
+        if (expired.contains(commit.added().get(0).written().get(0).from() / Installation.DAY)) {
+            return;
+        }
         int roll = random.nextInt(10);
         long version = server.cube().version() + 1;
         if (roll == 0) {
@@ -213,11 +219,17 @@ class InterleavingTest {
     }
 
     private void expire() {
-        new Expiry(server.catalog, server.clock).run(server.cubeId);
-        Predicate<Long> tooOld = day ->
-                !Instant.EPOCH.plus(Duration.ofDays(day + 1)).plus(RETENTION).isAfter(server.now);
-        streamed.keySet().removeIf(tooOld);
-        builds.keySet().removeIf(tooOld);
+        server.expire();
+        LongStream.range(0, DAYS)
+                .filter(day -> !Instant.EPOCH
+                        .plus(Duration.ofDays(day + 1))
+                        .plus(RETENTION)
+                        .isAfter(server.now))
+                .forEach(day -> {
+                    expired.add(day);
+                    streamed.remove(day);
+                    builds.remove(day);
+                });
     }
 
     private void read() {

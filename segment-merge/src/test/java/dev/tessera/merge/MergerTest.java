@@ -73,7 +73,7 @@ class MergerTest {
         add(Origin.STREAM, 3);
         add(Origin.BATCH, 3);
         server.now = server.now.plus(Duration.ofDays(3));
-        assertThat(new Expiry(server.catalog, server.clock).run(server.cubeId)).isOne();
+        assertThat(server.expire()).isOne();
 
         server.now = server.now.minus(Duration.ofDays(3));
         assertThatThrownBy(() -> new Rollback(server.catalog, server.clock).run(server.cubeId, Installation.days(3, 4)))
@@ -85,7 +85,7 @@ class MergerTest {
         for (int night = 0; night < 10; night++) {
             server.now = server.now.plus(Duration.ofDays(1));
             add(Origin.BATCH, 3);
-            new Expiry(server.catalog, server.clock).run(server.cubeId);
+            server.expire();
         }
         assertThat(server.cube().timeline().segments()).hasSize(4);
     }

@@ -62,8 +62,7 @@ final class CoordinatorSide implements Cluster.Duty {
                         base::address,
                         settings.merge(),
                         settings.pauses(),
-                        settings.operations().oversight(),
-                        settings.clock()));
+                        settings.operations().oversight()));
         term.register(coordinator::close);
         term.register(queries.diagnostics().metrics().watch(coordinator));
         coordinator.start();

@@ -23,6 +23,7 @@ final class CatalogTables {
     private static final Set<String> LEFT_OUT = Set.of(
             "flyway_schema_history",
             "installation",
+            "steady_clock",
             "admin_token",
             "node",
             "coordinator",

@@ -102,17 +102,11 @@ public final class Builds {
         }
         quotas.requireRoom(model.project());
         awaitStream(cube, progress);
-        try (Cuts.Cut cut = model.lifecycle().late() == Lifecycle.Late.APPEND
-                ? storage.cuts().open(cube.id())
-                : null) {
+        try (Cuts.Cut cut = storage.cuts().open(cube.id())) {
             progress.step("Listing the source", 0);
             CubeDefinition definition = stores.definition(cube, lookups.snapshots(model, cube.lookups()));
             Publisher.Context context = new Publisher.Context(
-                    definition,
-                    order,
-                    launcher.list(model, order.span()),
-                    cut == null ? Long.MAX_VALUE : cut.version(),
-                    progress);
+                    definition, order, launcher.list(model, order.span()), cut.version(), progress);
             Publisher publisher = new Publisher(storage.catalog(), storage.parts(), tables, clock, context);
             BuildSession session = launcher.run(context, publisher);
             publisher.publishEmptyPeriods();

@@ -7,6 +7,7 @@ import dev.tessera.batch.Reconciliation;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
@@ -45,9 +46,8 @@ final class Publisher {
     private final List<Reconciliation> published = new ArrayList<>();
     private final List<Reconciliation> heldBack = new ArrayList<>();
 
-    /** {@code shadowsThrough} is the last version whose stream data the build replaces. */
-    record Context(
-            CubeDefinition cube, BuildOrder order, SourceListing source, long shadowsThrough, JobProgress progress) {}
+    /** {@code began} is the cube's version before the source was listed; stream data committed after it is late. */
+    record Context(CubeDefinition cube, BuildOrder order, SourceListing source, long began, JobProgress progress) {}
 
     Publisher(Catalog catalog, SegmentSource segments, BuildTables tables, Clock clock, Context build) {
         this.catalog = catalog;
@@ -66,8 +66,10 @@ final class Publisher {
         Map<String, Long> incarnations = new HashMap<>();
         for (BuildSession.BuiltPeriod built : periods) {
             handled.add(built.portion().period());
+            Portion portion = cube.timeline().withBaseline(built.portion(), build.began());
+            boolean appends = build.cube().model().lifecycle().late() == Lifecycle.Late.APPEND;
             Segment segment =
-                    segmentOf(List.of(built.portion().shadowingThrough(build.shadowsThrough())), built.parts());
+                    segmentOf(List.of(appends ? portion.shadowingThrough(build.began()) : portion), built.parts());
             Reconciliation reconciliation = Reconciliation.of(cube, segment, segments);
             if (build.order().force()
                     || !reconciliation.fallsShort(cube.model().lifecycle().minRatio())) {

@@ -7,6 +7,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.timeline.CubeState;
 import java.time.Clock;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -65,7 +66,7 @@ public final class HealthSummary {
     public void sendIfDue() {
         LocalDateTime now = LocalDateTime.ofInstant(clock.instant(), ZoneOffset.UTC);
         String today = now.toLocalDate().toString();
-        if (settings.dailyAt() == null || now.toLocalTime().isBefore(settings.dailyAt()) || sentOn(today)) {
+        if (settings.dailyAt() == null || now.toLocalTime().isBefore(settings.dailyAt()) || sentOn(now.toLocalDate())) {
             return;
         }
         sendAll().failures().forEach(failure -> LOG.warn("The daily health summary was not delivered. {}", failure));
@@ -112,9 +113,13 @@ public final class HealthSummary {
         return new Sent(letters.size() - failures.size(), failures);
     }
 
-    private boolean sentOn(String day) {
+    /** Another server's clock may be past midnight already. One that was further ahead was wrong. */
+    private boolean sentOn(LocalDate day) {
         return storage.database()
-                .read(handle -> handle.select("SELECT day FROM health_summary WHERE day >= ?", day)
+                .read(handle -> handle.select(
+                                "SELECT day FROM health_summary WHERE day IN (?, ?)",
+                                day.toString(),
+                                day.plusDays(1).toString())
                         .mapTo(String.class)
                         .findFirst())
                 .isPresent();

@@ -26,6 +26,13 @@ public final class JobTable {
 
     void insert(JobRequest request, Job job) {
         database.write(handle -> {
+            // Jobs from while the clock was ahead move back, in order, to just before this one.
+            handle.execute(
+                    "UPDATE job SET created_ms = created_ms - (SELECT MAX(created_ms) FROM job WHERE cube_id = ?) + ? WHERE cube_id = ? AND created_ms > ?",
+                    request.cubeId(),
+                    job.created().toEpochMilli() - 1,
+                    request.cubeId(),
+                    job.created().toEpochMilli());
             handle.execute(
                     "INSERT INTO job (id, cube_id, created_ms, active, request, body) VALUES (?, ?, ?, TRUE, ?, ?)",
                     job.id(),

@@ -9,7 +9,6 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.store.catalog.Catalog;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +29,7 @@ public final class Quotas {
     private final Catalog catalog;
     private final ProjectTable projects;
     private final UsageLog usage;
-    private final Clock clock;
+
     private final Map<String, AtomicInteger> queries = new ConcurrentHashMap<>();
 
     /** By project, the jobs at work and then those that wait, in the order that they came. */
@@ -48,11 +47,10 @@ public final class Quotas {
         String run() throws InterruptedException;
     }
 
-    public Quotas(Catalog catalog, ProjectTable projects, UsageLog usage, Clock clock) {
+    public Quotas(Catalog catalog, ProjectTable projects, UsageLog usage) {
         this.catalog = catalog;
         this.projects = projects;
         this.usage = usage;
-        this.clock = clock;
     }
 
     /** Refuses at once if the project runs as many queries as it may. */
@@ -92,11 +90,13 @@ public final class Quotas {
         String project = catalog.byId(cubeId).model().project();
         try {
             awaitTurn(project);
-            long start = clock.millis();
+            Stopwatch working = Stopwatch.createStarted();
             try {
                 return work.run();
             } finally {
-                usage.add(project, new UsageLog.Usage(0, 0, 0, 0, 1, clock.millis() - start));
+                usage.add(
+                        project,
+                        new UsageLog.Usage(0, 0, 0, 0, 1, working.elapsed().toMillis()));
             }
         } finally {
             leave(project);

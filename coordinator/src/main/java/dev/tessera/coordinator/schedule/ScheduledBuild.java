@@ -107,9 +107,10 @@ public final class ScheduledBuild {
         Instant due = firstDue;
         for (CubeState cube = catalog.byId(cubeId); scheduled.test(cube); cube = catalog.byId(cubeId)) {
             permissions.requireBuild(cube);
-            // No other run starts while this one waits, so it takes over their work.
+            // No other run starts while this one waits, so it takes over their work. It also follows a clock that is
+            // set back.
             Instant latest = Scheduler.latest(cube.model(), clock.instant()).orElse(due);
-            if (latest.isAfter(due)) {
+            if (!latest.equals(due)) {
                 due = latest;
                 tried.clear();
             }

@@ -13,7 +13,8 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.catalog.Database;
-import java.time.Clock;
+import dev.tessera.store.catalog.SteadyClock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -24,16 +25,19 @@ import java.util.Optional;
 
 /** Starts a job whenever a cube's {@code cron} comes due. Times missed while the server was down are made up for once. */
 public final class Scheduler {
+    /** More than a clock is set back by when it is only being kept right. */
+    private static final Duration JITTER = Duration.ofMinutes(1);
+
     private final Database database;
     private final CubeSwitches switches;
     private final Jobs jobs;
-    private final Clock clock;
+    private final SteadyClock clock;
     /** By cube id; saves reading the catalog and parsing on every tick. */
     private final Map<String, Upcoming> upcoming = new HashMap<>();
 
-    private record Upcoming(long definition, Instant due) {}
+    private record Upcoming(long definition, Instant through, Instant due) {}
 
-    public Scheduler(Database database, CubeSwitches switches, Jobs jobs, Clock clock) {
+    public Scheduler(Database database, CubeSwitches switches, Jobs jobs, SteadyClock clock) {
         this.database = database;
         this.switches = switches;
         this.jobs = jobs;
@@ -44,13 +48,18 @@ public final class Scheduler {
         if (!switches.scheduled(cube)) {
             return;
         }
-        Instant now = clock.instant();
+        // After a leap, a build would replace a stream's period that has not ended. Waiting costs nothing, since the
+        // stream answers.
+        Instant now = (cube.model().fact().stream() == null ? clock.latest() : clock.earliest()).instant();
         Upcoming next = upcoming.get(cube.id());
         if (next == null || next.definition() != cube.definition()) {
-            next = new Upcoming(cube.definition(), next(cube.model(), actedThrough(cube, now)));
+            Instant through = actedThrough(cube, now);
+            next = new Upcoming(cube.definition(), through, next(cube.model(), through));
             upcoming.put(cube.id(), next);
         }
-        if (!next.due().isAfter(now) && !jobs.active(cube.id(), JobRequest.Kind.SCHEDULED_BUILD)) {
+        // The last run was made while the clock was ahead, and says nothing of the times that have really passed.
+        boolean setBack = next.through().isAfter(now.plus(JITTER));
+        if ((setBack || !next.due().isAfter(now)) && !jobs.active(cube.id(), JobRequest.Kind.SCHEDULED_BUILD)) {
             Instant due = latest(cube.model(), now).orElse(next.due());
             jobs.submit(
                     cube,

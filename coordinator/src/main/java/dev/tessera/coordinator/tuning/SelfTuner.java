@@ -60,7 +60,8 @@ public final class SelfTuner {
     /** Waits for the job that it starts, so that cubes are tuned one at a time. */
     public void consider(CubeState cube) {
         Instant tunedAt = cube.model().cuboids().workload().tunedAt();
-        boolean resting = tunedAt != null && tunedAt.plus(REST).isAfter(clock.instant());
+        boolean resting = tunedAt != null
+                && Duration.between(tunedAt, clock.instant()).abs().compareTo(REST) < 0;
         if (resting || !advisor.automatic(cube.model()) || jobs.unfinished(Set.of(cube.id())) > 0 || !worthIt(cube)) {
             return;
         }

@@ -1,6 +1,8 @@
 package dev.tessera.core.model;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,12 @@ public record CubeModel(
     /** The period that starts at or before a wall-clock time. A cube without time has one period. */
     public TimeRange periodOf(long micros) {
         return time == null ? TimeRange.ALL : time.period().rangeOf(micros);
+    }
+
+    /** Whether a period ended the {@code retention} ago, or longer. */
+    public boolean pastRetention(TimeRange period, Instant now) {
+        Duration retention = lifecycle.retention();
+        return time != null && retention != null && period.to() <= time.wallClock(now.minus(retention));
     }
 
     /** The periods that overlap a bounded range, in order. */

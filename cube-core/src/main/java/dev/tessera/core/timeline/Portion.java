@@ -8,6 +8,7 @@ import dev.tessera.core.model.TimeRange;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one segment holds of one period: the unit that is shadowed, rolled back and dropped. Merging keeps portions
@@ -19,6 +20,8 @@ import java.util.TreeMap;
  * @param publishedAt when that was
  * @param shadowsThrough for a batch portion, the last version whose stream data it replaces
  * @param settled for a batch portion, whether what it replaced has been dropped
+ * @param baseline for a batch portion, what tells late events from those that it has; null if that is its own commit
+ * @param expiredAt when it was found to be past the retention; null while it is not
  */
 public record Portion(
         @JsonProperty("period") TimeRange period,
@@ -28,23 +31,62 @@ public record Portion(
         @JsonProperty("version") long version,
         @JsonProperty("published_at") Instant publishedAt,
         @JsonProperty("shadows_through") long shadowsThrough,
-        @JsonProperty("settled") boolean settled) {
+        @JsonProperty("settled") boolean settled,
+        @JsonProperty("baseline") @Nullable Baseline baseline,
+        @JsonProperty("expired_at") @Nullable Instant expiredAt) {
     /** The version of a portion that the catalog has yet to stamp. */
     public static final long UNPUBLISHED = 0;
 
+    /**
+     * The last build of a period that is known to have had all the stream's events.
+     *
+     * @param version the cube's when that build began; stream data committed later is late
+     * @param rows that it had
+     */
+    public record Baseline(
+            @JsonProperty("version") long version,
+            @JsonProperty("rows") long rows) {}
+
     public static Portion unpublished(TimeRange period, Origin origin, long rows, Map<String, Long> misses) {
-        return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Long.MAX_VALUE, false);
+        return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Long.MAX_VALUE, false, null, null);
     }
 
     public Portion published(long newVersion, Instant now) {
         return version == UNPUBLISHED
-                ? new Portion(period, origin, rows, misses, newVersion, now, shadowsThrough, settled)
+                ? new Portion(
+                        period, origin, rows, misses, newVersion, now, shadowsThrough, settled, baseline, expiredAt)
                 : this;
     }
 
     /** This batch portion, leaving stream data committed after a version visible beside it. */
     public Portion shadowingThrough(long lastVersion) {
-        return new Portion(period, origin, rows, misses, version, publishedAt, lastVersion, settled);
+        return new Portion(
+                period, origin, rows, misses, version, publishedAt, lastVersion, settled, baseline, expiredAt);
+    }
+
+    public Portion withBaseline(Baseline newBaseline) {
+        return new Portion(
+                period, origin, rows, misses, version, publishedAt, shadowsThrough, settled, newBaseline, expiredAt);
+    }
+
+    public Portion withTimes(Instant published, @Nullable Instant expired) {
+        return new Portion(
+                period, origin, rows, misses, version, published, shadowsThrough, settled, baseline, expired);
+    }
+
+    public Baseline effectiveBaseline() {
+        return baseline == null ? new Baseline(Math.min(version, shadowsThrough), rows) : baseline;
+    }
+
+    /** Whether another portion of this batch portion's period has stream events that this one may lack. */
+    public boolean mayLack(Portion other) {
+        return other.origin == Origin.STREAM
+                && other.rows > 0
+                && other.version > effectiveBaseline().version();
+    }
+
+    public boolean expired() {
+        return expiredAt != null;
     }
 
     /** Whether this batch portion, were it the latest of its period, would hide another portion of that period. */
@@ -53,7 +95,8 @@ public record Portion(
     }
 
     public Portion settle() {
-        return new Portion(period, origin, rows, misses, version, publishedAt, shadowsThrough, true);
+        return new Portion(
+                period, origin, rows, misses, version, publishedAt, shadowsThrough, true, baseline, expiredAt);
     }
 
     /** Whether the grace period, in which it can be rolled back, is over. */
@@ -75,6 +118,8 @@ public record Portion(
                 later.version,
                 later.publishedAt,
                 shadowsThrough,
-                settled);
+                settled,
+                baseline,
+                expiredAt);
     }
 }

@@ -15,11 +15,13 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The segments of a cube at one version, and the only judge of what is visible. In each period the latest batch portion
  * shadows earlier ones and the stream data, by default even that which comes later; without one, all stream portions are
- * visible. So a build adds a portion and a rollback removes one, and neither rewrites anything.
+ * visible. So a build adds a portion and a rollback removes one, and neither rewrites anything. An expired portion is
+ * neither visible nor hidden; it is only kept, so that it can come back.
  *
  * <p>Immutable and free of I/O. Making one takes time linear in the portions.
  */
@@ -45,8 +47,8 @@ public final class Timeline {
                 }
             }
         }
-        this.visible = slices(portion -> shadowOf(portion).isEmpty());
-        this.hidden = slices(portion -> shadowOf(portion).isPresent());
+        this.visible = slices(portion -> !portion.expired() && shadowOf(portion).isEmpty());
+        this.hidden = slices(portion -> !portion.expired() && shadowOf(portion).isPresent());
     }
 
     /** In time order, as are all lists here. */
@@ -76,20 +78,47 @@ public final class Timeline {
         return latest != null && latest.shadows(portion) ? Optional.of(latest) : Optional.empty();
     }
 
-    /** The stream portions with rows that came after the build that hides them. */
+    /** The stream portions that are hidden by a build which may lack their events. */
     public List<Portion> heldLate() {
         return hidden.stream()
                 .flatMap(slice -> slice.portions().stream())
-                .filter(portion -> portion.origin() == Origin.STREAM
-                        && portion.rows() > 0
-                        && portion.version() > shadowOf(portion).orElseThrow().version())
+                .filter(portion -> shadowOf(portion).orElseThrow().mayLack(portion))
                 .toList();
+    }
+
+    /**
+     * A period's new build with its baseline. Events have no identity, so a build counts as having taken in the late ones
+     * only if it has grown by as many rows: after a build of 100 rows and 2 late events, one of 102 has, and one of 101 has
+     * not.
+     *
+     * @param began the cube's version before the build listed its source
+     */
+    public Portion withBaseline(Portion built, long began) {
+        Portion last = latestBatch.get(built.period());
+        long late = last == null
+                ? 0
+                : portions()
+                        .filter(portion -> portion.period().equals(built.period())
+                                && portion.version() <= began
+                                && last.mayLack(portion))
+                        .mapToLong(Portion::rows)
+                        .sum();
+        return built.withBaseline(
+                last == null
+                                || late == 0
+                                || built.rows() >= last.effectiveBaseline().rows() + late
+                        ? new Portion.Baseline(began, built.rows())
+                        : last.effectiveBaseline());
+    }
+
+    /** Those of all segments, hidden and expired ones too. */
+    public Stream<Portion> portions() {
+        return segments.stream().flatMap(segment -> segment.portions().stream());
     }
 
     /** The batch portions of each period, shadowed or not. */
     public Map<TimeRange, List<Portion>> builds() {
-        return segments.stream()
-                .flatMap(segment -> segment.portions().stream())
+        return portions()
                 .filter(portion -> portion.origin() == Origin.BATCH)
                 .collect(Collectors.groupingBy(Portion::period));
     }

@@ -241,8 +241,7 @@ public final class Catalog {
         Set<String> claimed = unreferenced(keys);
         claimed.removeAll(published);
         if (!claimed.isEmpty()) {
-            database.write(handle -> tables.tombstone(
-                    handle, claimed, clock.instant(), clock.instant().minus(TOMBSTONE_LIFE)));
+            database.write(handle -> tables.tombstone(handle, claimed, clock.instant(), TOMBSTONE_LIFE));
         }
         return claimed;
     }

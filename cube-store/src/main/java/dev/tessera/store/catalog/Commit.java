@@ -1,10 +1,15 @@
 package dev.tessera.store.catalog;
 
+import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +28,25 @@ public record Commit(
         Map<String, PartRef> lookups) {
     public static Commit replace(String cubeId, List<Slice> removed, List<Segment> added) {
         return new Commit(cubeId, removed, added, Map.of(), Map.of());
+    }
+
+    /** Changes what the catalog says of some portions, and removes those that the function gives nothing for. */
+    public static Commit editing(CubeState cube, Function<Portion, Optional<Portion>> edit) {
+        List<Slice> removed = new ArrayList<>();
+        List<Segment> added = new ArrayList<>();
+        for (Segment segment : cube.timeline().segments()) {
+            List<Portion> kept = segment.portions().stream()
+                    .map(edit)
+                    .flatMap(Optional::stream)
+                    .toList();
+            if (!kept.equals(segment.portions())) {
+                removed.add(Slice.of(segment));
+                if (!kept.isEmpty()) {
+                    added.add(segment.withPortions(kept));
+                }
+            }
+        }
+        return replace(cube.id(), removed, added);
     }
 
     public static Commit append(String cubeId, List<Segment> added, Map<String, byte[]> inlineParts) {

@@ -10,6 +10,7 @@ import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.store.Json;
 import dev.tessera.store.StoredJson;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -101,8 +102,9 @@ final class CubeTables {
                 .isPresent();
     }
 
-    void tombstone(Handle handle, Collection<String> keys, Instant now, Instant forgetBefore) {
-        handle.execute("DELETE FROM tombstone WHERE created_ms < ?", forgetBefore.toEpochMilli());
+    void tombstone(Handle handle, Collection<String> keys, Instant now, Duration life) {
+        handle.execute(
+                "DELETE FROM tombstone WHERE created_ms < " + SteadyClock.TRUSTED_MILLIS + " - ?", life.toMillis());
         for (String key : keys) {
             // An inline part arrives with its commit, so no later one can name it.
             if (handle.execute("DELETE FROM inline_part WHERE part_key = ?", key) == 0) {

@@ -3,6 +3,7 @@ package dev.tessera.server.history;
 import dev.tessera.store.Json;
 import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
+import dev.tessera.store.catalog.SteadyClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,7 +67,9 @@ final class HistoryTable {
                             place.project(),
                             place.shelf().name(),
                             Shelf.CAPACITY));
-            handle.execute("DELETE FROM query_history WHERE started_ms < ?", clock.millis() - KEPT.toMillis());
+            handle.execute(
+                    "DELETE FROM query_history WHERE started_ms < " + SteadyClock.TRUSTED_MILLIS + " - ?",
+                    KEPT.toMillis());
         });
     }
 
@@ -102,7 +105,7 @@ final class HistoryTable {
     }
 
     List<QueryRecord> running() {
-        return select("SELECT body FROM running_query WHERE seen_ms > ?", clock.millis() - SILENCE.toMillis())
+        return select("SELECT body FROM running_query WHERE ABS(seen_ms - ?) < ?", clock.millis(), SILENCE.toMillis())
                 .toList();
     }
 
@@ -122,7 +125,7 @@ final class HistoryTable {
                     query.id(),
                     clock.millis(),
                     json.text(query)));
-            handle.execute("DELETE FROM running_query WHERE seen_ms < ?", clock.millis() - SILENCE.toMillis());
+            handle.execute("DELETE FROM running_query WHERE ABS(seen_ms - ?) > ?", clock.millis(), SILENCE.toMillis());
             return handle.select("SELECT id FROM running_query WHERE cancelled")
                     .mapTo(String.class)
                     .set();
