@@ -1,5 +1,6 @@
 package dev.tessera.realtime;
 
+import com.google.common.collect.Maps;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
@@ -7,6 +8,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Table;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.kafka.LogProbe;
+import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.kafka.TopicBounds;
 import dev.tessera.sql.expr.TextValues;
 import dev.tessera.store.stream.Landmark;
@@ -15,11 +17,13 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,7 @@ final class StartPositions {
     private final CubeModel model;
     private final KafkaTopic topic;
     private final KafkaTopic.Shape shape;
+    private final LogProbe probe;
 
     /** Offsets, and the landmarks that hold for them. */
     record Positions(Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {}
@@ -36,53 +41,108 @@ final class StartPositions {
         this.model = model;
         this.topic = topic;
         this.shape = shape;
+        this.probe = new LogProbe(topic, shape);
     }
 
-    static String withRemedy(String loss, CubeModel model) {
-        return loss + " To go on without them, run `tessera stream start " + model.name()
-                + " --accept-loss`; a build can fill the gap.";
+    static String withRemedy(Loss loss, CubeModel model, Map<Integer, Landmark> landmarks) {
+        String command = "`tessera stream start " + model.name();
+        if (loss.placeKnown()) {
+            return loss.description() + " To go on without them, run " + command
+                    + " --accept-loss`; a build can fill the gap.";
+        }
+        String afterCounted = landmarks.values().stream()
+                .map(Landmark::latestTimestamp)
+                .filter(millis -> millis >= 0)
+                .max(Long::compare)
+                .map(millis -> "`--from " + Instant.ofEpochMilli(millis + 1)
+                        + "` goes on after the latest Kafka timestamp that was read, which suits a mirror that keeps"
+                        + " timestamps, or a restored cluster whose new records bear the present time. ")
+                .orElse("");
+        return loss.description() + " It is not known which of its records have been counted, so run " + command
+                + " --from WHERE`. " + afterCounted
+                + "`--from earliest` suits a topic that holds only new events, and `--from latest` skips all that it"
+                + " holds. A build can fill a gap.";
     }
 
     Positions choose(StartOptions options, @Nullable String savedTopicId, Positions saved) {
         TopicBounds stored = topic.stored(shape);
-        Map<Integer, Landmark> landmarks =
-                new HashMap<>(shape.topicId().equals(savedTopicId) ? saved.landmarks() : Map.of());
-        LogProbe probe = new LogProbe(topic, shape);
-        List<LogProbe.Cut> cuts = probe.cuts(saved.offsets(), landmarks);
-        if (savedTopicId != null && !options.acceptLoss()) {
-            Optional<String> loss = LogProbe.Cut.describe(topic.name(), cuts)
-                    .or(() -> stored.loss(topic.name(), savedTopicId, saved.offsets()));
-            if (loss.isPresent()) {
-                throw new TesseraException(ErrorCode.CONFLICT, withRemedy(loss.get(), model));
-            }
+        if (savedTopicId == null) {
+            return skip(options.from(), new Positions(stored.earliest(), Map.of()), Set.of(), stored);
         }
-        Map<Integer, Long> current = new TreeMap<>(stored.resume(savedTopicId, saved.offsets()));
-        for (LogProbe.Cut cut : cuts) {
-            // A restored topic may have fewer partitions.
-            if (current.containsKey(cut.partition())) {
-                Landmark landmark = landmarks.getOrDefault(cut.partition(), Landmark.NONE);
-                current.put(cut.partition(), probe.firstUncounted(cut, landmark));
-                landmarks.put(cut.partition(), landmark.moved());
-            }
+        if (savedTopicId.equals(shape.topicId())) {
+            return inSameLog(options, saved, stored);
         }
-        Map<Integer, Long> chosen =
-                options.from() == null ? stored.clamp(current) : skipTo(options.from(), stored.clamp(current), stored);
-        landmarks.replaceAll((partition, landmark) ->
-                Objects.equals(chosen.get(partition), current.get(partition)) ? landmark : landmark.moved());
-        return new Positions(chosen, landmarks);
+        boolean wantsSavedOffsets = options.from() == null || shape.mayBe(savedTopicId);
+        if (wantsSavedOffsets && probe.isSameLog(saved.offsets(), saved.landmarks())) {
+            Map<Integer, Landmark> anyEpoch = Maps.transformValues(saved.landmarks(), landmark -> landmark.atEpoch(-1));
+            return inSameLog(options, new Positions(saved.offsets(), anyEpoch), stored);
+        }
+        if (options.from() == null) {
+            throw refusal(Loss.ofOtherTopic(topic.name()), saved);
+        }
+        return skip(options.from(), new Positions(stored.earliest(), Map.of()), Set.of(), stored);
     }
 
-    private Map<Integer, Long> skipTo(String from, Map<Integer, Long> current, TopicBounds stored) {
-        Map<Integer, Long> wanted = offsetsOf(from, stored);
-        current.forEach((partition, offset) -> {
-            if (wanted.getOrDefault(partition, offset) < offset) {
+    private Positions inSameLog(StartOptions options, Positions saved, TopicBounds stored) {
+        Map<Integer, LogProbe.Cut> cuts = new TreeMap<>();
+        stored.beyondEnd(saved.offsets()).forEach(cut -> cuts.put(cut.partition(), cut));
+        probe.cuts(saved.offsets(), saved.landmarks()).forEach(cut -> cuts.put(cut.partition(), cut));
+        Optional<Loss> loss =
+                Loss.of(topic.name(), List.copyOf(cuts.values())).or(() -> stored.loss(topic.name(), saved.offsets()));
+        if (loss.isPresent() && !(options.acceptLoss() && (loss.get().placeKnown() || options.from() != null))) {
+            throw refusal(loss.get(), saved);
+        }
+        Map<Integer, Long> current = new TreeMap<>(stored.resume(shape.topicId(), saved.offsets()));
+        // A restored topic may have fewer partitions.
+        cuts.keySet().retainAll(current.keySet());
+        Set<Integer> unknown = new HashSet<>();
+        cuts.forEach((partition, cut) -> {
+            if (cut.divergence() == null) {
+                unknown.add(partition);
+            } else {
+                current.put(partition, cut.divergence());
+            }
+        });
+        Map<Integer, Long> nearest = stored.clamp(current);
+        Map<Integer, Landmark> landmarks = new HashMap<>(saved.landmarks());
+        landmarks.replaceAll((partition, landmark) -> cuts.containsKey(partition)
+                        || !Objects.equals(
+                                nearest.get(partition), saved.offsets().get(partition))
+                ? landmark.moved()
+                : landmark);
+        return skip(options.from(), new Positions(nearest, landmarks), unknown, stored);
+    }
+
+    /** Partitions whose place is unknown may move either way. The others then stay, unless all is to be skipped. */
+    private Positions skip(@Nullable String from, Positions current, Set<Integer> unknown, TopicBounds stored) {
+        if (from == null) {
+            return current;
+        }
+        Map<Integer, Long> moves = new TreeMap<>(offsetsOf(from, stored));
+        if (!unknown.isEmpty() && !from.equalsIgnoreCase(Table.StreamSource.LATEST)) {
+            moves.keySet().retainAll(unknown);
+        }
+        Map<Integer, Long> offsets = new TreeMap<>(current.offsets());
+        Map<Integer, Landmark> landmarks = new HashMap<>(current.landmarks());
+        moves.forEach((partition, offset) -> {
+            long before = offsets.getOrDefault(partition, 0L);
+            if (offset < before && !unknown.contains(partition)) {
                 throw new TesseraException(
                         ErrorCode.CONFLICT,
                         "The stream of " + model.name() + " has read partition " + partition + " past " + from
                                 + ", and going back could count events twice. `tessera apply --rebuild` starts over.");
             }
+            if (offset != before) {
+                offsets.put(partition, offset);
+                landmarks.computeIfPresent(partition, (same, landmark) -> landmark.moved());
+            }
         });
-        return wanted;
+        probe.landmarksAt(moves).forEach((partition, landmark) -> landmarks.merge(partition, landmark, Landmark::then));
+        return new Positions(offsets, landmarks);
+    }
+
+    private TesseraException refusal(Loss loss, Positions saved) {
+        return new TesseraException(ErrorCode.CONFLICT, withRemedy(loss, model, saved.landmarks()));
     }
 
     private Map<Integer, Long> offsetsOf(String from, TopicBounds stored) {
@@ -96,9 +156,10 @@ final class StartPositions {
     private Instant instant(String text) {
         ZoneId zone = model.time() == null ? ZoneOffset.UTC : model.time().zone();
         try {
-            return ((LocalDateTime) TextValues.parse(text, DataType.TIMESTAMP, zone))
-                    .atZone(zone)
-                    .toInstant();
+            LocalDateTime utc = (LocalDateTime) TextValues.parse(text, DataType.TIMESTAMP, ZoneOffset.UTC);
+            // A text with an offset reads otherwise in another zone. It names one instant, even in a repeated hour.
+            boolean hasOffset = !utc.equals(TextValues.parse(text, DataType.TIMESTAMP, ZoneOffset.ofHours(1)));
+            return utc.atZone(hasOffset ? ZoneOffset.UTC : zone).toInstant();
         } catch (TesseraException e) {
             throw new TesseraException(
                     ErrorCode.INVALID_REQUEST, "A stream starts at earliest, latest or a time, not at " + text, e);

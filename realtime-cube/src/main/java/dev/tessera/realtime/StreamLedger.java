@@ -64,7 +64,7 @@ public final class StreamLedger {
                     case StreamProtocol.CLAIM -> desk.claim(cubeId, read(request, StreamProtocol.Claim.class));
                     case StreamProtocol.COMMIT -> desk.commit(cubeId, read(request, StreamProtocol.Batch.class));
                     case StreamProtocol.REPORT -> desk.report(cubeId, read(request, StreamProtocol.Report.class));
-                    case StreamProtocol.FAIL -> desk.fail(cubeId, read(request, StreamProtocol.Report.class));
+                    case StreamProtocol.FAIL -> desk.fail(cubeId, read(request, StreamProtocol.Failure.class));
                     default -> throw new TesseraException(ErrorCode.INVALID_REQUEST, "No such action: " + action);
                 });
     }
@@ -205,14 +205,17 @@ public final class StreamLedger {
         Table.StreamSource source = sourceOf(model);
         SavedStream saved = standing(cubeId).stream();
         // The topic's bounds cannot tell: a log that was cut back may have grown again.
-        if (saved.state() == StreamState.FAILED && !options.acceptLoss()) {
+        if (saved.state() == StreamState.FAILED && options.equals(StartOptions.DEFAULT)) {
             throw new TesseraException(ErrorCode.CONFLICT, requireNonNull(saved.error()));
         }
         boolean ownStart = options.from() == null
                 && saved.topicId() == null
                 && saved.state() != StreamState.RUNNING
                 && !source.start().equalsIgnoreCase(Table.StreamSource.EARLIEST);
-        StartOptions wanted = ownStart ? new StartOptions(source.start(), options.acceptLoss()) : options;
+        // Whoever names a place for a failed stream has seen its loss.
+        StartOptions wanted = new StartOptions(
+                ownStart ? source.start() : options.from(),
+                options.acceptLoss() || saved.state() == StreamState.FAILED);
         if (!wanted.equals(StartOptions.DEFAULT)) {
             startAt(cubeId, model, wanted);
         } else if (saved.state() != StreamState.RUNNING) {

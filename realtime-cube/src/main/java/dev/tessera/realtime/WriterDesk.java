@@ -1,7 +1,5 @@
 package dev.tessera.realtime;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Maps;
@@ -80,9 +78,12 @@ final class WriterDesk {
             if (topicId == null) {
                 topicId = claim.topicId();
                 tables.position(topicId, claim.earliest());
+            } else if (topicId.equals(claim.formerTopicId())) {
+                topicId = claim.topicId();
+                tables.changeTopicId(topicId);
             }
             if (!topicId.equals(claim.topicId())) {
-                return new Claimed(topicId, tables.offsets(), Map.of());
+                return new Claimed(topicId, tables.offsets(), tables.landmarks());
             }
             Set<Integer> granted = claim.partitions().stream()
                     .filter(partition -> tables.claim(partition, claim.writer().attempt()))
@@ -131,14 +132,15 @@ final class WriterDesk {
         return guide(catalog.byId(cubeId), report);
     }
 
-    Guidance fail(String cubeId, Report report) {
+    Guidance fail(String cubeId, StreamProtocol.Failure failure) {
         CubeState cube = catalog.byId(cubeId);
         database.write(handle -> {
             StreamTables tables = new StreamTables(handle, cubeId);
-            current(tables, report.writer());
-            tables.enter(StreamState.FAILED, StartPositions.withRemedy(requireNonNull(report.problem()), cube.model()));
+            current(tables, failure.writer());
+            tables.enter(
+                    StreamState.FAILED, StartPositions.withRemedy(failure.loss(), cube.model(), tables.landmarks()));
         });
-        return guide(cube, report);
+        return guide(cube, new Report(failure.writer(), null));
     }
 
     /** What keeps a running stream from moving, if anything. */

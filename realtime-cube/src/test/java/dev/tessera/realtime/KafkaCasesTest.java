@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -163,7 +164,7 @@ class KafkaCasesTest extends StreamFixture {
     }
 
     @Test
-    void aRecreatedTopicStopsTheStreamUntilTheLossIsAccepted() {
+    void aRecreatedTopicStopsTheStreamUntilAPlaceIsNamed() {
         topic.create(1, Map.of());
         topic.send(0, sales(0, 10));
         createAndRun();
@@ -172,12 +173,62 @@ class KafkaCasesTest extends StreamFixture {
         topic.delete();
         topic.create(1, Map.of());
         topic.send(0, sales(10, 40));
-        awaitError("re-created", "partition 0 from offset 10");
+        awaitError("re-created", "--from earliest");
         assertThat(status().state()).isEqualTo(StreamState.FAILED);
         assertThat(status().accepted()).isEqualTo(10);
 
-        run(new StartOptions(null, true), 1);
+        run(new StartOptions("earliest", false), 1);
         expectSales(40);
+    }
+
+    @Test
+    void aMirrorIsReadFromTheAdvisedTime() {
+        Instant sent = Instant.ofEpochMilli(System.currentTimeMillis() - 60_000);
+        topic.create(1, Map.of());
+        topic.send(0, sent, sales(0, 10));
+        createAndRun();
+        expectSales(10);
+
+        TestTopic mirror = moveToMirror();
+        mirror.send(0, sent, sales(3, 10));
+        mirror.send(0, sent.plusMillis(1), sales(10, 25));
+        awaitError("not the one that the stream has read", "--from " + sent.plusMillis(1));
+        run(new StartOptions(advisedTime(), false), 1);
+        expectSales(25);
+    }
+
+    @Test
+    void aMirrorWithTheSameOffsetsNeedsNoPlace() {
+        Instant sent = Instant.now();
+        topic.create(1, Map.of());
+        topic.send(0, sent, sales(0, 10));
+        createAndRun();
+        expectSales(10);
+
+        moveToMirror().send(0, sent, sales(0, 25));
+        awaitError("not the one that the stream has read");
+        run(new StartOptions(null, true), 1);
+        expectSales(25);
+    }
+
+    @Test
+    void aTopicThatGainsAnIdIsReadOnButAnotherIsNot() {
+        topic.create(2, Map.of());
+        topic.send(0, sales(0, 10));
+        createAndRun();
+        expectSales(10);
+        forgetTopicId();
+        topic.send(0, sales(10, 15));
+        topic.send(1, sales(15, 20));
+        run(StartOptions.DEFAULT, 2);
+        eventually().until(() -> status().accepted() >= 20);
+        expectSales(20);
+
+        forgetTopicId();
+        moveToMirror().send(0, sales(0, 30));
+        run(StartOptions.DEFAULT, 1);
+        awaitError("not the one that the stream has read");
+        assertThat(status().accepted()).isEqualTo(20);
     }
 
     @Test
@@ -271,6 +322,21 @@ class KafkaCasesTest extends StreamFixture {
             server.catalog.redefine(cubeId, withPassword.apply("\"${TEST_KAFKA_PASSWORD}\""), Map.of());
             expectSales(10);
         }
+    }
+
+    private TestTopic moveToMirror() {
+        TestTopic mirror = new TestTopic(topic.name() + "-mirror", topic.client());
+        mirror.create(2, Map.of());
+        CubeModel model = server.model(
+                topic.name(), (String) topic.client().get("bootstrap.servers"), mirror.name(), "", BY_ITEM);
+        server.catalog.redefine(cubeId, model, Map.of());
+        return mirror;
+    }
+
+    /** Leaves the catalog as brokers without topic ids would have. */
+    private void forgetTopicId() {
+        server.ledger.stop(cubeId);
+        server.database.execute("UPDATE stream SET topic_id = ? WHERE cube_id = ?", Uuid.ZERO_UUID.toString(), cubeId);
     }
 
     private void begin(KafkaProducer<byte[], byte[]> producer, List<byte[]> values) {

@@ -15,8 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,10 +74,10 @@ class LogCutTest extends StreamFixture {
         topic.send(0, sales(20, 50));
 
         run(StartOptions.DEFAULT, 1);
-        awaitError("partition 0 was cut back after it was read up to 20", "--accept-loss");
+        awaitError("partition 0 was cut back after it was read up to 20", "--from WHERE");
         assertThat(status().accepted()).isEqualTo(20);
 
-        run(new StartOptions(null, true), 1);
+        run(new StartOptions(advisedTime(), false), 1);
         expectSales(50);
     }
 
@@ -89,23 +87,38 @@ class LogCutTest extends StreamFixture {
         restore("");
         topic.send(0, sales(20, 25));
 
-        run(new StartOptions(null, true), 1);
+        run(new StartOptions(advisedTime(), true), 1);
         expectSales(25);
     }
 
     @Test
-    void aRecordThatMayHaveBeenCountedIsNotReadAgain() throws IOException {
+    void newRecordsWithOldTimestampsAreNotSkippedUnasked() throws IOException {
         server.ledger.stop(cubeId);
         restore("");
-        long anHourAgo = Instant.now().minus(Duration.ofHours(1)).toEpochMilli();
-        topic.send(0, sales(90, 91));
-        try (KafkaProducer<byte[], byte[]> producer = topic.producer(Map.of())) {
-            topic.send(
-                    producer,
-                    sales(0, 1).stream().map(sale -> new ProducerRecord<>(topic.name(), 0, anHourAgo, null, sale)));
-        }
+        topic.send(0, Instant.now().minus(Duration.ofHours(1)), sales(20, 50));
+
+        assertThatThrownBy(() -> server.ledger.start(cubeId, new StartOptions(null, true)))
+                .hasMessageContaining("--from WHERE");
+        run(new StartOptions("latest", true), 1);
+        topic.send(0, sales(50, 55));
+        expectSales(25);
+    }
+
+    @Test
+    void skippedRecordsStaySkippedAfterACut() throws IOException {
+        server.ledger.stop(cubeId);
+        topic.send(0, sales(100, 110));
+        broker.close();
+        MoreFiles.deleteRecursively(folder.resolve("backup"));
+        copy(folder.resolve("data"), folder.resolve("backup"));
+        broker = KafkaSandbox.start(port, folder);
+        topic.send(0, sales(110, 120));
+        server.ledger.start(cubeId, new StartOptions("latest", false));
+        restore(topic.name() + "-0");
         topic.send(0, sales(20, 50));
 
+        run(StartOptions.DEFAULT, 1);
+        awaitError("partition 0 was cut back to offset 30 after it was read up to 40", "--accept-loss");
         run(new StartOptions(null, true), 1);
         expectSales(50);
     }
@@ -121,7 +134,7 @@ class LogCutTest extends StreamFixture {
         restore("");
         topic.send(0, sales(25, 30));
 
-        run(new StartOptions(null, true), 1);
+        run(new StartOptions(advisedTime(), true), 1);
         expectSales(30);
     }
 

@@ -22,6 +22,7 @@ import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.ingest.lookup.LookupSnapshots;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.task.StreamWriter;
 import dev.tessera.store.catalog.Commit;
@@ -257,13 +258,13 @@ class StreamFaultsTest extends StreamFixture {
 
     @Test
     void aLossThatTheTopicNoLongerShowsMustStillBeAccepted() {
-        tell(StreamProtocol.FAIL, startWithoutJob(), "Partition 0 was cut back.");
+        StreamProtocol.Failure failure = new StreamProtocol.Failure(
+                new StreamProtocol.Writer(startWithoutJob(), 0, 0), new Loss("Partition 0 was cut back.", true));
+        server.ledger.handle(cubeId, StreamProtocol.FAIL, server.json.bytes(failure));
         server.ledger.stop(cubeId);
 
-        for (StartOptions options : List.of(StartOptions.DEFAULT, new StartOptions("latest", false))) {
-            assertThatThrownBy(() -> server.ledger.start(cubeId, options))
-                    .hasMessageContainingAll("cut back", "--accept-loss");
-        }
+        assertThatThrownBy(() -> server.ledger.start(cubeId, StartOptions.DEFAULT))
+                .hasMessageContainingAll("cut back", "--accept-loss");
         server.ledger.start(cubeId, new StartOptions(null, true));
         assertThat(server.ledger.shouldRun(cubeId)).isTrue();
     }

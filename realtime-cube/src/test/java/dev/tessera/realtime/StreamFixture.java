@@ -1,6 +1,7 @@
 package dev.tessera.realtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.MoreFiles;
@@ -116,6 +117,13 @@ abstract class StreamFixture {
 
     void awaitError(String... words) {
         eventually().untilAsserted(() -> assertThat(status().error()).contains(words));
+    }
+
+    /** Expects {@code --accept-loss} to be refused, and returns the time that the refusal suggests. */
+    String advisedTime() {
+        Throwable refusal = catchThrowable(() -> server.ledger.start(cubeId, new StartOptions(null, true)));
+        assertThat(refusal).hasMessageContaining("--from WHERE");
+        return refusal.getMessage().replaceAll(".*`--from (\\d[^`]+)`.*", "$1");
     }
 
     /** Waits until the topic has been read, and expects this many of {@link TestTopic#sales}. */

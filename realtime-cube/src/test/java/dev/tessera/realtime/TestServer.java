@@ -86,6 +86,10 @@ final class TestServer implements AutoCloseable {
 
     /** A cube of sales, named as its topic, with more keys for its stream and more lines of its own. */
     CubeModel model(String name, String kafka, String streamKeys, String lines) {
+        return model(name, kafka, name, streamKeys, lines);
+    }
+
+    CubeModel model(String name, String kafka, String topic, String streamKeys, String lines) {
         String text = """
                 name: %s
                 time: {column: ts}
@@ -95,7 +99,7 @@ final class TestServer implements AutoCloseable {
                     columns: {ts: timestamp, item: string, buyer: string, units: bigint}
                     stream: {kafka: "%s", topic: %s%s}
                 %s
-                """.formatted(name, kafka, name, streamKeys, lines);
+                """.formatted(name, kafka, topic, streamKeys, lines);
         return CubeFile.read(text, name + ".yaml", folder, source -> List.of());
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Futures;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +67,16 @@ record TestTopic(String name, Map<String, Object> client) {
             send(
                     producer,
                     values.stream().map(value -> new ProducerRecord<byte[], byte[]>(name, partition, null, value)));
+        }
+    }
+
+    void send(int partition, Instant timestamp, List<byte[]> values) {
+        try (KafkaProducer<byte[], byte[]> producer = producer(Map.of())) {
+            send(
+                    producer,
+                    values.stream()
+                            .map(value ->
+                                    new ProducerRecord<>(name, partition, timestamp.toEpochMilli(), null, value)));
         }
     }
 

@@ -33,7 +33,8 @@ final class StreamCommand {
         @Option(
                 names = "--from",
                 paramLabel = "WHERE",
-                description = "Where to read from: earliest, latest or a time in the cube's zone.")
+                description =
+                        "Where to read from: earliest, latest or a time in the cube's zone. Required in another topic, or a restored cluster.")
         @Nullable
         String from;
 

@@ -4,7 +4,7 @@ package dev.tessera.store.stream;
  * What shows that a partition's log is still the one that a stream has read, however far it has grown since.
  *
  * @param leaderEpoch Kafka's, at the stream's offset; negative if the broker keeps none
- * @param lastRecord the offset of the last record counted; negative if the stream has been moved since
+ * @param lastRecord the offset of the last record counted or skipped; negative if the stream has been moved since
  * @param checksum of that record's timestamp and value
  * @param latestTimestamp Kafka's; no record that was ever counted in the partition has a later one
  */
@@ -14,6 +14,12 @@ public record Landmark(int leaderEpoch, long lastRecord, long checksum, long lat
 
     public Landmark atEpoch(int epoch) {
         return new Landmark(epoch, lastRecord, checksum, latestTimestamp);
+    }
+
+    /** The landmark once the stream has gone on to a later one. */
+    public Landmark then(Landmark later) {
+        return new Landmark(
+                later.leaderEpoch, later.lastRecord, later.checksum, Math.max(latestTimestamp, later.latestTimestamp));
     }
 
     /** What still holds once the stream has been moved to another offset. */

@@ -99,6 +99,12 @@ public final class StreamTables {
                 offset));
     }
 
+    /** Keeps the offsets for the same records under another topic id. The epochs may be another cluster's. */
+    public void changeTopicId(String topicId) {
+        handle.execute("UPDATE stream SET topic_id = ? WHERE cube_id = ?", topicId, cubeId);
+        handle.execute("UPDATE stream_partition SET leader_epoch = -1 WHERE cube_id = ?", cubeId);
+    }
+
     /** Gives a partition to a writer, unless a later one has it. A new partition starts at offset 0. */
     public boolean claim(int partition, int epoch) {
         return handle.execute(

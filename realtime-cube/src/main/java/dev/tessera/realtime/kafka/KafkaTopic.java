@@ -29,6 +29,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
@@ -44,7 +45,12 @@ public final class KafkaTopic implements AutoCloseable {
     private final Admin admin;
 
     /** The id differs between a topic and one made later under the same name. */
-    public record Shape(String topicId, int partitions) {}
+    public record Shape(String topicId, int partitions) {
+        /** Brokers before Kafka 2.8 give every topic the zero id, so an upgrade changes the id of the same topic. */
+        public boolean mayBe(String otherId) {
+            return List.of(topicId, otherId).contains(Uuid.ZERO_UUID.toString());
+        }
+    }
 
     public KafkaTopic(Table.StreamSource source, Map<String, String> environment) {
         this.source = source;

@@ -9,12 +9,14 @@ import dev.tessera.store.stream.Landmark;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -34,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class LogProbe {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final Duration POLL = Duration.ofMillis(200);
+    /** Offsets to search for a record, since the last ones may hold transactions' markers. */
+    private static final int LOOK_BACK = 8;
 
     private final KafkaTopic topic;
     private final KafkaTopic.Shape shape;
@@ -41,7 +45,7 @@ public final class LogProbe {
     /**
      * A partition that has lost records.
      *
-     * @param divergence the first offset that holds another record now; null if Kafka cannot tell
+     * @param divergence the first offset that holds another record now; null if that is not certain
      */
     public record Cut(
             int partition, long readUpTo, @Nullable Long divergence) {
@@ -52,16 +56,6 @@ public final class LogProbe {
                         return new Cut(read.getKey().partition(), read.getValue(), end == null ? null : end.offset());
                     })
                     .toList();
-        }
-
-        /** The loss in words, if there is any cut. */
-        public static Optional<String> describe(String topic, List<Cut> cuts) {
-            return cuts.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(cuts.stream()
-                            .sorted(Comparator.comparingInt(Cut::partition))
-                            .map(Cut::describe)
-                            .collect(Collectors.joining("; ", "Events of topic " + topic + " are lost: ", ".")));
         }
 
         String describe() {
@@ -98,59 +92,91 @@ public final class LogProbe {
         Map<Integer, Integer> epochs = topic.leaderEpochs(shape);
         TopicBounds stored = topic.stored(shape);
         List<Cut> cuts = new ArrayList<>();
-        KafkaConsumer<ByteBuffer, ByteBuffer> consumer = topic.newProbingConsumer();
-        try {
-            landmarks.forEach((partition, landmark) -> {
-                long offset = requireNonNull(offsets.get(partition));
-                long first = stored.earliest().getOrDefault(partition, 0L);
-                long end = stored.ends().getOrDefault(partition, 0L);
-                Cut untraced = new Cut(partition, offset, end < offset ? end : null);
+        return probing(consumer -> {
+            landmarks.forEach((number, landmark) -> {
+                TopicPartition partition = topic.partition(number);
+                long offset = requireNonNull(offsets.get(number));
+                long first = stored.earliest().getOrDefault(number, 0L);
+                int epoch = epochs.getOrDefault(number, -1);
+                Cut untraced = new Cut(number, offset, null);
                 // A consumer would wait for ever for a leader as new as the epoch that it is given.
-                if (epochs.getOrDefault(partition, -1) < landmark.leaderEpoch()) {
+                if (epoch < landmark.leaderEpoch()) {
                     cuts.add(untraced);
                 } else if (offset >= first) {
-                    consumer.assign(List.of(topic.partition(partition)));
-                    List<Cut> traced = byEpoch(consumer, topic.partition(partition), position(offset, landmark));
-                    cuts.addAll(traced);
-                    if (traced.isEmpty()
-                            && (end < offset
-                                    || (landmark.lastRecord() >= first
-                                            && replaced(consumer, topic.partition(partition), landmark, offset)))) {
+                    consumer.assign(List.of(partition));
+                    Optional<Cut> traced = byEpoch(consumer, partition, position(offset, landmark));
+                    if (traced.isPresent()) {
+                        // Within one epoch Kafka names the log's present end, and not where the new records begin.
+                        boolean elected =
+                                epoch > landmark.leaderEpoch() && !holdsNewRecords(consumer, traced.get(), landmark);
+                        cuts.add(elected ? traced.get() : untraced);
+                    } else if (stored.ends().getOrDefault(number, 0L) < offset
+                            || !lastRecordMatches(consumer, partition, landmark, first, offset)
+                                    .orElse(true)) {
                         cuts.add(untraced);
                     }
                 }
             });
-        } catch (KafkaException e) {
-            throw topic.unavailable(e);
-        } finally {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
-        }
-        return cuts;
+            return cuts;
+        });
     }
 
     /**
-     * Where to go on after a cut. A restored log may hold new records below any offset that its epochs name. Those that
-     * are later than all that was counted cannot have been counted, so this goes back over every such record in a row.
+     * Whether the offsets hold in this topic, although it has another id: the last records that were counted are found at
+     * the same offsets, or the topic has nothing before these offsets.
      */
-    public long firstUncounted(Cut cut, Landmark landmark) {
-        TopicPartition partition = topic.partition(cut.partition());
-        long end = Objects.requireNonNullElse(cut.divergence(), cut.readUpTo());
-        KafkaConsumer<ByteBuffer, ByteBuffer> consumer = topic.newConsumer();
-        try {
-            OffsetAndTimestamp later = consumer.offsetsForTimes(
-                            Map.of(partition, landmark.latestTimestamp() + 1), PATIENCE)
-                    .get(partition);
-            long first = later == null ? end : Math.min(later.offset(), end);
-            consumer.assign(List.of(partition));
-            consumer.seek(partition, first);
-            while (consumer.position(partition, PATIENCE) < end) {
-                for (ConsumerRecord<ByteBuffer, ByteBuffer> record : advance(consumer, partition)) {
-                    if (record.offset() < end && record.timestamp() <= landmark.latestTimestamp()) {
-                        first = record.offset() + 1;
-                    }
+    public boolean isSameLog(Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {
+        TopicBounds stored = topic.stored(shape);
+        if (!stored.beyondEnd(offsets).isEmpty()) {
+            return false;
+        }
+        Set<Boolean> matches = new HashSet<>();
+        return probing(consumer -> {
+            landmarks.forEach((number, landmark) -> {
+                consumer.assign(List.of(topic.partition(number)));
+                lastRecordMatches(
+                                consumer,
+                                topic.partition(number),
+                                landmark,
+                                stored.earliest().getOrDefault(number, 0L),
+                                requireNonNull(offsets.get(number)))
+                        .ifPresent(matches::add);
+            });
+            return matches.isEmpty() ? stored.earliest().equals(offsets) : !matches.contains(false);
+        });
+    }
+
+    /** Landmarks for a stream that skips to these offsets, as if it had counted the record before each. */
+    public Map<Integer, Landmark> landmarksAt(Map<Integer, Long> offsets) {
+        TopicBounds readable = topic.readable(shape);
+        Map<Integer, Landmark> landmarks = new HashMap<>();
+        return probing(consumer -> {
+            offsets.forEach((number, offset) -> {
+                TopicPartition partition = topic.partition(number);
+                long from = Math.max(readable.earliest().getOrDefault(number, 0L), offset - LOOK_BACK);
+                long to = Math.min(offset, readable.ends().getOrDefault(number, 0L));
+                consumer.assign(List.of(partition));
+                consumer.seek(partition, from);
+                while (from < to && consumer.position(partition, PATIENCE) < to) {
+                    advance(consumer, partition).stream()
+                            .filter(record -> record.offset() < offset)
+                            .forEach(record -> landmarks.merge(number, landmarkOf(record, offset), Landmark::then));
                 }
-            }
-            return first;
+            });
+            return landmarks;
+        });
+    }
+
+    /** A transaction's marker after the record may have a later epoch. */
+    private static Landmark landmarkOf(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
+        int epoch = record.offset() == offset - 1 ? record.leaderEpoch().orElse(-1) : -1;
+        return new Landmark(epoch, record.offset(), checksum(record), record.timestamp());
+    }
+
+    private <T> T probing(Function<KafkaConsumer<ByteBuffer, ByteBuffer>, T> work) {
+        KafkaConsumer<ByteBuffer, ByteBuffer> consumer = topic.newProbingConsumer();
+        try {
+            return work.apply(consumer);
         } catch (KafkaException e) {
             throw topic.unavailable(e);
         } finally {
@@ -158,27 +184,42 @@ public final class LogProbe {
         }
     }
 
-    private static List<Cut> byEpoch(
+    /** A record below the divergence that is later than all that was read shows that the epochs were used twice. */
+    private boolean holdsNewRecords(KafkaConsumer<ByteBuffer, ByteBuffer> consumer, Cut cut, Landmark landmark) {
+        TopicPartition partition = topic.partition(cut.partition());
+        OffsetAndTimestamp later = consumer.offsetsForTimes(Map.of(partition, landmark.latestTimestamp() + 1), PATIENCE)
+                .get(partition);
+        return later != null && later.offset() < Objects.requireNonNullElse(cut.divergence(), cut.readUpTo());
+    }
+
+    private static Optional<Cut> byEpoch(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition, OffsetAndMetadata position) {
         try {
             // Without knowing the leader, the consumer would put off the check until its first fetch.
             consumer.endOffsets(List.of(partition), PATIENCE);
             consumer.seek(partition, position);
             consumer.position(partition, PATIENCE);
-            return List.of();
+            return Optional.empty();
         } catch (LogTruncationException e) {
-            return Cut.of(e);
+            return Cut.of(e).stream().findFirst();
         }
     }
 
-    /** A record that compaction has removed proves nothing. */
-    private boolean replaced(
-            KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition, Landmark landmark, long offset) {
+    /** Nothing if retention or compaction has removed the record, which proves nothing. */
+    private static Optional<Boolean> lastRecordMatches(
+            KafkaConsumer<ByteBuffer, ByteBuffer> consumer,
+            TopicPartition partition,
+            Landmark landmark,
+            long earliest,
+            long offset) {
+        if (landmark.lastRecord() < earliest) {
+            return Optional.empty();
+        }
         consumer.seek(partition, landmark.lastRecord());
         return advance(consumer, partition).stream()
-                .limit(1)
-                .anyMatch(record -> record.offset() < offset
-                        && (record.offset() != landmark.lastRecord() || checksum(record) != landmark.checksum()));
+                .findFirst()
+                .filter(record -> record.offset() < offset)
+                .map(record -> record.offset() == landmark.lastRecord() && checksum(record) == landmark.checksum());
     }
 
     /** Polls until the position moves, which it may do over offsets that hold no record. */

@@ -31,29 +31,28 @@ public record TopicBounds(String topicId, Map<Integer, Long> earliest, Map<Integ
                 .sum();
     }
 
-    /** What a stream at these offsets can no longer read, if anything. */
-    public Optional<String> loss(String topic, String savedTopicId, Map<Integer, Long> offsets) {
+    /** What a stream at these offsets of this topic can no longer read, if anything. */
+    public Optional<Loss> loss(String topic, Map<Integer, Long> offsets) {
         List<String> losses = new ArrayList<>();
         new TreeMap<>(offsets).forEach((partition, offset) -> {
             long first = earliest.getOrDefault(partition, 0L);
-            long end = ends.getOrDefault(partition, 0L);
-            if (!topicId.equals(savedTopicId)) {
-                losses.add("partition " + partition + " from offset " + offset);
-            } else if (offset < first) {
+            if (offset < first) {
                 losses.add("offsets " + offset + " to " + (first - 1) + " of partition " + partition
                         + " were deleted before they were read");
-            } else if (offset > end) {
-                losses.add(new LogProbe.Cut(partition, offset, end).describe());
             }
         });
-        if (!topicId.equals(savedTopicId)) {
-            return Optional.of(
-                    "Topic " + topic + " was re-created, or is not the one that the stream has read. Whatever"
-                            + " the old one still held is lost: " + String.join(", ", losses) + ".");
-        }
-        return losses.isEmpty()
-                ? Optional.empty()
-                : Optional.of("Events of topic " + topic + " are lost: " + String.join("; ", losses) + ".");
+        List<LogProbe.Cut> cuts = beyondEnd(offsets);
+        cuts.forEach(cut -> losses.add(cut.describe()));
+        return losses.isEmpty() ? Optional.empty() : Optional.of(Loss.of(topic, losses, cuts.isEmpty()));
+    }
+
+    /** The partitions that end before these offsets. They may have been written to since they were cut. */
+    public List<LogProbe.Cut> beyondEnd(Map<Integer, Long> offsets) {
+        return new TreeMap<>(offsets)
+                .entrySet().stream()
+                        .filter(offset -> offset.getValue() > ends.getOrDefault(offset.getKey(), 0L))
+                        .map(offset -> new LogProbe.Cut(offset.getKey(), offset.getValue(), null))
+                        .toList();
     }
 
     /** The nearest offsets that can be read. */

@@ -4,6 +4,7 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.ingest.Reject;
+import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.store.stream.Landmark;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public final class StreamProtocol {
     public static final String COMMIT = "commit";
     /** {@link Report} to {@link Guidance}. */
     public static final String REPORT = "report";
-    /** A {@link Report} of a loss, which ends the run. */
+    /** {@link Failure} to {@link Guidance}; it ends the run. */
     public static final String FAIL = "fail";
 
     private StreamProtocol() {}
@@ -43,14 +44,20 @@ public final class StreamProtocol {
      * Asks for partitions.
      *
      * @param earliest for every partition of the topic; where a stream that has no offsets yet begins
+     * @param formerTopicId an id that the writer has found to be that of the same records
      */
-    public record Claim(Writer writer, String topicId, Map<Integer, Long> earliest, List<Integer> partitions) {}
+    public record Claim(
+            Writer writer,
+            String topicId,
+            Map<Integer, Long> earliest,
+            List<Integer> partitions,
+            @Nullable String formerTopicId) {}
 
     /**
      * The saved offsets.
      *
      * @param topicId of the topic that they belong to
-     * @param offsets of the claimed partitions, less those that a later attempt holds
+     * @param offsets of the claimed partitions, less those that a later attempt holds; of all, if the topic is another
      * @param landmarks of those partitions
      */
     public record Claimed(String topicId, Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {}
@@ -77,6 +84,8 @@ public final class StreamProtocol {
 
     /** Says that a writer is alive, and what it is waiting for, if anything. */
     public record Report(Writer writer, @Nullable String problem) {}
+
+    public record Failure(Writer writer, Loss loss) {}
 
     /**
      * What a writer should be working with.

@@ -2,6 +2,7 @@ package dev.tessera.realtime.task;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.kafka.TopicBounds;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.protocol.StreamProtocol.Batch;
@@ -16,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A writer's side of the {@link StreamProtocol}. */
 record LedgerClient(ServerClient server, String cubeId, Writer writer) {
-    Claimed claim(TopicBounds bounds, List<Integer> partitions) {
+    Claimed claim(TopicBounds bounds, List<Integer> partitions, @Nullable String formerTopicId) {
         return call(
                 StreamProtocol.CLAIM,
-                new Claim(writer, bounds.topicId(), bounds.earliest(), partitions),
+                new Claim(writer, bounds.topicId(), bounds.earliest(), partitions, formerTopicId),
                 Claimed.class);
     }
 
@@ -32,9 +33,9 @@ record LedgerClient(ServerClient server, String cubeId, Writer writer) {
     }
 
     /** Ends the run, and returns the exception that ends this writer. */
-    TesseraException fail(String loss) {
-        call(StreamProtocol.FAIL, new Report(writer, loss), Guidance.class);
-        return new TesseraException(ErrorCode.NOT_FOUND, loss);
+    TesseraException fail(Loss loss) {
+        call(StreamProtocol.FAIL, new StreamProtocol.Failure(writer, loss), Guidance.class);
+        return new TesseraException(ErrorCode.NOT_FOUND, loss.description());
     }
 
     private <T> T call(String action, Object request, Class<T> reply) {

@@ -2,6 +2,7 @@ package dev.tessera.realtime.task;
 
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.kafka.LogProbe;
+import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.store.stream.Landmark;
 import java.nio.ByteBuffer;
@@ -48,8 +49,8 @@ final class PartitionReader implements AutoCloseable {
     }
 
     /** The loss, if Kafka has said that records which were read are gone. The log may have grown past them since. */
-    Optional<String> truncation() {
-        return LogProbe.Cut.describe(topic.name(), cuts);
+    Optional<Loss> truncation() {
+        return Loss.of(topic.name(), cuts);
     }
 
     void add(Map<Integer, Long> offsets, Map<Integer, Landmark> saved) {

@@ -8,6 +8,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.ingest.PeriodRun;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.kafka.LogProbe;
+import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.kafka.TopicBounds;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import java.time.Duration;
@@ -95,10 +96,10 @@ final class WriterSession {
             return;
         }
         if (claimed != null && !claimed.topicId().equals(shape.topicId())) {
-            throw new TesseraException(ErrorCode.CONFLICT, "The topic has been re-created");
+            throw new TesseraException(ErrorCode.CONFLICT, "The topic has another id");
         }
         // Before the commit, whose failure would discard the only reader that knows of the cut.
-        Optional<String> truncation = reader.truncation();
+        Optional<Loss> truncation = reader.truncation();
         if (truncation.isPresent()) {
             throw ledger.fail(truncation.get());
         }
@@ -112,7 +113,7 @@ final class WriterSession {
         }
         if (reader.outOfRange()) {
             throw topic.stored(shape)
-                    .loss(topic.name(), shape.topicId(), reader.positions())
+                    .loss(topic.name(), reader.positions())
                     .map(ledger::fail)
                     .orElse(new TesseraException(ErrorCode.UNAVAILABLE, "Kafka refuses an offset that it should have"));
         }
@@ -150,15 +151,19 @@ final class WriterSession {
                 .boxed()
                 .toList();
         TopicBounds bounds = topic.stored(shape);
-        StreamProtocol.Claimed saved = ledger.claim(bounds, partitions);
+        LogProbe probe = new LogProbe(topic, shape);
+        StreamProtocol.Claimed saved = ledger.claim(bounds, partitions, null);
+        if (!saved.topicId().equals(shape.topicId())
+                && shape.mayBe(saved.topicId())
+                && probe.isSameLog(saved.offsets(), saved.landmarks())) {
+            saved = ledger.claim(bounds, partitions, saved.topicId());
+        }
         if (!saved.topicId().equals(shape.topicId())) {
-            throw ledger.fail(
-                    bounds.loss(topic.name(), saved.topicId(), saved.offsets()).orElseThrow());
+            throw ledger.fail(Loss.ofOtherTopic(topic.name()));
         }
         // Flink ignores the failure of an attempt that it has replaced, and replaces one that it has not.
         checkState(saved.offsets().size() == partitions.size(), "a later attempt has taken this writer's partitions");
-        Optional<String> loss = LogProbe.Cut.describe(
-                topic.name(), new LogProbe(topic, shape).cuts(saved.offsets(), saved.landmarks()));
+        Optional<Loss> loss = Loss.of(topic.name(), probe.cuts(saved.offsets(), saved.landmarks()));
         if (loss.isPresent()) {
             throw ledger.fail(loss.get());
         }
