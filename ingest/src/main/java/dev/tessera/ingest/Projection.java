@@ -39,9 +39,8 @@ public record Projection(List<SourceColumn> columns, List<SourceColumn> declared
         return model.time() == null ? ZoneOffset.UTC : model.time().zone();
     }
 
-    /** This without the columns of these {@linkplain SourceColumn#flatName names}. */
-    public Projection without(Set<String> names) {
-        Predicate<SourceColumn> stays = column -> !names.contains(column.flatName());
+    public Projection without(Set<SourceColumn> dropped) {
+        Predicate<SourceColumn> stays = column -> !dropped.contains(column);
         List<SourceColumn> kept = columns.stream().filter(stays).toList();
         return new Projection(
                 kept,

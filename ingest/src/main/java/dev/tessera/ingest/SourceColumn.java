@@ -17,6 +17,12 @@ public record SourceColumn(String name, DataType type, Table.Mapping mapping) {
         return fold(String.join(".", mapping.path()));
     }
 
+    /** What messages call the column's field: {@code amount}, or {@code items[0].sku (column sku)}. */
+    public String field() {
+        String path = String.join(".", mapping.path());
+        return path.equals(name) ? name : path + " (column " + name + ")";
+    }
+
     /** The column for values that are stored as numbers, to which the spelling of text does not apply. */
     public SourceColumn ofStoredNumbers() {
         return type.numeric()

@@ -5,6 +5,7 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
 import java.time.ZoneId;
@@ -47,6 +48,8 @@ public record Reading(List<String> rows, List<Reject> rejects, int splits) {
     private static Reading of(Table table, Projection projection, TimeRange wanted, long splitBytes) {
         BatchSources sources = new BatchSources();
         List<Split> splits = sources.plan(table, wanted, splitBytes);
+        ColumnCheck.require(
+                sources, table, projection, splits.stream().map(Split::file).toList());
         Reading reading = new Reading(new ArrayList<>(), new ArrayList<>(), splits.size());
         for (Split split : splits) {
             try (SplitReader reader = sources.open(split, projection, wanted, reading.rejects::add)) {

@@ -109,8 +109,10 @@ final class Scope {
     Named named(Entry entry) {
         String text = entry.bracketedText().strip();
         return entry.locating(() -> {
-            List<Source> matches = matching(
-                    source -> looksAlike(text, source.column().name()) || looksAlike(text, source.qualifiedName()));
+            // A column may itself be named sales.id, beside the column id of the table sales.
+            List<Source> bare =
+                    matching(source -> looksAlike(text, source.column().name()));
+            List<Source> matches = bare.isEmpty() ? matching(source -> looksAlike(text, source.qualifiedName())) : bare;
             if (!matches.isEmpty() || text.matches("[\\p{L}_][\\p{L}\\p{N}_]*")) {
                 return new Named(sole(text, matches), null);
             }

@@ -140,13 +140,13 @@ final class TableReader {
                 details.find("round").map(Entry::truth).orElse(mapping.rounds()));
     }
 
-    /** A list serves for names that have dots in them. */
+    /** A list serves for names that are empty or have dots in them. An index stays a part of its name: items[0]. */
     private static List<String> path(Entry entry) {
         List<String> path = entry.isScalar()
-                ? Splitter.on('.').splitToList(entry.text())
-                : entry.items().stream().map(Entry::text).toList();
-        if (path.isEmpty() || path.contains("")) {
-            throw entry.error("A path is names with dots between them, or a list of names");
+                ? Splitter.on('.').splitToList(entry.textOrEmpty())
+                : entry.items().stream().map(Entry::textOrEmpty).toList();
+        if (path.isEmpty() || (entry.isScalar() && path.size() > 1 && path.contains(""))) {
+            throw entry.error("A path is names with dots between them, as in items[0].sku, or a list of names");
         }
         return path;
     }

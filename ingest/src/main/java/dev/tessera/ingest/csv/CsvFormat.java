@@ -11,28 +11,23 @@ import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Delimited text with quotes, as RFC 4180 and spreadsheets write it. Without a delimiter, the file's start shows it. */
-public record CsvFormat(String encoding, @Nullable String delimiter, Columns columns) implements FileFormat {
+/**
+ * Delimited text with quotes, as RFC 4180 and spreadsheets write it. Without a delimiter, the file's start shows it.
+ *
+ * @param headed whether a header names the cells; if not, they go by each column's {@code position}
+ */
+public record CsvFormat(String encoding, @Nullable String delimiter, boolean headed) implements FileFormat {
     static final char QUOTE = '"';
 
     private static final int BOM_BYTES = 3;
     private static final byte BOM_START = (byte) 0xEF;
-
-    /** How cells are matched to columns. */
-    public sealed interface Columns extends Serializable {}
-
-    /** If {@code complete}, as when there are no other files that could have it, a missing column is an error. */
-    public record ByHeader(boolean complete) implements Columns {}
-
-    /** By each column's {@code position}. */
-    public record ByPosition() implements Columns {}
 
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
@@ -45,9 +40,20 @@ public record CsvFormat(String encoding, @Nullable String delimiter, Columns col
     public List<SourceField> fields(FileSlice file) throws IOException {
         List<String> names = shape(file).names();
         return IntStream.range(0, names.size())
-                .mapToObj(cell -> SourceField.untyped(
-                        List.of(columns instanceof ByHeader ? names.get(cell) : "column" + (cell + 1))))
+                // R and pandas give their row numbers no name.
+                .mapToObj(cell -> new SourceField(
+                        List.of(headed ? names.get(cell) : "column" + (cell + 1)),
+                        null,
+                        !headed || cell > 0 || !names.get(0).isEmpty()))
                 .toList();
+    }
+
+    @Override
+    public Optional<List<SourceField>> schema(FileSlice file, Projection projection) throws IOException {
+        return headed
+                ? Optional.of(CsvLayout.find(new TextFile(file, encoding), this, projection)
+                        .fields())
+                : Optional.empty();
     }
 
     /** What the start of a file suggests, when no columns are known to look for. */

@@ -5,13 +5,17 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.RowRejects;
+import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a CSV file. Empty cells are NULL, and rows of nothing else are skipped. */
@@ -23,6 +27,7 @@ final class CsvRows implements FormatReader {
     private final CsvRecords records;
     private final TextColumns columns;
     private final int[] cellOfColumn;
+    private final List<SourceColumn> byPosition;
     private final int width;
     private final int batchRows;
     private final boolean[] dotsMayGroup;
@@ -30,12 +35,13 @@ final class CsvRows implements FormatReader {
     private final long[] lines = new long[BATCH_ROWS];
     private final int[] starts = new int[BATCH_ROWS];
     private final int[] ends = new int[BATCH_ROWS];
+    private int mostCells;
 
     CsvRows(TextFile file, CsvLayout layout, Projection projection) throws IOException {
         this.file = file;
         this.columns = new TextColumns(projection);
-        this.cellOfColumn =
-                projection.columns().stream().mapToInt(layout::cellOf).toArray();
+        this.cellOfColumn = layout.cellsOf(projection, file.slice());
+        this.byPosition = layout.header().isEmpty() ? projection.columns() : List.of();
         this.width = layout.width();
         this.batchRows = FormatReader.batchRows(cellOfColumn.length);
         this.lastHeaderLine = file.slice().start() == 0 ? layout.lastHeaderLine() : 0;
@@ -73,6 +79,14 @@ final class CsvRows implements FormatReader {
     }
 
     @Override
+    public Map<String, Boolean> fieldsSeen() {
+        return byPosition.stream()
+                .filter(column -> mostCells > 0)
+                .collect(Collectors.toMap(
+                        SourceColumn::field, column -> column.mapping().position() <= mostCells));
+    }
+
+    @Override
     public void close() throws IOException {
         records.close();
     }
@@ -80,6 +94,7 @@ final class CsvRows implements FormatReader {
     private void addRow(RowRejects failures) {
         int row = columns.size();
         lines[row] = records.line();
+        mostCells = Math.max(mostCells, records.cells());
         starts[row] = records.start(0);
         ends[row] = records.piled() - 1;
         for (int column = 0; column < cellOfColumn.length; column++) {

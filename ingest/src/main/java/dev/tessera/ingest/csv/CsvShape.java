@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ public record CsvShape(String delimiter, boolean headed, List<String> names) {
                 records.stream().filter(record -> 2 * filled(record) > fullest).toList();
         Optional<FirstRecord> header = header(table, fullest);
         FirstRecord named = header.orElseGet(() -> Collections.max(table, Comparator.comparingLong(CsvShape::filled)));
-        return new CsvShape(delimiter, header.isPresent(), named.cells());
+        return new CsvShape(delimiter, header.isPresent(), named.names(Set.of()));
     }
 
     /** The right delimiter cuts many records into the same number of cells. In a single column it cuts none. */

@@ -34,6 +34,16 @@ record DraftColumn(
         return new DraftColumn(name, profile, type, format, nulls, times, identifies, why, true);
     }
 
+    DraftColumn named(String other) {
+        return new DraftColumn(other, profile, type, format, nulls, times, identifies, note, doubtful);
+    }
+
+    /** A column of times as the text or the number that the source has. */
+    DraftColumn asStored() {
+        return new DraftColumn(
+                name, profile, profile.storedType(), null, List.of(), times, false, "kept as the source has it", false);
+    }
+
     SourceColumn asSourceColumn(int position) {
         return new SourceColumn(name, type, new Table.Mapping(profile.field.path(), format, position, nulls, true));
     }

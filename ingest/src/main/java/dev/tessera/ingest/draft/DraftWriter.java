@@ -105,7 +105,7 @@ final class DraftWriter {
         if (!path.equals(List.of(column.name()))) {
             keys.put(
                     "path",
-                    path.stream().anyMatch(name -> name.contains("."))
+                    path.stream().anyMatch(name -> name.isEmpty() || name.contains("."))
                             ? YamlLines.list(path)
                             : scalar(String.join(".", path)));
         }

@@ -19,7 +19,6 @@ import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.Sampler;
 import java.text.Normalizer;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +27,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Drafts a cube from what the readers of builds and streams make of a source. Safe for many threads. */
 public final class Drafter {
@@ -61,7 +61,10 @@ public final class Drafter {
                 source,
                 survey,
                 whole,
-                csv.filter(shape -> shape.delimiter().equals(";")).isPresent());
+                csv.filter(shape -> shape.delimiter().equals(";")).isPresent(),
+                sampler.files().stream()
+                        .flatMap(file -> file.partitionValues().keySet().stream())
+                        .collect(Collectors.toSet()));
         return draft(request, sample, time -> Partitioning.find(sampler, time));
     }
 
@@ -81,7 +84,7 @@ public final class Drafter {
             }
             survey.add(decoder.take(), Map.of());
         }
-        return draft(request, new Sample(topic, null, survey, false, false), time -> Optional.empty());
+        return draft(request, new Sample(topic, null, survey, false, false, Set.of()), time -> Optional.empty());
     }
 
     private static Draft draft(
@@ -96,7 +99,8 @@ public final class Drafter {
             return partitioning.apply(
                     new Projection(List.of(all.get(columns.indexOf(column))), all, 0, request.zoneId()));
         });
-        return new DraftWriter(sample, columns, time.orElse(null))
+        KeptTypes kept = KeptTypes.of(columns, time, sample);
+        return new DraftWriter(sample, kept.columns(), kept.time())
                 .write(tableName(request, sample), request.zoneId(), partition.orElse(null));
     }
 
@@ -116,12 +120,18 @@ public final class Drafter {
     private List<List<SourceField>> fields(Table.BatchSource source, Sampler sampler) {
         List<List<SourceField>> fields = new ArrayList<>();
         if (source.hive() == null) {
-            Set<String> keys = sampler.files().stream()
-                    .flatMap(file -> file.partitionValues().keySet().stream())
-                    .collect(Collectors.toCollection(LinkedHashSet::new));
             fields.addAll(sampler.fields());
-            fields.add(
-                    keys.stream().map(key -> SourceField.untyped(List.of(key))).toList());
+            // Listed beside a file's own fields, a folder S=1 is seen to be another thing than its column s.
+            List<SourceField> own = fields.isEmpty() ? List.of() : fields.get(0);
+            Set<List<String>> paths = own.stream().map(SourceField::path).collect(Collectors.toSet());
+            sampler.files().stream()
+                    .map(file -> List.copyOf(file.partitionValues().keySet()))
+                    .distinct()
+                    .map(keys -> keys.stream()
+                            .map(key -> SourceField.untyped(List.of(key)))
+                            .filter(key -> !paths.contains(key.path())))
+                    .forEach(
+                            keys -> fields.add(Stream.concat(own.stream(), keys).toList()));
         } else {
             fields.add(sources.inferColumns(source).stream()
                     .map(column -> SourceField.of(List.of(column.name()), Optional.of(column.type())))

@@ -129,14 +129,23 @@ final class Roles {
         NameHints hints = column.profile().hints;
         boolean label =
                 column.type().integral() && (hints.isCode() || (hints.isCategory() && groups(column) <= FEW_VALUES));
-        return column.type().numeric() && !column.identifies() && !label && !hints.isCoordinate();
+        return column.type().numeric()
+                && column.times() == null
+                && !column.identifies()
+                && !label
+                && !hints.isCoordinate();
     }
 
     private static boolean canGroup(DraftColumn column) {
         long values = column.profile().values();
         long groups = groups(column);
         if (column.times() != null) {
-            return groups <= MANY_VALUES;
+            // Times that are kept as text cannot be cut to days, and are worth grouping by if they are hours at the
+            // finest.
+            return groups <= MANY_VALUES
+                    && (column.type().temporal()
+                            || !column.times().hasTimesOfDay()
+                            || column.profile().distinct() <= Math.min(24 * groups, values / 2));
         } else if (values == 0) {
             // Nothing was seen of it, so the source's own type is all there is to go by.
             return column.profile().field.type() != null && !column.type().numeric() && !column.identifies();
@@ -159,7 +168,8 @@ final class Roles {
         boolean label = column.type().equals(DataType.STRING)
                 ? !column.profile().isFreeText()
                 : column.type().integral() && !isQuantity(column);
-        return column.identifies() || (label && column.profile().values() > 0 && !canGroup(column));
+        return column.identifies()
+                || (label && column.times() == null && column.profile().values() > 0 && !canGroup(column));
     }
 
     private static long groups(DraftColumn column) {

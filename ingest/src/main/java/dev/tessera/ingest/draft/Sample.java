@@ -1,6 +1,7 @@
 package dev.tessera.ingest.draft;
 
 import dev.tessera.core.model.Table;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,13 +9,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whole whether every row that the cube will get was seen, which is never so for a topic
  * @param semicolons whether it is CSV as spreadsheets save it where the comma is the decimal mark
+ * @param partitionKeys the keys of its {@code key=value} folders, or of its Hive partitions
  */
 record Sample(
         Table.@Nullable StreamSource stream,
         Table.@Nullable BatchSource batch,
         Survey survey,
         boolean whole,
-        boolean semicolons) {
+        boolean semicolons,
+        Set<String> partitionKeys) {
+    boolean isPartitionKey(DraftColumn column) {
+        return partitionKeys.contains(column.profile().field.name());
+    }
+
     boolean isHive() {
         return batch != null && batch.hive() != null;
     }

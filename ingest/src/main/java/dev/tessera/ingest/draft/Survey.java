@@ -6,6 +6,7 @@ import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
+import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.SourceField;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class Survey {
     Survey(List<List<SourceField>> fieldsByFile, DraftRequest request) {
         this.zone = request.zoneId();
         for (SourceField field : merged(fieldsByFile)) {
-            if (!field.readable() || field.path().contains("") || profiles.size() == MAX_COLUMNS) {
+            if (!field.readable() || profiles.size() == MAX_COLUMNS) {
                 leftOut.add(field.name());
             } else {
                 Profile profile = new Profile(field, request);
@@ -74,6 +75,8 @@ final class Survey {
     List<Profile> profiles() {
         return profiles.stream()
                 .filter(profile -> !unreadable.contains(profile))
+                // A delimiter at the end of each line makes a column of no name and no values.
+                .filter(profile -> profile.values() > 0 || !profile.field.name().isEmpty())
                 .toList();
     }
 
@@ -112,16 +115,31 @@ final class Survey {
         }
     }
 
-    /** A name that one file has twice cannot be read, since nothing says which is meant. */
+    /**
+     * Fields that differ only in case, or as a.b does from b inside a, are one, unless some file has both. A name that one
+     * file has twice cannot be read, since nothing says which is meant.
+     */
     private static Collection<SourceField> merged(List<List<SourceField>> fieldsByFile) {
-        Map<String, SourceField> merged = new LinkedHashMap<>();
+        Set<List<String>> toldApart = new HashSet<>();
         for (List<SourceField> fields : fieldsByFile) {
-            Set<String> seen = new HashSet<>();
+            Set<List<String>> seen = new HashSet<>();
+            fields.stream().map(Survey::folded).filter(key -> !seen.add(key)).forEach(toldApart::add);
+        }
+        Map<List<List<String>>, SourceField> merged = new LinkedHashMap<>();
+        for (List<SourceField> fields : fieldsByFile) {
+            Set<List<String>> seen = new HashSet<>();
             for (SourceField field : fields) {
-                String key = SourceColumn.fold(field.name());
-                merged.merge(key, seen.add(key) ? field : SourceField.unreadable(field.path()), SourceField::merge);
+                List<String> folded = folded(field);
+                merged.merge(
+                        toldApart.contains(folded) ? List.of(folded, field.path()) : List.of(folded),
+                        seen.add(field.path()) ? field : SourceField.unreadable(field.path()),
+                        SourceField::merge);
             }
         }
         return merged.values();
+    }
+
+    private static List<String> folded(SourceField field) {
+        return FieldPath.of(field.path()).folded();
     }
 }

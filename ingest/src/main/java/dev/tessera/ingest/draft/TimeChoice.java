@@ -23,8 +23,9 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
 
     /** The column that is asked for, or else the likeliest of those that every row has. */
     static Optional<TimeChoice> of(List<DraftColumn> columns, Sample sample, @Nullable String asked) {
+        boolean daily = isPartitionedByDay(columns, sample);
         if (asked != null) {
-            return Optional.of(of(named(columns, asked), sample));
+            return Optional.of(of(named(columns, asked), sample, daily));
         }
         return columns.stream()
                 .filter(column ->
@@ -33,7 +34,7 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
                                 column -> Integer.signum(column.profile().hints.timeRank() + 1))
                         .thenComparing(column -> spread(column).hasTimesOfDay())
                         .thenComparingInt(column -> column.profile().hints.timeRank()))
-                .map(column -> of(column, sample));
+                .map(column -> of(column, sample, daily));
     }
 
     /** Why a column of times is not the cube's time, if there is a reason. */
@@ -47,7 +48,7 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
                 : Optional.empty();
     }
 
-    private static TimeChoice of(DraftColumn column, Sample sample) {
+    private static TimeChoice of(DraftColumn column, Sample sample, boolean daily) {
         TimeSpread spread = spread(column);
         boolean live = sample.stream() != null;
         Granularity grain = Granularity.HOUR;
@@ -61,14 +62,23 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
                 ? spread.spanDays() > MAX_SPARSE_DAYS
                         && sample.survey().rows() < (long) DENSE_ROWS_A_DAY * spread.days()
                 : !live && spread.spanDays() > MAX_DENSE_DAYS;
-        return new TimeChoice(column, grain, sparse ? Granularity.MONTH : Granularity.DAY);
+        return new TimeChoice(column, grain, sparse && !daily ? Granularity.MONTH : Granularity.DAY);
+    }
+
+    /** Such a source gains a day at a time, and a day can be built only if it is a period. */
+    private static boolean isPartitionedByDay(List<DraftColumn> columns, Sample sample) {
+        return columns.stream()
+                .filter(sample::isPartitionKey)
+                .anyMatch(key -> key.times() == null
+                        ? key.name().matches("(?i)(.*_)?(day|dd?|hour|hh?|hr)")
+                        : key.times().days() > key.times().months());
     }
 
     private static DraftColumn named(List<DraftColumn> columns, String name) {
         DraftColumn column = columns.stream()
                 .filter(other -> other.name().equalsIgnoreCase(name)
                         || other.profile().field.name().equalsIgnoreCase(name))
-                .findFirst()
+                .min(Comparator.comparing(other -> !other.profile().field.name().equals(name)))
                 .orElseThrow(() -> DraftRequest.invalid("The source has no column " + name + "."
                         + Suggestions.nearest(
                                 name, columns.stream().map(DraftColumn::name).toList())));

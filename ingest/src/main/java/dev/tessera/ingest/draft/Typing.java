@@ -1,13 +1,10 @@
 package dev.tessera.ingest.draft;
 
-import com.google.common.base.CharMatcher;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.SourceColumn;
-import java.text.Normalizer;
+import dev.tessera.ingest.format.ColumnNames;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +23,7 @@ final class Typing {
     private final double tolerance;
     private final @Nullable String numberFormat;
     private final TimeGuess.@Nullable Order order;
-    private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final ColumnNames names;
 
     private Typing(Sample sample, DraftRequest request) {
         List<Profile> profiles = sample.survey().profiles();
@@ -45,7 +42,8 @@ final class Typing {
                         .filter(readings ->
                                 readings.size() == 1 && readings.get(0).provesOrder())
                         .flatMap(readings -> Stream.ofNullable(readings.get(0).order)));
-        profiles.stream().filter(Typing::keepsItsName).forEach(profile -> names.add(profile.field.name()));
+        this.names = new ColumnNames(
+                profiles.stream().map(profile -> profile.field.path()).toList());
     }
 
     static List<DraftColumn> of(Sample sample, DraftRequest request) {
@@ -54,7 +52,7 @@ final class Typing {
     }
 
     private DraftColumn column(Profile profile) {
-        Choice choice = new Choice(nameOf(profile), profile);
+        Choice choice = new Choice(names.of(profile.field.path()), profile);
         DataType stored = profile.field.type();
         List<TimeGuess.Reading> times = profile.times.best(tolerance);
         if (stored != null && stored.temporal()) {
@@ -133,28 +131,6 @@ final class Typing {
         }
         return choice.value(
                 type, reading.format(), type.integral() && reading.digits().wholeDigits() >= ID_DIGITS);
-    }
-
-    private String nameOf(Profile profile) {
-        if (keepsItsName(profile)) {
-            return profile.field.name();
-        }
-        String wanted = tidy(String.join("_", profile.field.path()));
-        String name = wanted.isEmpty() ? "column" : wanted;
-        for (int repeat = 2; !names.add(name); repeat++) {
-            name = wanted + "_" + repeat;
-        }
-        return name;
-    }
-
-    private static boolean keepsItsName(Profile profile) {
-        return profile.field.path().size() == 1 && tidy(profile.field.name()).equals(profile.field.name());
-    }
-
-    private static String tidy(String name) {
-        return CharMatcher.whitespace()
-                .or(CharMatcher.javaIsoControl())
-                .trimAndCollapseFrom(Normalizer.normalize(name, Normalizer.Form.NFC), ' ');
     }
 
     private static <T> @Nullable T sole(Stream<T> values) {

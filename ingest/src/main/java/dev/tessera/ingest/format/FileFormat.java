@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** How the bytes of a file hold rows. */
@@ -33,6 +34,11 @@ public interface FileFormat extends Serializable {
     /** Every field that the file's schema or its first records show, in order. Empty if only a table can name them. */
     default List<SourceField> fields(FileSlice file) throws IOException {
         return List.of();
+    }
+
+    /** The fields that the file's rows can have, if a schema or a header lists them. */
+    default Optional<List<SourceField>> schema(FileSlice file, Projection projection) throws IOException {
+        return Optional.empty();
     }
 
     /** The file's own columns, in order, without those of other types. */

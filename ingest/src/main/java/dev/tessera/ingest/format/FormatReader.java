@@ -2,8 +2,10 @@ package dev.tessera.ingest.format;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.RowRejects;
+import dev.tessera.ingest.SourceColumn;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,5 +29,13 @@ public interface FormatReader extends Closeable {
     /** The row as the file spells it, if it is text. */
     default Optional<String> text(int row) {
         return Optional.empty();
+    }
+
+    /**
+     * For each column's {@linkplain SourceColumn#field field}, whether a record so far has had it. Empty if the format has
+     * a {@linkplain FileFormat#schema schema}, which says so beforehand.
+     */
+    default Map<String, Boolean> fieldsSeen() {
+        return Map.of();
     }
 }

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.convert.Utf8Text;
@@ -17,6 +18,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes JSON objects straight into columns, skipping the fields that no column wants. Not thread-safe. */
@@ -30,15 +34,20 @@ public final class JsonDecoder {
     private final RecordFeed feed = new RecordFeed();
     private final JsonField root;
     private final TextColumns columns;
+    private final List<SourceColumn> wanted;
+    private final BestMatches matches;
     private final PlainRecords shortcut;
     private @Nullable JsonParser parser;
     private long parsedBytes;
+    private boolean anyObject;
     private byte[] copy = {};
 
     public JsonDecoder(Projection projection) {
-        this.root = JsonField.rootOf(projection.columns());
+        this.root = JsonField.rootOf(projection);
         this.columns = new TextColumns(projection);
-        this.shortcut = new PlainRecords(root, columns);
+        this.wanted = projection.columns();
+        this.matches = new BestMatches(wanted, columns);
+        this.shortcut = new PlainRecords(root, columns, matches);
     }
 
     /** Adds a record as the next row and returns null, or adds nothing and returns the reason. */
@@ -77,10 +86,32 @@ public final class JsonDecoder {
         return columns.take();
     }
 
+    /** For each column's {@linkplain SourceColumn#field field}, whether a record has had it; empty before the first. */
+    public Map<String, Boolean> fieldsSeen() {
+        Map<String, Boolean> seen = new HashMap<>();
+        for (int column = 0; anyObject && column < wanted.size(); column++) {
+            seen.put(wanted.get(column).field(), matches.seen(column));
+        }
+        return seen;
+    }
+
     /** Adds a row whatever the record holds, with NULL for what cannot be read. */
     @Nullable
     String addEvenIfBad(byte[] bytes, int from, int to) {
-        String reason = parse(bytes, from, to);
+        matches.startRecord();
+        String reason = addRow(bytes, from, to);
+        if (reason != null && matches.displaced()) {
+            // The fault may be in a field that is not the column's after all: "T" in {"T": "x", "t": 1}.
+            columns.dropLastRow();
+            return addRow(bytes, from, to);
+        }
+        return reason;
+    }
+
+    private @Nullable String addRow(byte[] bytes, int from, int to) {
+        String malformed = parse(bytes, from, to);
+        anyObject |= malformed == null;
+        String reason = malformed == null ? matches.ambiguity() : malformed;
         if (reason != null) {
             columns.abandon(reason);
         }
@@ -169,32 +200,40 @@ public final class JsonDecoder {
                 }
                 name = object.found(place, json.currentName());
             }
-            JsonToken token = json.nextToken();
-            JsonField field = name.field();
-            if (field == null) {
-                json.skipChildren();
-            } else {
-                readField(json, token, field);
-            }
+            readField(json, json.nextToken(), name.field());
         }
     }
 
-    private void readField(JsonParser json, JsonToken token, JsonField field) throws IOException {
-        for (int column : field.columns()) {
+    private void readField(JsonParser json, JsonToken token, @Nullable JsonField field) throws IOException {
+        if (field == null) {
+            json.skipChildren();
+            return;
+        }
+        matches.enter(field);
+        for (JsonField.Match match : field.values()) {
+            int column = match.column();
+            if (!matches.takes(field, match)) {
+                continue;
+            }
             if (token == JsonToken.VALUE_NULL) {
                 columns.setNull(column);
             } else if (token == JsonToken.START_OBJECT) {
                 columns.fail(column, new BadValue("name a field inside it with `path`"), "{...}");
             } else if (token == JsonToken.START_ARRAY) {
-                columns.fail(column, new BadValue("it is an array"), "[...]");
+                columns.fail(
+                        column, new BadValue("it is an array; name an element with `path`, as in items[0]"), "[...]");
             } else if (token.isNumeric()) {
                 columns.setNumber(column, json.getTextCharacters(), json.getTextOffset(), json.getTextLength());
             } else {
                 columns.set(column, json.getTextCharacters(), json.getTextOffset(), json.getTextLength());
             }
         }
-        if (token == JsonToken.START_OBJECT && field.hasChildren()) {
+        if (token == JsonToken.START_OBJECT && field.inside().length > 0) {
             readObject(json, field);
+        } else if (token == JsonToken.START_ARRAY && field.hasElements()) {
+            for (int index = 0; json.nextToken() != JsonToken.END_ARRAY; index++) {
+                readField(json, json.currentToken(), field.element(index));
+            }
         } else {
             json.skipChildren();
         }

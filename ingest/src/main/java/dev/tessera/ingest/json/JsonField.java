@@ -3,17 +3,27 @@ package dev.tessera.ingest.json;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
+import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.format.FieldMatcher;
+import dev.tessera.ingest.format.FieldPath;
+import dev.tessera.ingest.format.SourceField;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A field that columns are read from, or one that holds such fields. It remembers the names that its last object had, in
- * order: events mostly repeat them, and the parser confirms an expected name far faster than it looks one up.
+ * A field, as records spell it, that columns are read from or that holds such fields. It remembers the names that its last
+ * object had, in order: events mostly repeat them, and the parser confirms an expected name far faster than it looks one up.
  */
 final class JsonField {
     private static final int MAX_REMEMBERED = 1024;
@@ -25,66 +35,137 @@ final class JsonField {
             byte[] quoted,
             @Nullable JsonField field) {}
 
-    private final Map<String, JsonField> children = new HashMap<>();
-    private final Map<String, Name> spellings = new HashMap<>();
-    private final @Nullable Name[] expected = new Name[MAX_REMEMBERED];
-    private int[] columns = {};
+    /** A column, and the {@linkplain FieldMatcher#rank rank} that this field has for it. */
+    record Match(int column, long rank) {}
 
-    /** The root of the fields of these columns. A path is found nested, or as one name with dots. */
-    static JsonField rootOf(List<SourceColumn> columns) {
-        JsonField root = new JsonField();
-        for (int index = 0; index < columns.size(); index++) {
-            SourceColumn column = columns.get(index);
-            root.register(List.of(column.flatName()), index);
-            if (column.mapping().path().size() > 1) {
-                root.register(column.mapping().path(), index);
+    /** What all fields of a decoder share. {@code parents} are those that hold others, by their steps. */
+    private record Shared(List<SourceColumn> columns, FieldMatcher matcher, Map<List<String>, JsonField> parents) {}
+
+    private final Shared shared;
+    private final FieldPath path;
+    private final Match[] values;
+    private final Match[] inside;
+    /** The columns inside this field, by the folded part of their paths that comes next. */
+    private final ListMultimap<String, Integer> byNextPart = ArrayListMultimap.create();
+
+    private final Int2ObjectMap<JsonField> elements = new Int2ObjectOpenHashMap<>(0);
+    private final Map<String, Name> spellings = new HashMap<>();
+    private @Nullable Name[] expected = {};
+
+    private JsonField(Shared shared, FieldPath path, List<Match> matches) {
+        this.shared = shared;
+        this.path = path;
+        this.values = matches.stream()
+                .filter(match -> FieldMatcher.isWhole(match.rank))
+                .toArray(Match[]::new);
+        this.inside = matches.stream()
+                .filter(match -> !FieldMatcher.isWhole(match.rank))
+                .toArray(Match[]::new);
+        int depth = path.parts().size();
+        for (Match match : inside) {
+            for (FieldPath wanted : shared.matcher.paths(shared.columns.get(match.column))) {
+                if (wanted.parts().size() > depth && wanted.startsWith(path)) {
+                    byNextPart.put(wanted.folded().get(depth), match.column);
+                }
             }
         }
-        return root;
+        for (String part : byNextPart.keySet()) {
+            Integer index = Ints.tryParse(part);
+            JsonField element = index == null ? null : child(part);
+            if (index != null && element != null) {
+                elements.put(index.intValue(), element);
+            }
+        }
     }
 
-    int[] columns() {
-        return columns;
+    static JsonField rootOf(Projection projection) {
+        return new JsonField(
+                new Shared(projection.columns(), FieldMatcher.ofRecords(projection), new HashMap<>()),
+                FieldPath.of(List.of()),
+                IntStream.range(0, projection.columns().size())
+                        .mapToObj(column -> new Match(column, FieldMatcher.NO_MATCH))
+                        .toList());
     }
 
-    boolean hasChildren() {
-        return !children.isEmpty();
+    FieldPath path() {
+        return path;
+    }
+
+    /** The columns whose value this field may be. */
+    Match[] values() {
+        return values;
+    }
+
+    /** The columns whose values it may hold. */
+    Match[] inside() {
+        return inside;
+    }
+
+    boolean hasElements() {
+        return !elements.isEmpty();
+    }
+
+    /** If this field is an array, the element at an index, if that is of use. */
+    @Nullable
+    JsonField element(int index) {
+        return elements.get(index);
     }
 
     @Nullable
     Name expected(int place) {
-        return place < MAX_REMEMBERED ? expected[place] : null;
+        return place < expected.length ? expected[place] : null;
     }
 
     Name found(int place, String spelling) {
         Name name = spellings.get(spelling);
         if (name == null) {
-            if (spellings.size() == MAX_REMEMBERED) {
-                spellings.clear();
-            }
-            byte[] quoted = isAscii(spelling)
+            byte[] quoted = CharMatcher.ascii().matchesAllOf(spelling)
                     ? Bytes.concat(QUOTE, JsonStringEncoder.getInstance().quoteAsUTF8(spelling), QUOTE)
                     : new byte[0];
-            name = new Name(new SerializedString(spelling), quoted, children.get(SourceColumn.fold(spelling)));
+            JsonField child = child(spelling);
+            name = new Name(new SerializedString(spelling), quoted, child);
+            if (child != null && child.inside.length > 0 && !shared.parents.containsKey(child.path.steps())) {
+                return name;
+            } else if (spellings.size() == MAX_REMEMBERED) {
+                spellings.clear();
+            }
             spellings.put(spelling, name);
         }
         // The parser can only expect a name that it can encode.
         if (place < MAX_REMEMBERED && name.quoted().length > 0) {
+            if (place >= expected.length) {
+                expected = Arrays.copyOf(expected, 2 * place + 1);
+            }
             expected[place] = name;
         }
         return name;
     }
 
-    private static boolean isAscii(String spelling) {
-        return CharMatcher.ascii().matchesAllOf(spelling);
-    }
-
-    private void register(List<String> path, int column) {
-        JsonField field = this;
-        for (String name : path) {
-            field = field.children.computeIfAbsent(SourceColumn.fold(name), unused -> new JsonField());
+    private @Nullable JsonField child(String key) {
+        List<Integer> candidates =
+                byNextPart.get(SourceColumn.fold(FieldPath.partsOf(key).get(0)));
+        if (candidates.isEmpty()) {
+            return null;
         }
-        field.columns = Arrays.copyOf(field.columns, field.columns.length + 1);
-        field.columns[field.columns.length - 1] = column;
+        FieldPath below = FieldPath.of(SourceField.inside(path.steps(), key));
+        JsonField known = shared.parents.get(below.steps());
+        if (known != null) {
+            return known;
+        }
+        List<Match> matches = candidates.stream()
+                .distinct()
+                .map(column -> new Match(column, shared.matcher.rank(shared.columns.get(column), below)))
+                .filter(match -> match.rank != FieldMatcher.NO_MATCH)
+                .toList();
+        if (matches.isEmpty()) {
+            return null;
+        }
+        JsonField child = new JsonField(shared, below, matches);
+        // A name has thousands of spellings in upper and lower case, so only so many are kept with all that they
+        // remember.
+        if (child.inside.length > 0 && shared.parents.size() < MAX_REMEMBERED + shared.columns.size()) {
+            shared.parents.put(below.steps(), child);
+        }
+        return child;
     }
 }

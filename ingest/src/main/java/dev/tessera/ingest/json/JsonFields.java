@@ -1,6 +1,7 @@
 package dev.tessera.ingest.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -13,6 +14,7 @@ import dev.tessera.ingest.text.LineReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,9 @@ public final class JsonFields implements LineReader.Decoder {
     private static final class Node {
         final String name;
         final Map<String, Node> children = new LinkedHashMap<>();
+        /** Of the children, by folded name. */
+        final Map<String, Spellings> spellings = new HashMap<>();
+
         long count;
         boolean scalar;
         boolean array;
@@ -43,6 +48,25 @@ public final class JsonFields implements LineReader.Decoder {
 
         Node(String name) {
             this.name = name;
+        }
+    }
+
+    /** Keys that differ only in case. They are one field, unless some object has two of them. */
+    private static final class Spellings {
+        final String first;
+        String last;
+        long lastObject;
+        boolean toldApart;
+
+        Spellings(String first) {
+            this.first = first;
+            this.last = first;
+        }
+
+        void add(String name, long object) {
+            toldApart |= object == lastObject && !name.equals(last);
+            last = name;
+            lastObject = object;
         }
     }
 
@@ -81,19 +105,26 @@ public final class JsonFields implements LineReader.Decoder {
     public List<SourceField> found() {
         List<SourceField> fields = new ArrayList<>();
         collect(root, List.of(), fields);
-        return fields;
+        Map<List<String>, SourceField> merged = new LinkedHashMap<>();
+        fields.forEach(field -> merged.merge(field.path(), field, SourceField::merge));
+        return List.copyOf(merged.values());
     }
 
     private void addMembers(JsonParser parser, Node object) throws IOException {
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             JsonToken token = parser.nextToken();
-            Node member = object.children.get(SourceColumn.fold(name));
+            Node member = object.children.get(name);
             if (member == null) {
                 member = new Node(name);
                 if (nodes < MAX_NODES) {
                     nodes++;
-                    object.children.put(SourceColumn.fold(name), member);
+                    object.children.put(name, member);
+                    object.spellings.putIfAbsent(SourceColumn.fold(name), new Spellings(name));
                 }
+            }
+            Spellings spellings = object.spellings.get(SourceColumn.fold(name));
+            if (spellings != null) {
+                spellings.add(name, object.count);
             }
             member.count++;
             member.scalar |= token.isScalarValue() && token != JsonToken.VALUE_NULL;
@@ -115,7 +146,8 @@ public final class JsonFields implements LineReader.Decoder {
         }
         for (Node member : object.children.values()) {
             if (!map || !rare.test(member)) {
-                List<String> path = SourceField.inside(parent, member.name);
+                Spellings spellings = requireNonNull(object.spellings.get(SourceColumn.fold(member.name)));
+                List<String> path = SourceField.inside(parent, spellings.toldApart ? member.name : spellings.first);
                 if (member.array || (member.object && member.scalar)) {
                     fields.add(SourceField.unreadable(path));
                 } else if (!member.object) {

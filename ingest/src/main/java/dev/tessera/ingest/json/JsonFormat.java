@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,11 @@ public record JsonFormat(String encoding) implements FileFormat {
             @Override
             public ColumnBatch take() {
                 return json.take();
+            }
+
+            @Override
+            public Map<String, Boolean> fieldsSeen() {
+                return json.fieldsSeen();
             }
         });
     }

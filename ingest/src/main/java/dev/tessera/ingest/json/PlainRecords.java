@@ -30,12 +30,14 @@ final class PlainRecords {
 
     private final JsonField root;
     private final TextColumns columns;
+    private final BestMatches matches;
     private byte[] bytes = {};
     private int end;
 
-    PlainRecords(JsonField root, TextColumns columns) {
+    PlainRecords(JsonField root, TextColumns columns, BestMatches matches) {
         this.root = root;
         this.columns = columns;
+        this.matches = matches;
     }
 
     /** Fills the current row from valid UTF-8 that starts with a brace. If it declines, the row may be half filled. */
@@ -80,12 +82,12 @@ final class PlainRecords {
         return DECLINED;
     }
 
-    private int array(int from, int depth) {
+    private int array(int from, @Nullable JsonField array, int depth) {
         int at = blanks(from + 1);
         if (peek(at) == ']') {
             return at + 1;
         }
-        while ((at = value(at, null, depth)) != DECLINED) {
+        for (int index = 0; (at = value(at, array == null ? null : array.element(index), depth)) != DECLINED; index++) {
             at = blanks(at);
             if (peek(at) != ',') {
                 return peek(at) == ']' ? at + 1 : DECLINED;
@@ -97,11 +99,14 @@ final class PlainRecords {
 
     private int value(int from, @Nullable JsonField field, int depth) {
         int first = peek(from);
+        if (field != null) {
+            matches.enter(field);
+        }
         if (first == '{' || first == '[') {
-            if (depth == MAX_DEPTH || (field != null && field.columns().length > 0)) {
+            if (depth == MAX_DEPTH || (field != null && field.values().length > 0)) {
                 return DECLINED;
             }
-            return first == '{' ? object(from, field, depth + 1) : array(from, depth + 1);
+            return first == '{' ? object(from, field, depth + 1) : array(from, field, depth + 1);
         } else if (first == 'n') {
             return nothing(from, field);
         }
@@ -109,11 +114,14 @@ final class PlainRecords {
         int after = quote == 1 ? string(from, field == null) : bare(from);
         if (after != DECLINED && field != null) {
             boolean numeric = first != '"' && first != 't' && first != 'f';
-            for (int column : field.columns()) {
+            for (JsonField.Match match : field.values()) {
+                if (!matches.takes(field, match)) {
+                    continue;
+                }
                 if (numeric) {
-                    columns.setNumber(column, bytes, from, after);
+                    columns.setNumber(match.column(), bytes, from, after);
                 } else {
-                    columns.set(column, bytes, from + quote, after - quote);
+                    columns.set(match.column(), bytes, from + quote, after - quote);
                 }
             }
         }
@@ -122,8 +130,10 @@ final class PlainRecords {
 
     private int nothing(int from, @Nullable JsonField field) {
         if (field != null) {
-            for (int column : field.columns()) {
-                columns.setNull(column);
+            for (JsonField.Match match : field.values()) {
+                if (matches.takes(field, match)) {
+                    columns.setNull(match.column());
+                }
             }
         }
         return word(from, NULL);

@@ -21,6 +21,7 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
 import java.time.ZoneId;
@@ -39,8 +40,14 @@ public final class LookupSnapshots {
      * and order they come. A row that cannot be read is an error, as is a key that repeats.
      */
     public static byte[] read(CubeModel model, Table table, BatchSources sources) {
-        return read(
-                model, table, Projection.zoneOf(model), sources.plan(table, TimeRange.ALL, Long.MAX_VALUE), sources);
+        ZoneId zone = Projection.zoneOf(model);
+        List<Split> splits = sources.plan(table, TimeRange.ALL, Long.MAX_VALUE);
+        ColumnCheck.require(
+                sources,
+                table,
+                Projection.ofTable(table, zone),
+                splits.stream().map(Split::file).toList());
+        return read(model, table, zone, splits, sources);
     }
 
     /** The same from splits that were planned earlier. */

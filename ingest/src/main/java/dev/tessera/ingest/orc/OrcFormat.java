@@ -2,17 +2,16 @@ package dev.tessera.ingest.orc;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -59,23 +58,15 @@ public record OrcFormat(List<String> tableColumns) implements FileFormat {
     @Override
     public List<SourceField> fields(FileSlice file) throws IOException {
         try (Reader reader = reader(file)) {
-            List<SourceField> fields = new ArrayList<>();
-            addFields(reader.getSchema(), topNames(reader.getSchema()), List.of(), fields);
-            return fields;
+            return OrcLeaf.allOf(reader.getSchema(), topNames(reader.getSchema())).stream()
+                    .map(OrcLeaf::field)
+                    .toList();
         }
     }
 
-    private static void addFields(
-            TypeDescription struct, List<String> names, List<String> parent, List<SourceField> fields) {
-        for (int place = 0; place < Math.min(names.size(), struct.getChildren().size()); place++) {
-            TypeDescription type = struct.getChildren().get(place);
-            List<String> path = SourceField.inside(parent, names.get(place));
-            if (type.getCategory() == TypeDescription.Category.STRUCT && path.size() < Limits.NESTING) {
-                addFields(type, type.getFieldNames(), path, fields);
-            } else {
-                fields.add(SourceField.of(path, OrcVectors.typeOf(type)));
-            }
-        }
+    @Override
+    public Optional<List<SourceField>> schema(FileSlice file, Projection projection) throws IOException {
+        return Optional.of(fields(file));
     }
 
     private List<String> topNames(TypeDescription schema) {

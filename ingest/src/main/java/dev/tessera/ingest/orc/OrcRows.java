@@ -1,6 +1,5 @@
 package dev.tessera.ingest.orc;
 
-import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
@@ -11,6 +10,7 @@ import dev.tessera.ingest.RowRejects;
 import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.TimeBounds;
 import dev.tessera.ingest.convert.VectorConverter;
+import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import java.io.IOException;
@@ -39,7 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the stripes of a slice. */
 final class OrcRows implements FormatReader {
-    private final FileSlice slice;
     private final Reader reader;
     private final Projection projection;
     private final List<Optional<Field>> fields = new ArrayList<>();
@@ -59,12 +58,17 @@ final class OrcRows implements FormatReader {
 
     OrcRows(FileSlice slice, Reader reader, List<String> names, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
-        this.slice = slice;
         this.reader = reader;
         this.projection = projection;
         this.included = new boolean[reader.getSchema().getMaximumId() + 1];
         included[0] = true;
-        projection.columns().forEach(column -> fields.add(find(column, names)));
+        List<OrcLeaf> leaves = OrcLeaf.allOf(reader.getSchema(), names);
+        FileSchema schema =
+                new FileSchema(slice, leaves.stream().map(OrcLeaf::field).toList(), projection);
+        for (SourceColumn column : projection.columns()) {
+            int place = schema.find(column);
+            fields.add(place < 0 ? Optional.empty() : Optional.of(include(column, leaves.get(place))));
+        }
         this.batch = reader.getSchema().createRowBatch(TypeDescription.RowBatchVersion.USE_DECIMAL64, (int)
                 Math.min(FormatReader.batchRows(included.length), reader.getNumberOfRows() + 1));
         List<StripeStatistics> statistics = projection.timeIndex() < 0 ? List.of() : reader.getStripeStatistics();
@@ -122,42 +126,19 @@ final class OrcRows implements FormatReader {
         return field.converter.convert(OrcVectors.copy(vector, field.type, batch.size), failures);
     }
 
-    private Optional<Field> find(SourceColumn column, List<String> topNames) {
-        List<String> path = placeOf(topNames, column.flatName()) >= 0
-                ? List.of(column.flatName())
-                : column.mapping().path();
-        List<Integer> places = new ArrayList<>();
-        TypeDescription type = reader.getSchema();
-        for (String name : path) {
-            if (type.getCategory() != TypeDescription.Category.STRUCT) {
-                throw unreadable(column, type);
-            }
-            int place = placeOf(places.isEmpty() ? topNames : type.getFieldNames(), name);
-            if (place < 0 || place >= type.getChildren().size()) {
-                return Optional.empty();
-            }
-            places.add(place);
-            type = type.getChildren().get(place);
+    private Field include(SourceColumn column, OrcLeaf found) {
+        TypeDescription leaf = found.type();
+        for (TypeDescription type = leaf; type != null; type = type.getParent()) {
             included[type.getId()] = true;
         }
-        TypeDescription leaf = type;
-        DataType stored = OrcVectors.typeOf(leaf).orElseThrow(() -> unreadable(column, leaf));
+        DataType stored = OrcVectors.typeOf(leaf).orElseThrow();
         ZoneId instantsIn = leaf.getCategory() == TypeDescription.Category.TIMESTAMP_INSTANT ? projection.zone() : null;
-        return Optional.of(new Field(
-                places,
+        return new Field(
+                found.places(),
                 leaf.getId(),
                 stored,
                 instantsIn,
-                new VectorConverter(column, stored, instantsIn, projection.zone())));
-    }
-
-    private TesseraException unreadable(SourceColumn column, TypeDescription type) {
-        return slice.invalid("column " + column.name() + " is of type " + type + ", which cannot be read as "
-                + column.type() + "; `path` reaches the fields of a struct");
-    }
-
-    private static int placeOf(List<String> names, String name) {
-        return names.stream().map(SourceColumn::fold).toList().indexOf(SourceColumn.fold(name));
+                new VectorConverter(column, stored, instantsIn, projection.zone()));
     }
 
     /** Empty unless the statistics show that every row has a time, and within what range. */

@@ -3,8 +3,10 @@ package dev.tessera.ingest.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.ingest.Limits;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
+import dev.tessera.ingest.format.SourceField;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,12 +15,10 @@ import java.nio.ByteOrder;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
@@ -46,27 +46,22 @@ record Footer(FileMetaData metadata, List<Leaf> leaves) {
             FileMetaData metadata = Util.readFileMetaData(in);
             Iterator<SchemaElement> elements = metadata.getSchema().iterator();
             Footer footer = new Footer(metadata, new ArrayList<>());
-            footer.addChildren(file, elements, elements.next(), List.of(), 0, false);
+            footer.addChildren(file, elements, elements.next(), List.of(), 0, false, 0);
             return footer;
         }
     }
 
-    /** The leaf that holds a column, if the file has it. */
-    Optional<Leaf> find(FileSlice file, SourceColumn column) {
-        String name = column.flatName();
-        Optional<Leaf> found = leaves.stream()
-                .filter(leaf -> (SourceColumn.fold(leaf.name()) + ".").startsWith(name + "."))
-                .min(Comparator.<Leaf, Boolean>comparing(
-                                leaf -> !leaf.path().equals(column.mapping().path()))
-                        .thenComparing(leaf -> leaf.name().length()));
-        if (found.isPresent()
-                && (!SourceColumn.fold(found.get().name()).equals(name)
-                        || found.get().type().isEmpty())) {
-            throw file.invalid(
-                    "column " + column.name() + " is a list, map, struct or other type that cannot be read as "
-                            + column.type() + "; `path` reaches the fields of a struct");
-        }
-        return found;
+    List<SourceField> fields() {
+        return leaves.stream().map(Leaf::field).toList();
+    }
+
+    /** The leaf that holds each column, if the file has it. */
+    List<Optional<Leaf>> find(FileSlice file, Projection projection) {
+        FileSchema schema = new FileSchema(file, fields(), projection);
+        return projection.columns().stream()
+                .map(schema::find)
+                .map(place -> place < 0 ? Optional.<Leaf>empty() : Optional.of(leaves.get(place)))
+                .toList();
     }
 
     /**
@@ -93,21 +88,27 @@ record Footer(FileMetaData metadata, List<Leaf> leaves) {
             SchemaElement parent,
             List<String> parentPath,
             int parentLevel,
-            boolean inList) {
-        if (parentPath.size() > Limits.NESTING) {
+            boolean inList,
+            int depth) {
+        if (depth > Limits.NESTING) {
             throw file.invalid("its columns are nested more than " + Limits.NESTING + " deep");
         }
         for (int child = 0; child < parent.getNum_children(); child++) {
             SchemaElement element = elements.next();
-            List<String> path = Stream.concat(parentPath.stream(), Stream.of(element.getName()))
-                    .toList();
             int level = parentLevel + (element.getRepetition_type() == FieldRepetitionType.REQUIRED ? 0 : 1);
             boolean repeated = inList || element.getRepetition_type() == FieldRepetitionType.REPEATED;
+            // Writers name the levels inside a list or map as they like; users know it by its own name.
+            boolean inner = inList || (repeated && isListOrMap(parent));
+            List<String> path = inner ? parentPath : SourceField.inside(parentPath, element.getName());
             if (element.isSetType() && element.getNum_children() == 0) {
                 leaves.add(new Leaf(leaves.size(), path, element, level, repeated));
             } else {
-                addChildren(file, elements, element, path, level, repeated);
+                addChildren(file, elements, element, path, level, repeated, depth + 1);
             }
         }
+    }
+
+    private static boolean isListOrMap(SchemaElement group) {
+        return group.isSetConverted_type() || group.isSetLogicalType();
     }
 }

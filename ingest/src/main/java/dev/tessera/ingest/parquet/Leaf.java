@@ -13,6 +13,7 @@ import org.apache.parquet.format.Type;
 /**
  * A stored column, and what its annotations mean. Writers give a logical type, the older converted type, or both.
  *
+ * @param path inside a list or map, the path of that
  * @param level the definition level of a value that is present
  */
 record Leaf(int index, List<String> path, SchemaElement element, int level, boolean repeated) {
@@ -59,12 +60,8 @@ record Leaf(int index, List<String> path, SchemaElement element, int level, bool
     }
 
     SourceField field() {
-        if (repeated) {
-            // Writers name the levels inside a list or map as they like; users know it by its own name.
-            return SourceField.unreadable(path.subList(0, Math.max(1, path.size() - 2)));
-        }
         // This is how pyarrow writes a column in which it met only NULLs.
-        return logical().isSetUNKNOWN() ? SourceField.untyped(path) : SourceField.of(path, type());
+        return logical().isSetUNKNOWN() && !repeated ? SourceField.untyped(path) : SourceField.of(path, type());
     }
 
     boolean isInt96() {

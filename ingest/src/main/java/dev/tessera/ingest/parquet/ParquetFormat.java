@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Apache Parquet. */
@@ -34,6 +35,11 @@ public record ParquetFormat() implements FileFormat {
 
     @Override
     public List<SourceField> fields(FileSlice file) throws IOException {
-        return Footer.read(file).leaves().stream().map(Leaf::field).toList();
+        return Footer.read(file).fields();
+    }
+
+    @Override
+    public Optional<List<SourceField>> schema(FileSlice file, Projection projection) throws IOException {
+        return Optional.of(fields(file));
     }
 }

@@ -44,9 +44,7 @@ final class ParquetRows implements FormatReader {
         this.footer = footer;
         this.projection = projection;
         this.skippable = skippable;
-        this.leaves = projection.columns().stream()
-                .map(column -> footer.find(slice, column))
-                .toList();
+        this.leaves = footer.find(slice, projection);
         this.groups = footer.metadata().getRow_groups().iterator();
         this.chunks = new ColumnChunkReader[leaves.size()];
     }

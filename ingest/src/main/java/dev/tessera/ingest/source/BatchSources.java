@@ -2,6 +2,9 @@ package dev.tessera.ingest.source;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Collections2;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -15,6 +18,7 @@ import dev.tessera.ingest.files.AnyFiles;
 import dev.tessera.ingest.files.ConfinedFiles;
 import dev.tessera.ingest.files.FileFinder;
 import dev.tessera.ingest.files.FileStore;
+import dev.tessera.ingest.format.ColumnNames;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.hive.HiveTable;
@@ -120,11 +124,12 @@ public final class BatchSources {
             }
         }
         List<Table.TableColumn> columns = new ArrayList<>();
+        ColumnNames names = new ColumnNames(List.of());
         types.forEach((name, type) -> {
             // Hive rounds to its table's type. Files have no common one, and an older file may have more places.
             Table.Mapping mapping =
                     new Table.Mapping(List.of(name), null, columns.size() + 1, List.of(), source.hive() != null);
-            columns.add(new Table.TableColumn(name, type, mapping, mapping));
+            columns.add(new Table.TableColumn(names.unique(name), type, mapping, mapping));
         });
         return columns;
     }
@@ -183,7 +188,7 @@ public final class BatchSources {
         }
         List<SourceFile> files = new ArrayList<>();
         for (FileStore.Entry file : finder.files()) {
-            FileFormat format = FileFormats.of(source, file, source.location().endsWith("/" + file.name()));
+            FileFormat format = FileFormats.of(source, file);
             String folder = file.path().substring(0, file.path().lastIndexOf('/'));
             files.add(partitions.describe(file, format, Partitions.valuesOf(folder)));
         }
@@ -223,14 +228,14 @@ public final class BatchSources {
     private long[] cuts(SourceFile file, long reach, long pieces, Projection projection) {
         long[] even =
                 LongStream.range(1, pieces).map(piece -> reach / pieces * piece).toArray();
+        if (even.length == 0) {
+            return even;
+        }
         try {
-            return even.length == 0
-                    ? even
-                    : file.format()
-                            .cuts(
-                                    slice(file, 0, file.length()),
-                                    even,
-                                    projection.without(file.partitionValues().keySet()));
+            FileSlice whole = slice(file, 0, file.length());
+            Set<SourceColumn> fromFolders =
+                    PartitionedRows.keysOf(file, whole, projection).keySet();
+            return file.format().cuts(whole, even, projection.without(fromFolders));
         } catch (IOException | RuntimeException e) {
             throw unreadable(file.path(), e);
         }
@@ -249,9 +254,12 @@ public final class BatchSources {
         for (int index = files.size() - 1; index >= Math.max(0, files.size() - FILES_TO_INFER_FROM); index--) {
             SourceFile file = files.get(index);
             try {
-                file.format().columns(slice(file, 0, file.length())).forEach((name, type) -> {
-                    if (seen.add(SourceColumn.fold(name))) {
-                        columns.put(name, type);
+                Map<String, DataType> own = file.format().columns(slice(file, 0, file.length()));
+                // Names that differ in case are two columns only if one file has both.
+                Multiset<String> folded = HashMultiset.create(Collections2.transform(own.keySet(), SourceColumn::fold));
+                own.forEach((name, type) -> {
+                    if (seen.add(SourceColumn.fold(name)) || folded.count(SourceColumn.fold(name)) > 1) {
+                        columns.putIfAbsent(name, type);
                     }
                 });
             } catch (IOException | RuntimeException e) {
@@ -260,7 +268,7 @@ public final class BatchSources {
         }
         for (SourceFile file : files) {
             file.partitionValues().keySet().stream()
-                    .filter(seen::add)
+                    .filter(key -> seen.add(SourceColumn.fold(key)))
                     .forEach(key -> columns.put(key, DataType.STRING));
         }
         return columns;

@@ -17,7 +17,7 @@ import java.util.List;
 final class FileFormats {
     private FileFormats() {}
 
-    static FileFormat of(Table.FileSource source, FileStore.Entry file, boolean onlyFile) {
+    static FileFormat of(Table.FileSource source, FileStore.Entry file) {
         String name = SourceColumn.fold(file.name()).replaceFirst("\\.gz$", "");
         String format = source.format() == null ? Files.getFileExtension(name) : SourceColumn.fold(source.format());
         return switch (format) {
@@ -25,16 +25,12 @@ final class FileFormats {
             case "orc" -> new OrcFormat(List.of());
             case "json", "jsonl", "ndjson" -> new JsonFormat(source.encoding());
             case "csv", "tsv", "tab", "psv", "txt" ->
-                new CsvFormat(source.encoding(), source.delimiter(), layout(source, onlyFile));
+                new CsvFormat(source.encoding(), source.delimiter(), source.header());
             default ->
                 throw new TesseraException(
                         ErrorCode.INVALID_CUBE,
                         "Cannot tell the format of " + file.path()
                                 + "; set `format` to parquet, orc, csv or json, or leave the file out with a glob");
         };
-    }
-
-    private static CsvFormat.Columns layout(Table.FileSource source, boolean onlyFile) {
-        return source.header() ? new CsvFormat.ByHeader(onlyFile) : new CsvFormat.ByPosition();
     }
 }

@@ -1,5 +1,6 @@
 package dev.tessera.ingest.source;
 
+import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
@@ -11,11 +12,14 @@ import dev.tessera.ingest.RowRejects;
 import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextConverter;
+import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
+import dev.tessera.ingest.format.SourceField;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +39,12 @@ public final class PartitionedRows implements FormatReader {
     public PartitionedRows(SourceFile file, FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
         Map<String, @Nullable String> values = file.partitionValues();
+        Map<SourceColumn, String> keys = keysOf(file, slice, projection);
         this.constants = new Vector[projection.columns().size()];
         for (int index = 0; index < constants.length; index++) {
             SourceColumn column = projection.columns().get(index);
-            if (values.containsKey(column.flatName())) {
-                constants[index] = convert(values.get(column.flatName()), column, projection.zone());
+            if (keys.containsKey(column)) {
+                constants[index] = convert(values.get(keys.get(column)), column, projection.zone());
             }
         }
         Vector time = projection.timeIndex() < 0 ? null : constants[projection.timeIndex()];
@@ -47,7 +52,32 @@ public final class PartitionedRows implements FormatReader {
             long micros = projection.micros(value.values()[0]);
             skipped = skippable.test(new TimeRange(micros, micros + 1));
         }
-        this.stored = file.format().open(slice, projection.without(values.keySet()), skippable);
+        this.stored = file.format().open(slice, projection.without(keys.keySet()), skippable);
+    }
+
+    /** The columns that a file's folders give, and the key of each. A folder wins unless only the file's name is exact. */
+    static Map<SourceColumn, String> keysOf(SourceFile file, FileSlice slice, Projection projection)
+            throws IOException {
+        List<SourceField> keys = file.partitionValues().keySet().stream()
+                .map(key -> SourceField.untyped(List.of(key)))
+                .toList();
+        FileSchema folders = new FileSchema(slice, keys, projection);
+        FileSchema stored = null;
+        Map<SourceColumn, String> found = new HashMap<>();
+        for (SourceColumn column : Iterables.concat(projection.declared(), projection.columns())) {
+            int place = folders.find(column);
+            if (place < 0) {
+                continue;
+            } else if (!folders.hasExactly(column)) {
+                FileSlice whole = new FileSlice(slice.store(), slice.path(), slice.length(), 0, slice.length());
+                stored = stored == null ? new FileSchema(slice, file.format().fields(whole), projection) : stored;
+                if (stored.hasExactly(column)) {
+                    continue;
+                }
+            }
+            found.put(column, keys.get(place).name());
+        }
+        return found;
     }
 
     @Override
@@ -76,6 +106,11 @@ public final class PartitionedRows implements FormatReader {
     @Override
     public Optional<String> text(int row) {
         return stored.text(row);
+    }
+
+    @Override
+    public Map<String, Boolean> fieldsSeen() {
+        return stored.fieldsSeen();
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileFormat;
 import java.net.URLDecoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ public final class Partitions {
         this.wanted = wanted;
     }
 
-    /** The values that a path's folders give, by folded key, with Hive's escaping undone. */
+    /** The values that a path's folders give, by key, with Hive's escaping undone. */
     public static Map<String, @Nullable String> valuesOf(String folder) {
         Map<String, @Nullable String> values = new LinkedHashMap<>();
         for (String name : Splitter.on('/').split(folder)) {
@@ -41,7 +42,7 @@ public final class Partitions {
             if (equals > 0) {
                 String value = unescape(name.substring(equals + 1));
                 values.put(
-                        SourceColumn.fold(unescape(name.substring(0, equals))),
+                        unescape(name.substring(0, equals)),
                         value.isEmpty() || value.equals(NULL_VALUE) ? null : value);
             }
         }
@@ -55,7 +56,7 @@ public final class Partitions {
     }
 
     SourceFile describe(FileStore.Entry file, FileFormat format, Map<String, @Nullable String> values) {
-        if (partitioning != null && !values.containsKey(SourceColumn.fold(partitioning.column()))) {
+        if (partitioning != null && keyOf(values) == null) {
             throw new TesseraException(
                     ErrorCode.INVALID_CUBE,
                     "`partition` names the column " + partitioning.column() + ", but " + file.path()
@@ -82,12 +83,25 @@ public final class Partitions {
         }
     }
 
+    /** The key that tracks time: the one spelled exactly, or else the only one in another case. */
+    private @Nullable String keyOf(Map<String, @Nullable String> values) {
+        if (partitioning == null) {
+            return null;
+        }
+        String wanted = partitioning.column();
+        List<String> alike = values.keySet().stream()
+                .filter(key -> SourceColumn.fold(key).equals(SourceColumn.fold(wanted)))
+                .toList();
+        return alike.contains(wanted) ? wanted : alike.size() == 1 ? alike.get(0) : null;
+    }
+
     private int slack() {
         return partitioning == null ? 0 : partitioning.slack();
     }
 
     private @Nullable TimeRange range(Map<String, @Nullable String> values, int neighbours) {
-        String value = partitioning == null ? null : values.get(SourceColumn.fold(partitioning.column()));
+        String key = keyOf(values);
+        String value = key == null ? null : values.get(key);
         if (value == null || pattern == null) {
             return null;
         }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file of a batch source.
  *
- * @param partitionValues by folded column name; a value may be null
+ * @param partitionValues by key, as the folders spell it; a value may be null
  * @param partitionRange the time that its partition is for, if that is known
  * @param reach that time with its slack: the file is read by the builds of periods that overlap this
  * @param within the only folders that reading it may lead to; null for any

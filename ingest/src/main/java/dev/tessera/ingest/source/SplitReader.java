@@ -11,6 +11,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -68,6 +69,11 @@ public final class SplitReader implements AutoCloseable {
     /** The span of the times of the rows rejected so far, if any. One without a time may be of any in its partition. */
     public @Nullable TimeRange rejectedTimes() {
         return rejectedTimes;
+    }
+
+    /** As {@link FormatReader#fieldsSeen}. */
+    public Map<String, Boolean> fieldsSeen() {
+        return reader.fieldsSeen();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.tessera.ingest.format.FormatReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ public final class LineReader implements FormatReader {
         String add(byte[] bytes, int from, int to);
 
         ColumnBatch take();
+
+        /** As {@link FormatReader#fieldsSeen}. */
+        default Map<String, Boolean> fieldsSeen() {
+            return Map.of();
+        }
     }
 
     private final TextFile file;
@@ -67,6 +73,11 @@ public final class LineReader implements FormatReader {
     public Optional<String> text(int row) {
         int start = lines.start(lineOfRow[row]);
         return Optional.of(Reject.excerpt(lines.bytes(), start, lines.end(lineOfRow[row]) - start));
+    }
+
+    @Override
+    public Map<String, Boolean> fieldsSeen() {
+        return decoder.fieldsSeen();
     }
 
     @Override

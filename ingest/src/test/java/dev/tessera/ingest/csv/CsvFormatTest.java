@@ -68,7 +68,7 @@ class CsvFormatTest {
             item,units/tea,1/"a"b,2/ | row 3:
             tea,1/milk,2/ | `header: false`
             item,unit/tea,1/ | has no column units
-            item,units,Units/tea,1,2/ | more than once
+            item,units,units/tea,1,2/ | more than once
             """)
     void aFileThatCouldBeMisreadIsAnError(String lines, String message) throws IOException {
         Table table = Tables.of(write(lines.replace('/', '\n')), COLUMNS);

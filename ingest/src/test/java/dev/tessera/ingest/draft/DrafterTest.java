@@ -23,6 +23,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -196,7 +197,7 @@ class DrafterTest {
                 "Sales;;\nExported:;2024-04-01;\n;;\n Item ;UNITS;\ntea;2;\nmilk;3;\n",
                 "sep=;\r\nitem;units\r\ntea;2\r\nmilk;3\r\n",
                 ",item,units\n0,tea,2\n1,milk,3\n",
-                "item|x|units|X\ntea|a|2|b\nmilk|a|3|b\n",
+                "item|x|units|x\ntea|a|2|b\nmilk|a|3|b\n",
                 "tea\t2\nmilk\t3\n"
             })
     void findsTheTableInAFile(String text) throws IOException {
@@ -260,8 +261,13 @@ class DrafterTest {
                 """);
         assertThat(json.types())
                 .containsExactly(
-                        "client_os_2 string", "client_a.b bigint", "client_os string", "odd_n bigint", "late boolean");
-        assertThat(json.rows()).containsExactly("mac|1|x|NULL|NULL", "NULL|NULL|NULL|2|true");
+                        "client_os_2 string",
+                        "client_a.b bigint",
+                        "client_os string",
+                        "odd_n bigint",
+                        "late boolean",
+                        "column bigint");
+        assertThat(json.rows()).containsExactly("mac|1|x|NULL|NULL|NULL", "NULL|NULL|NULL|2|true|1");
         assertThat(json.draft().text()).contains("tags, odd");
 
         Path parquet = export(
@@ -278,7 +284,7 @@ class DrafterTest {
                 "SELECT TIMESTAMP '2024-03-02 10:00' + to_days(" + daysOff + ") AS ts, 0.5::DOUBLE AS n");
         Drafted drafted = draft(folder.resolve("sales/*/*.parquet"), Map.of());
         assertThat(drafted.draft().name()).isEqualTo("sales_cube");
-        assertThat(drafted.types()).containsExactly("ts timestamp", "n double", "dt date");
+        assertThat(drafted.types()).containsExactly("ts timestamp", "n double", "dt string");
         assertThat(requireNonNull(drafted.cube().fact().batch()).partition())
                 .isEqualTo(tracks ? new Table.Partitioning("dt", "yyyyMMdd", 1) : null);
     }
@@ -322,6 +328,107 @@ class DrafterTest {
                     .allMatch(measure -> measure.equals(Measure.ROW_COUNT)
                             || !measure.argument().columns().isEmpty());
         }
+    }
+
+    @Test
+    void keysThatDifferOnlyInCaseAreBothKept() throws Exception {
+        Drafted json = draft("data.jsonl", """
+                {"s": "ABC", "S": "BUY", "k": {"v": 1, "V": "x"}, "Units": 1}
+                {"S": "SELL", "units": 2}
+                """);
+        assertThat(json.types())
+                .containsExactly("s string", "S_2 string", "k_v bigint", "k_V_2 string", "Units bigint");
+        assertThat(json.rows()).containsExactly("ABC|BUY|1|x|1", "NULL|SELL|NULL|NULL|2");
+        assertThat(draft("data.csv", "S,s\nBUY,ABC\n").rows()).containsExactly("BUY|ABC");
+
+        export("trades/S=BUY/a.parquet", "SELECT 'ABC' AS s");
+        assertThat(draft(folder.resolve("trades"), Map.of()).rows()).containsExactly("ABC|BUY");
+
+        Path times = Files.writeString(folder.resolve("data.csv"), "t,T\n2024-03-01,2024-03-02\n");
+        assertThat(draft(times, Map.of("time", "T")).time()).startsWith("t_2 ");
+    }
+
+    @Test
+    void anyKeyOfJsonIsReadFromItsOwnField() throws IOException {
+        List<String> keys = List.of(
+                "",
+                " ",
+                "a",
+                "A",
+                " a",
+                "a.b",
+                "a.",
+                ".",
+                "a[0]",
+                "a.0",
+                "a[]",
+                "a['b']",
+                "a/b",
+                "/a",
+                "$",
+                "$.a",
+                "${x}",
+                "\"a\"",
+                "'a'",
+                "`a`",
+                "a\tb",
+                "data.a",
+                "null",
+                "~",
+                "<<",
+                "no",
+                "0",
+                "column",
+                "a_2",
+                "é",
+                "e\u0301",
+                "É",
+                "İ",
+                "i",
+                "I",
+                "ı",
+                "ß",
+                "SS",
+                "😀",
+                "count",
+                "x".repeat(2000),
+                "x".repeat(2001));
+        for (int from = 0; from < keys.size(); from += 10) {
+            for (String prefix : List.of("v", "")) {
+                Map<String, Object> flat = new LinkedHashMap<>();
+                keys.subList(from, Math.min(keys.size(), from + 20))
+                        .forEach(key -> flat.put(key, prefix + (100 + flat.size())));
+                String values = flat.values().stream().map(String::valueOf).collect(Collectors.joining("|"));
+                for (Object record : List.of(flat, Map.of("in", flat))) {
+                    assertThat(draft("data.jsonl", new ObjectMapper().writeValueAsString(record))
+                                    .rows())
+                            .containsExactly(values);
+                }
+            }
+        }
+        assertThat(draft("data.jsonl", "{\"a.b\": 1, \"a\": {\"b\": 2}}\n{\"a.b\": 3}\n{\"a\": {\"b\": 4}}")
+                        .rows())
+                .containsExactly("1|2", "3|NULL", "NULL|4");
+    }
+
+    @Test
+    void aHeaderMayTellNamesApartBySpacesOrQuotes() throws IOException {
+        assertThat(draft("data.csv", "a,a ,\"\"\"a\"\"\",\"5\"\"\",,b\n1,2,3,4,5,6\n")
+                        .rows())
+                .containsExactly("1|2|3|4|5|6");
+    }
+
+    @Test
+    void dailyPartitionsKeepTheirTextAndAreBuiltByTheDay() throws IOException {
+        for (String day : List.of("20240101", "20240102", "20240601")) {
+            Files.writeString(
+                    Files.createDirectories(folder.resolve("data/dt=" + day)).resolve("0.csv"), "item\ntea\n");
+        }
+        Drafted drafted = draft(folder.resolve("data"), Map.of());
+        assertThat(drafted.types()).containsExactly("item string", "dt string", "dt_date date");
+        assertThat(drafted.dimensions()).containsExactly("item", "dt");
+        assertThat(drafted.time()).isEqualTo("dt_date day day");
+        assertThat(drafted.rows()).startsWith("tea|20240101|2024-01-01");
     }
 
     @Test

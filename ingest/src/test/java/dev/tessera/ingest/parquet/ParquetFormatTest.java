@@ -159,12 +159,11 @@ class ParquetFormatTest {
                 "f decimal(4,2)",
                 "g decimal(4,2)",
                 "h double",
-                "i string",
-                "absent int");
+                "i string");
         assertThat(Reading.within(table, ZoneId.of("Asia/Shanghai"), TimeRange.ALL)
                         .rows())
                 .containsExactly(
-                        "2024-03-02|2024-03-01 20:00:00.123456|2024-03-02 04:00:00|2024-03-01|12|7.00|0.13|1.5|2024-03-01|NULL");
+                        "2024-03-02|2024-03-01 20:00:00.123456|2024-03-02 04:00:00|2024-03-01|12|7.00|0.13|1.5|2024-03-01");
     }
 
     @Test

@@ -1,0 +1,106 @@
+package dev.tessera.ingest.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.format.FileSchema;
+import dev.tessera.ingest.format.FileSlice;
+import dev.tessera.ingest.format.SourceField;
+import dev.tessera.sql.dialect.Suggestions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Fails on a column that no file of a source has, which would be read as NULL throughout. One that only some files lack
+ * was added or dropped at some time, and is NULL in those.
+ */
+public final class ColumnCheck {
+    private static final int MAX_NAMED = 20;
+
+    private final BatchSources sources;
+    private final Projection projection;
+    private final List<SourceColumn> missing;
+    private final Set<String> known = new LinkedHashSet<>();
+    private final Set<String> opened = new HashSet<>();
+    private boolean anySchema;
+
+    private ColumnCheck(BatchSources sources, Projection projection) {
+        this.sources = sources;
+        this.projection = projection;
+        this.missing = new ArrayList<>(projection.columns());
+    }
+
+    /** As a rule the last of the files to be read has every column, and no other is opened. */
+    public static void require(BatchSources sources, Table table, Projection projection, List<SourceFile> toRead) {
+        ColumnCheck check = new ColumnCheck(sources, projection);
+        check.search(toRead);
+        if (check.anySchema && !check.missing.isEmpty()) {
+            check.search(sources.files(table, TimeRange.ALL));
+        }
+        if (check.anySchema && !check.missing.isEmpty()) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_CUBE,
+                    check.missing.stream()
+                                    .limit(MAX_NAMED)
+                                    .map(column -> check.describe(table, column))
+                                    .collect(Collectors.joining(" "))
+                            + " Correct the name or `path` among the columns of table " + table.name() + ".");
+        }
+    }
+
+    /** From both ends in turn: the last files have what was added, and the first what was dropped. */
+    private void search(List<SourceFile> files) {
+        for (int turn = 0; turn < files.size() && !missing.isEmpty(); turn++) {
+            SourceFile file = files.get(turn % 2 == 0 ? files.size() - 1 - turn / 2 : turn / 2);
+            try {
+                if (opened.add(file.path())) {
+                    search(file);
+                }
+            } catch (IOException | RuntimeException e) {
+                throw BatchSources.unreadable(file.path(), e);
+            }
+        }
+    }
+
+    private void search(SourceFile file) throws IOException {
+        FileSlice slice = sources.slice(file, 0, file.length());
+        Set<SourceColumn> fromFolders =
+                PartitionedRows.keysOf(file, slice, projection).keySet();
+        missing.removeAll(fromFolders);
+        Optional<List<SourceField>> fields = file.format().schema(slice, projection.without(fromFolders));
+        if (fields.isEmpty()) {
+            // Only its records can tell.
+            missing.clear();
+        } else {
+            FileSchema schema = new FileSchema(slice, fields.get(), projection);
+            missing.removeIf(column -> schema.find(column) >= 0);
+            fields.get().forEach(field -> known.add(field.name()));
+            known.addAll(file.partitionValues().keySet());
+            anySchema |= !fields.get().isEmpty();
+        }
+    }
+
+    private String describe(Table table, SourceColumn column) {
+        String nearest = Suggestions.nearest(String.join(".", column.mapping().path()), known);
+        Table.BatchSource source = requireNonNull(table.batch());
+        return (source.hive() == null
+                        ? requireNonNull(source.files()).location()
+                        : "The Hive table " + source.hive().table())
+                + " has no column " + column.field() + "."
+                + (nearest.isEmpty()
+                        ? " It has " + known.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
+                                + (known.size() > MAX_NAMED ? " and more." : ".")
+                        : nearest);
+    }
+}
