@@ -8,7 +8,6 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
-import dev.tessera.ingest.Reject;
 import dev.tessera.store.Json;
 import dev.tessera.store.remote.CubeDefinition;
 import java.util.ArrayList;
@@ -16,37 +15,31 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server's side of one {@link BuildJob}. It counts rejects across tasks, cuts each period into shards by the size of
+ * The server's side of one {@link BuildJob}. It tallies what the readers meet, cuts each period into shards by the size of
  * its runs, gives each shard to the task with the least to do, and hands on a period once all its shards are stored.
  * Since runs and not keys are spread, no key is too hot for one task.
  */
 public final class BuildSession {
-
-    private static final int MAX_KEPT_REJECTS = 1000;
-
     private final CubeDefinition cube;
-    private final long maxRejects;
+    private final SourceTally tally;
     private final Json json;
     private final Listener listener;
     private final long[] taskBytes;
     private final List<Shard> shards = new ArrayList<>();
     private final Map<TimeRange, Period> periods = new HashMap<>();
     private final Map<String, Long> incarnations = new HashMap<>();
-    private final List<Reject> rejects = new ArrayList<>();
-    private final Map<TimeRange, Long> uncovered = new TreeMap<>();
-    private long rejectCount;
+    private boolean readingEnded;
 
     /** Told of progress, one call at a time. */
     public interface Listener {
         void read(long bytes, long rows);
 
-        /** Reading has ended; may be told more than once. */
-        void cubing(int periods);
+        /** The tally is whole, and no period has been handed on yet. Throwing fails the build. */
+        void readingEnded(int periods);
 
         /** The files of these periods, if any, are durable. */
         void built(List<BuiltPeriod> periods);
@@ -87,9 +80,9 @@ public final class BuildSession {
         }
     }
 
-    public BuildSession(CubeDefinition cube, int parallelism, long maxRejects, Json json, Listener listener) {
+    public BuildSession(CubeDefinition cube, int parallelism, SourceTally tally, Json json, Listener listener) {
         this.cube = cube;
-        this.maxRejects = maxRejects;
+        this.tally = tally;
         this.json = json;
         this.listener = listener;
         this.taskBytes = new long[parallelism];
@@ -103,7 +96,7 @@ public final class BuildSession {
             case SessionClient.READ -> read(json.read(request, SessionClient.Read.class));
             case SessionClient.PLACE -> reply = place(json.read(request, SessionClient.Runs.class));
             case SessionClient.CUBING -> {
-                listener.cubing(periods.size());
+                endReading();
                 reply = Math.min(shards.size(), taskBytes.length);
             }
             case SessionClient.BUILT -> built(json.read(request, SessionClient.Built.class));
@@ -114,39 +107,22 @@ public final class BuildSession {
 
     /** Once the job has finished, hands on the periods that had no shard because a join dropped all their rows. */
     public synchronized void finish() {
+        endReading();
         handOn(periods.values().stream().filter(period -> !period.handedOn).toList());
     }
 
-    public synchronized long rejectCount() {
-        return rejectCount;
-    }
-
-    /** The first thousand. */
-    public synchronized List<Reject> rejects() {
-        return List.copyOf(rejects);
-    }
-
-    /** By period, rows met in a partition that the period's own build does not read. */
-    public synchronized Map<TimeRange, Long> uncovered() {
-        return new TreeMap<>(uncovered);
-    }
-
     private void read(SessionClient.Read read) {
-        for (Reject reject : read.rejects()) {
-            if (rejects.size() < MAX_KEPT_REJECTS) {
-                rejects.add(reject);
-            }
-            if (++rejectCount > maxRejects) {
-                String allowance = maxRejects == 0
-                        ? "--max-rejects N skips up to N such rows"
-                        : "that is more than the " + maxRejects + " that --max-rejects allows";
-                throw new TesseraException(
-                        ErrorCode.INVALID_DATA,
-                        reject.position() + ": " + reject.reason() + ". Nothing was changed; " + allowance + ".");
-            }
-        }
-        read.uncovered().forEach(stray -> uncovered.merge(stray.period(), stray.rows(), Long::sum));
+        tally.add(read.found());
+        tally.reject(read.rejects());
         listener.read(read.bytes(), read.rows());
+    }
+
+    /** Each task that cubes says so. If the listener refuses, each is refused. */
+    private void endReading() {
+        if (!readingEnded) {
+            listener.readingEnded(periods.size());
+            readingEnded = true;
+        }
     }
 
     private SessionClient.Places place(SessionClient.Runs runs) {

@@ -19,10 +19,8 @@ final class SessionClient {
     private final ServerClient server;
     private final String path;
 
-    /** Reading since the last report. {@code uncovered} rows lie too far from their partition for their period's build. */
-    record Read(long bytes, long rows, List<Reject> rejects, List<Stray> uncovered) {}
-
-    record Stray(TimeRange period, long rows) {}
+    /** Reading since the last report. */
+    record Read(long bytes, long rows, List<Reject> rejects, SourceTally.Found found) {}
 
     /** Runs that a reader is about to send, and the dictionary incarnations that their ids come from. */
     record Runs(List<Run> runs, Map<String, Long> incarnations) {}
@@ -49,7 +47,7 @@ final class SessionClient {
         return server.json().read(server.post(path + CUBE, new byte[0]), CubeDefinition.class);
     }
 
-    /** Fails once the build has too many rejects. */
+    /** Fails once the build has too many rejects, and no room to list more. */
     void report(Read read) {
         server.post(path + READ, server.json().bytes(read));
     }

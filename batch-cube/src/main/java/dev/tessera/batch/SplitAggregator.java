@@ -96,16 +96,12 @@ final class SplitAggregator implements AutoCloseable {
                     drain();
                 }
             }
+            Counts counts = pipeline.takeCounts();
+            report(
+                    split.bytes(),
+                    counts.accepted(),
+                    SourceTally.Found.in(split.file(), counts.byPeriod(), reader.rejectedTimes()));
         }
-        Counts counts = pipeline.takeCounts();
-        TimeRange reach = split.file().reach();
-        List<SessionClient.Stray> uncovered = counts.byPeriod().entrySet().stream()
-                .filter(outside -> reach != null
-                        && !reach.overlaps(outside.getKey())
-                        && job.wanted().stream().noneMatch(outside.getKey()::overlaps))
-                .map(outside -> new SessionClient.Stray(outside.getKey(), outside.getValue()))
-                .toList();
-        report(split.bytes(), counts.accepted(), uncovered);
     }
 
     void drain() {
@@ -164,12 +160,12 @@ final class SplitAggregator implements AutoCloseable {
     private void reject(Reject reject) {
         rejects.add(reject);
         if (rejects.size() == REJECTS_PER_REPORT) {
-            report(0, 0, List.of());
+            report(0, 0, new SourceTally.Found(List.of(), List.of(), null));
         }
     }
 
-    private void report(long bytes, long rows, List<SessionClient.Stray> uncovered) {
-        session.report(new SessionClient.Read(bytes, rows, rejects, uncovered));
+    private void report(long bytes, long rows, SourceTally.Found found) {
+        session.report(new SessionClient.Read(bytes, rows, rejects, found));
         rejects.clear();
     }
 }

@@ -3,7 +3,9 @@ package dev.tessera.coordinator;
 import dev.tessera.batch.SizeEstimator;
 import dev.tessera.coordinator.backup.Backups;
 import dev.tessera.coordinator.backup.CollectionHold;
+import dev.tessera.coordinator.build.BuildHistory;
 import dev.tessera.coordinator.build.BuildLauncher;
+import dev.tessera.coordinator.build.BuildReport;
 import dev.tessera.coordinator.build.BuildTables;
 import dev.tessera.coordinator.build.Builds;
 import dev.tessera.coordinator.cube.CubeAdmin;
@@ -28,6 +30,7 @@ import dev.tessera.coordinator.tuning.Tuning;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.cubing.Cuber;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.dict.DictionaryService;
 import dev.tessera.ingest.Reject;
@@ -44,6 +47,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -52,6 +56,7 @@ import java.util.stream.Stream;
 /** Wires the use cases together, and runs their background work once started. */
 public final class Coordinator implements AutoCloseable {
     private final Storage storage;
+    private final Clock clock;
     private final Expiry expiry;
 
     private final ProjectSources sources;
@@ -104,6 +109,7 @@ public final class Coordinator implements AutoCloseable {
         this.sources = new ProjectSources(storage.storeSettings().hadoop());
         this.stores = new StoreChoice(storage, tenancy.projects());
         this.storage = storage;
+        this.clock = clock;
         this.expiry = new Expiry(storage.catalog(), storage.clock().earliest(), clock);
 
         this.ledger = new StreamLedger(storage.catalog(), storage.database(), storage.json(), clock);
@@ -242,11 +248,21 @@ public final class Coordinator implements AutoCloseable {
         return launcher;
     }
 
+    /** Periods that are past the retention are left out. */
     public List<CubeViews.ReportView> reconciliation(CubeState cube) {
-        return buildTables.reports(cube.id()).stream()
-                .filter(report -> report.version() > 0 || !report.published())
-                .map(CubeViews.ReportView::of)
+        List<BuildReport> reports = buildTables.reports(cube.id());
+        BuildHistory history = new BuildHistory(cube, reports);
+        TimeRange retained = BuildHistory.retained(cube.model(), clock.instant());
+        return reports.stream()
+                .filter(report -> (report.version() > 0 || !report.published())
+                        && report.period().overlaps(retained))
+                .map(report -> CubeViews.ReportView.of(report, history.takenBack(report)))
                 .toList();
+    }
+
+    /** Where the cube's last built period ends. */
+    public OptionalLong builtThrough(CubeState cube) {
+        return new BuildHistory(cube, buildTables.reports(cube.id())).builtThrough();
     }
 
     /** Those of the stream, then those of the last build. */

@@ -87,7 +87,8 @@ final class JobWork implements Jobs.Work {
                 return "Nothing is stale.";
             }
         }
-        return builds.run(request.cubeId(), BuildOrder.of(ranges, request.force(), request.maxRejects()), progress);
+        return builds.run(request.cubeId(), BuildOrder.of(ranges, request.force(), request.maxRejects()), progress)
+                .summary();
     }
 
     private String merge(JobRequest request, JobProgress progress) {

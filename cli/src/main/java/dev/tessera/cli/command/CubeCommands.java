@@ -66,7 +66,7 @@ final class CubeCommands {
                         .formatted(
                                 period.path("from").asText("the start"),
                                 period.path("to").asText("the end"),
-                                period.path("published").asBoolean() ? "published" : "held back"));
+                                period.path("outcome").asText()));
                 if (period.hasNonNull("reason")) {
                     say(period.get("reason").asText());
                 }

@@ -78,7 +78,9 @@ final class JobsCommand extends JobListing {
         }
     }
 
-    @Command(name = "cancel", description = "Stop a job; the periods that it has published stay.")
+    @Command(
+            name = "cancel",
+            description = "Stop a job, or give up on a failed one; the periods that it has published stay.")
     static final class Cancel extends ClientCommand {
         @Mixin
         JobArgument job;

@@ -1,11 +1,10 @@
 package dev.tessera.coordinator.build;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tessera.batch.BuildJob;
 import dev.tessera.batch.BuildSession;
+import dev.tessera.batch.SourceTally;
 import dev.tessera.coordinator.flink.BuildByHand;
 import dev.tessera.coordinator.flink.ByHand;
 import dev.tessera.coordinator.flink.FlinkCluster;
@@ -19,9 +18,12 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.ingest.source.SourceFile;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.store.Json;
+import dev.tessera.store.remote.CubeDefinition;
 import dev.tessera.store.remote.ServerAddress;
 import java.time.Duration;
 import java.util.List;
@@ -78,43 +80,39 @@ public final class BuildLauncher {
         return build.answer(call);
     }
 
-    SourceListing list(CubeModel model, TimeRange range) {
-        return new SourceListing(sources.of(model.project()).files(model.fact(), range));
+    BatchSources sources(CubeModel model) {
+        return sources.of(model.project());
     }
 
-    /** Builds, handing each period to the publisher as it is stored, and returns the finished session. */
-    BuildSession run(Publisher.Context build, Publisher publisher) throws InterruptedException {
-        CubeModel model = build.cube().model();
-        BuildOrder order = build.order();
-        Optional<BuildByHand> hand = takeByHand(build.progress().jobId());
+    /** Builds the wanted periods from some files, and hands each to the listener as it is stored. */
+    void run(
+            CubeDefinition cube,
+            List<SourceFile> files,
+            List<TimeRange> wanted,
+            SourceTally tally,
+            BuildSession.Listener listener,
+            JobProgress progress)
+            throws InterruptedException {
+        CubeModel model = cube.model();
+        Optional<BuildByHand> hand = takeByHand(progress.jobId());
         int parallelism = hand.map(BuildByHand::parallelism).orElseGet(() -> flink.parallelism(model));
-        List<Split> splits = sources
-                .of(model.project())
-                .plan(
-                        model.fact(),
-                        order.span(),
-                        BuildJob.splitBytes(build.source().bytes(), parallelism))
-                .stream()
-                .filter(split -> split.file().reach() == null
-                        || order.ranges().stream()
-                                .anyMatch(requireNonNull(split.file().reach())::overlaps))
-                .toList();
-        BuildSession session = new BuildSession(
-                build.cube(), parallelism, order.maxRejects(), json, listener(build.progress(), publisher));
+        long bytes = files.stream().mapToLong(SourceFile::length).sum();
+        List<Split> splits = sources(model).plan(model.fact(), files, BuildJob.splitBytes(bytes, parallelism));
+        BuildSession session = new BuildSession(cube, parallelism, tally, json, listener);
         if (splits.isEmpty()) {
-            return session;
+            session.finish();
+            return;
         }
         // A cube is seldom larger than its source.
-        stores.uploader(model).expect(build.source().bytes());
+        stores.uploader(model).expect(bytes);
         String sessionId = UUID.randomUUID().toString();
         sessions.put(sessionId, session);
         try {
-            build.progress()
-                    .step("Reading", splits.stream().mapToLong(Split::bytes).sum());
+            progress.step("Reading", bytes);
             ServerAddress address = hand.map(BuildByHand::server)
                     .orElseGet(() -> flink.settings().forTasks(server.get()));
             FlinkJob job = FlinkJob.build(
-                    model, new BuildJob(address, sessionId, splits, order.ranges(), parallelism), flink.settings());
+                    model, new BuildJob(address, sessionId, splits, wanted, parallelism), flink.settings());
             FlinkRun run = hand.map(user -> user.offer(job)).orElseGet(() -> flink.submit(job));
             try {
                 run.await();
@@ -125,30 +123,9 @@ public final class BuildLauncher {
             sessions.remove(sessionId);
         }
         session.finish();
-        return session;
     }
 
     private synchronized Optional<BuildByHand> takeByHand(String jobId) {
         return Optional.ofNullable(byHand.getIfPresent(jobId)).filter(BuildByHand::take);
-    }
-
-    private static BuildSession.Listener listener(JobProgress progress, Publisher publisher) {
-        return new BuildSession.Listener() {
-            @Override
-            public void read(long bytes, long rows) {
-                progress.advance(bytes, rows);
-            }
-
-            @Override
-            public void cubing(int periods) {
-                progress.step("Cubing", periods);
-            }
-
-            @Override
-            public void built(List<BuildSession.BuiltPeriod> periods) {
-                publisher.publish(periods);
-                progress.advance(periods.size(), 0);
-            }
-        };
     }
 }

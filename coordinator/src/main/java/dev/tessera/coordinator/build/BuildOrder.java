@@ -8,25 +8,40 @@ import java.util.List;
  * Which periods to build, and how.
  *
  * @param ranges whole periods
- * @param named those that were asked for by name, and not just as part of whatever the source holds
- * @param force publish even periods that fall short of what they replace
+ * @param asked the ranges as they were first given
+ * @param force take the source as it is, even where it falls short of the cube or has no partition
+ * @param scheduled whether a schedule gave the order, and will look at the source again
  */
-public record BuildOrder(List<TimeRange> ranges, List<TimeRange> named, boolean force, long maxRejects) {
+public record BuildOrder(
+        List<TimeRange> ranges, List<TimeRange> asked, boolean force, long maxRejects, boolean scheduled) {
     public static BuildOrder of(List<TimeRange> ranges, boolean force, long maxRejects) {
-        return new BuildOrder(ranges, ranges.stream().filter(TimeRange::bounded).toList(), force, maxRejects);
+        return new BuildOrder(ranges, ranges, force, maxRejects, false);
+    }
+
+    public static BuildOrder ofSchedule(List<TimeRange> ranges) {
+        return new BuildOrder(ranges, ranges, false, 0, true);
     }
 
     /** The same order, less some times. */
     BuildOrder without(Collection<TimeRange> excluded) {
-        return new BuildOrder(
-                TimeRange.subtract(ranges, excluded), TimeRange.subtract(named, excluded), force, maxRejects);
+        return new BuildOrder(TimeRange.subtract(ranges, excluded), asked, force, maxRejects, scheduled);
     }
 
     TimeRange span() {
         return ranges.stream().reduce(TimeRange::span).orElseThrow();
     }
 
+    /** The times that were asked for by name, and not just as part of whatever the source holds. */
+    List<TimeRange> named() {
+        return TimeRange.intersect(
+                ranges, asked.stream().filter(TimeRange::bounded).toList());
+    }
+
+    boolean includes(TimeRange period) {
+        return ranges.stream().anyMatch(period::overlaps);
+    }
+
     boolean names(TimeRange period) {
-        return named.stream().anyMatch(range -> range.encloses(period));
+        return includes(period) && asked.stream().anyMatch(range -> range.bounded() && range.encloses(period));
     }
 }

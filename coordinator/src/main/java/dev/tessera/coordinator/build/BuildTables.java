@@ -1,6 +1,7 @@
 package dev.tessera.coordinator.build;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Reject;
 import dev.tessera.store.Json;
 import dev.tessera.store.StoredJson;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
-/** What the catalog remembers of builds: a report for each period, and the rows that the last one skipped. */
+/** What the catalog remembers of builds: a report for each period, rejected and stray rows, and what is incomplete. */
 public final class BuildTables {
     private final Database database;
     private final StoredJson json;
@@ -20,6 +21,14 @@ public final class BuildTables {
     public BuildTables(Database database, Json json) {
         this.database = database;
         this.json = json.stored();
+    }
+
+    public StrayRows strays() {
+        return new StrayRows(database);
+    }
+
+    public IncompleteBuilds incomplete() {
+        return new IncompleteBuilds(database);
     }
 
     /** In time order. */
@@ -57,6 +66,16 @@ public final class BuildTables {
                 report.reconciliation().replacedRows() > 0 ? report.at().toEpochMilli() : 0,
                 !report.published(),
                 json.text(report));
+    }
+
+    void markBuilt(String cubeId, String jobId, List<TimeRange> ranges) {
+        database.write(handle -> markBuilt(handle, cubeId, jobId, ranges));
+    }
+
+    /** The cube now has all that a job's reading found for these times. */
+    void markBuilt(Handle transaction, String cubeId, String jobId, List<TimeRange> ranges) {
+        strays().markBuilt(transaction, cubeId, ranges);
+        incomplete().markBuilt(transaction, cubeId, jobId, ranges);
     }
 
     void saveRejects(String cubeId, List<Reject> rejects) {

@@ -1,7 +1,6 @@
 package dev.tessera.coordinator.build;
 
 import com.google.common.util.concurrent.Striped;
-import dev.tessera.batch.BuildSession;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.cube.LookupRefresher;
 import dev.tessera.coordinator.job.JobProgress;
@@ -14,6 +13,7 @@ import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.PartRef;
 import dev.tessera.merge.Cuts;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.catalog.Leases;
@@ -21,9 +21,9 @@ import dev.tessera.store.remote.CubeDefinition;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Collectors;
 
 /** Carries out build orders: one at a time for a cube, and a few at a time for the server. */
 public final class Builds {
@@ -60,8 +60,11 @@ public final class Builds {
         this.clock = clock;
     }
 
-    /** Returns the summary; fails if a period was held back. */
-    public String run(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException {
+    /** {@code stillDue} are the periods whose files changed while they were read, or that lack stray rows. */
+    public record Result(String summary, List<TimeRange> stillDue) {}
+
+    /** Fails if a period was held back or has not landed. */
+    public Result run(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException {
         progress.step("Waiting for other builds", 0);
         Lock lock = cubeLocks.get(cubeId);
         lock.lockInterruptibly();
@@ -72,7 +75,7 @@ public final class Builds {
         }
     }
 
-    private String buildInSlot(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException {
+    private Result buildInSlot(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException {
         slots.acquire();
         try (Leases.Lease lease = storage.leases().hold()) {
             return build(storage.catalog().byId(cubeId), order, progress);
@@ -81,7 +84,7 @@ public final class Builds {
         }
     }
 
-    private String build(CubeState cube, BuildOrder asked, JobProgress progress) throws InterruptedException {
+    private Result build(CubeState cube, BuildOrder asked, JobProgress progress) throws InterruptedException {
         CubeModel model = cube.model();
         if (model.fact().batch() == null) {
             throw new TesseraException(
@@ -89,30 +92,31 @@ public final class Builds {
                     "Cube " + cube.name() + " has nothing to build from: add `batch:` to table "
                             + model.fact().name());
         }
-        List<TimeRange> done = tables.reports(cube.id()).stream()
-                .filter(report -> report.version() > 0 && report.jobId().equals(progress.jobId()))
-                .map(BuildReport::period)
-                .toList();
-        if (!done.isEmpty()) {
-            progress.log("Published by an earlier attempt: " + TimeRange.describe(done));
-        }
-        BuildOrder order = withoutOpenPeriods(model, asked, progress).without(done);
+        BuildOrder order = withoutOpenPeriods(model, asked, progress);
         if (order.ranges().isEmpty()) {
-            return "Nothing is left to build.";
+            return new Result("Nothing is left to build.", List.of());
         }
+        tables.incomplete().setUnfinished(cube.id(), progress.jobId(), order.ranges(), order.ranges());
         quotas.requireRoom(model.project());
         awaitStream(cube, progress);
         try (Cuts.Cut cut = storage.cuts().open(cube.id())) {
             progress.step("Listing the source", 0);
             CubeDefinition definition = stores.definition(cube, lookups.snapshots(model, cube.lookups()));
-            Publisher.Context context = new Publisher.Context(
-                    definition, order, launcher.list(model, order.span()), cut.version(), progress);
-            Publisher publisher = new Publisher(storage.catalog(), storage.parts(), tables, clock, context);
-            BuildSession session = launcher.run(context, publisher);
-            publisher.publishEmptyPeriods();
-            lookups.publish(cube, definition.lookups());
-            report(cube, session, progress);
-            return publisher.outcome();
+            BuildRun run = new BuildRun(
+                    storage.catalog(),
+                    storage.parts(),
+                    tables,
+                    launcher.sources(model),
+                    clock,
+                    cube.id(),
+                    model,
+                    definition.lookups().values().stream().map(PartRef::key).collect(Collectors.toSet()),
+                    cut.version(),
+                    progress);
+            return run.carryOut(order, (files, wanted, tally, listener) -> {
+                launcher.run(definition, files, wanted, tally, listener, progress);
+                lookups.publish(cube, definition.lookups());
+            });
         }
     }
 
@@ -158,20 +162,5 @@ public final class Builds {
                             + cube.name() + "`.");
         }
         progress.warn("The stream has not caught up, so the build was reconciled with only part of its events.");
-    }
-
-    private void report(CubeState cube, BuildSession session, JobProgress progress) {
-        tables.saveRejects(cube.id(), session.rejects());
-        if (session.rejectCount() > 0) {
-            progress.warn(
-                    "Rejected rows: " + session.rejectCount() + ". `tessera rejects " + cube.name() + "` shows them.");
-        }
-        Map<TimeRange, Long> uncovered = session.uncovered();
-        if (!uncovered.isEmpty()) {
-            progress.warn(
-                    uncovered.values().stream().mapToLong(Long::longValue).sum() + " rows belong to "
-                            + TimeRange.describe(uncovered.keySet())
-                            + " but lie in partitions that builds of those periods do not read. Raise `batch.partition.slack` to cover them.");
-        }
     }
 }

@@ -3,20 +3,35 @@ package dev.tessera.coordinator.build;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
 import com.google.common.math.LongMath;
+import dev.tessera.batch.SourceTally.Stray;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
-/** The files of a batch source at one moment. */
+/** The files of a batch source at one moment, and which of them the build of a period reads. */
 public final class SourceListing {
     private final List<SourceFile> files;
     /** Those with a partition, by the start of its reach. */
     private final NavigableMap<Long, List<SourceFile>> byReach = new TreeMap<>();
+
+    private final ListMultimap<TimeRange, SourceFile> byPartition = ArrayListMultimap.create();
+    /** By period, the other partitions that are known to hold rows of it. */
+    private final SetMultimap<TimeRange, TimeRange> strayPartitions = HashMultimap.create();
 
     private final String unpartitioned;
     private long longestReach;
@@ -29,9 +44,13 @@ public final class SourceListing {
      */
     public record Signature(
             @JsonProperty("read") String read,
-            @JsonProperty("own") String own) {}
+            @JsonProperty("own") String own) {
+        boolean hasOwnPartition() {
+            return !own.endsWith(SourceFile.signature(List.of()));
+        }
+    }
 
-    public SourceListing(List<SourceFile> files) {
+    SourceListing(List<SourceFile> files, List<Stray> strays) {
         this.files = files;
         this.unpartitioned = SourceFile.signature(
                 files.stream().filter(file -> file.reach() == null).toList());
@@ -40,9 +59,34 @@ public final class SourceListing {
             if (reach != null) {
                 byReach.computeIfAbsent(reach.from(), start -> new ArrayList<>())
                         .add(file);
+                byPartition.put(requireNonNull(file.partitionRange()), file);
                 longestReach = Math.max(longestReach, reach.to() - reach.from());
             }
         }
+        strays.forEach(stray -> strayPartitions.put(stray.period(), stray.partition()));
+    }
+
+    /** Lists the partitions of a time and its slack, and those further off that are known to hold rows of it. */
+    public static SourceListing of(BatchSources sources, Table table, TimeRange wanted, List<Stray> strays) {
+        List<SourceFile> files = new ArrayList<>(sources.files(table, wanted));
+        List<TimeRange> elsewhere = strays.stream()
+                .filter(stray -> stray.period().overlaps(wanted))
+                .map(Stray::partition)
+                .toList();
+        List<TimeRange> unlisted = TimeRange.subtract(elsewhere, partitionsOf(files));
+        for (TimeRange range : unlisted) {
+            sources.files(table, range).stream()
+                    .filter(file -> file.partitionRange() != null
+                            && range.contains(file.partitionRange().from()))
+                    .forEach(files::add);
+        }
+        return new SourceListing(files, strays);
+    }
+
+    /** Whether the paths of a cube's files tell which periods they are for. */
+    public static boolean partitioned(CubeModel model) {
+        Table.BatchSource batch = model.fact().batch();
+        return model.time() != null && batch != null && batch.partition() != null;
     }
 
     public List<SourceFile> files() {
@@ -50,26 +94,64 @@ public final class SourceListing {
     }
 
     public Signature signature(TimeRange period) {
-        List<SourceFile> read =
-                byReach.subMap(LongMath.saturatedSubtract(period.from(), longestReach), period.to()).values().stream()
-                        .flatMap(List::stream)
-                        .filter(file -> requireNonNull(file.reach()).overlaps(period))
-                        .toList();
-        List<SourceFile> own = read.stream()
+        List<SourceFile> read = new ArrayList<>(inReach(period));
+        strayPartitions.get(period).stream()
+                .flatMap(partition -> byPartition.get(partition).stream())
+                .filter(file -> !requireNonNull(file.reach()).overlaps(period))
+                .forEach(read::add);
+        return new Signature(unpartitioned + SourceFile.signature(read), unpartitioned + ownSignature(period));
+    }
+
+    /** The files of the partitions that are for a period. */
+    public List<SourceFile> ownFiles(TimeRange period) {
+        return inReach(period).stream()
                 .filter(file -> requireNonNull(file.partitionRange()).overlaps(period))
                 .toList();
-        return new Signature(unpartitioned + SourceFile.signature(read), unpartitioned + SourceFile.signature(own));
     }
 
     /** The times that partitions with files are for. */
     public List<TimeRange> partitions() {
+        return partitionsOf(files);
+    }
+
+    String ownSignature(TimeRange period) {
+        return SourceFile.signature(ownFiles(period));
+    }
+
+    /** The files that a build of some periods reads. */
+    List<SourceFile> filesFor(List<TimeRange> ranges) {
+        Set<TimeRange> withStrays = strayPartitions.entries().stream()
+                .filter(stray -> ranges.stream().anyMatch(stray.getKey()::overlaps))
+                .map(Map.Entry::getValue)
+                .collect(Collectors.toSet());
+        return files.stream()
+                .filter(file -> file.reach() == null
+                        || withStrays.contains(file.partitionRange())
+                        || ranges.stream().anyMatch(requireNonNull(file.reach())::overlaps))
+                .toList();
+    }
+
+    /** The periods that have a partition with files. */
+    List<TimeRange> landed(CubeModel model) {
+        return TimeRange.coalesce(
+                partitions().stream().map(range -> wholePeriods(model, range)).toList());
+    }
+
+    static TimeRange wholePeriods(CubeModel model, TimeRange bounded) {
+        return model.periodOf(bounded.from()).span(model.periodOf(bounded.to() - 1));
+    }
+
+    private List<SourceFile> inReach(TimeRange period) {
+        return byReach.subMap(LongMath.saturatedSubtract(period.from(), longestReach), period.to()).values().stream()
+                .flatMap(List::stream)
+                .filter(file -> requireNonNull(file.reach()).overlaps(period))
+                .toList();
+    }
+
+    private static List<TimeRange> partitionsOf(List<SourceFile> files) {
         return TimeRange.coalesce(files.stream()
                 .map(SourceFile::partitionRange)
                 .filter(Objects::nonNull)
                 .toList());
-    }
-
-    public long bytes() {
-        return files.stream().mapToLong(SourceFile::length).sum();
     }
 }

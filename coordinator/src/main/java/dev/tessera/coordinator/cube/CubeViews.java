@@ -60,17 +60,19 @@ public final class CubeViews {
             @Nullable String from,
             @Nullable String to,
             boolean published,
+            String outcome,
             @Nullable String reason,
             String job,
             Instant at,
             List<Reconciliation.Value> values) {
-        public static ReportView of(BuildReport report) {
+        public static ReportView of(BuildReport report, boolean rolledBack) {
             RangeView range = RangeView.of(report.period());
             String reason = report.published() ? null : "fewer rows than reconcile.min_ratio allows";
             return new ReportView(
                     range.from(),
                     range.to(),
-                    report.published(),
+                    report.published() && !rolledBack,
+                    rolledBack ? "rolled back" : report.published() ? "published" : "held back",
                     reason,
                     report.jobId(),
                     report.at(),

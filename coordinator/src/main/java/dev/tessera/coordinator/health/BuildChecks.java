@@ -9,7 +9,6 @@ import dev.tessera.batch.Reconciliation;
 import dev.tessera.coordinator.build.BuildReport;
 import dev.tessera.coordinator.health.Finding.Kind;
 import dev.tessera.coordinator.health.Finding.Severity;
-import dev.tessera.coordinator.job.Job;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Origin;
@@ -28,13 +27,11 @@ final class BuildChecks {
     private final CubeState cube;
     private final List<TimeRange> heldBack;
     private final @Nullable Drift worst;
-    private final @Nullable Job lastBuild;
 
     private record Drift(TimeRange period, String figure, double share) {}
 
-    BuildChecks(CubeState cube, List<BuildReport> reports, @Nullable Job lastBuild) {
+    BuildChecks(CubeState cube, List<BuildReport> reports) {
         this.cube = cube;
-        this.lastBuild = lastBuild;
         this.heldBack = reports.stream()
                 .filter(report -> !report.published()
                         && !cube.timeline().visible(report.period()).isEmpty())
@@ -55,15 +52,11 @@ final class BuildChecks {
         return worst == null ? null : worst.share();
     }
 
+    List<TimeRange> heldBack() {
+        return heldBack;
+    }
+
     void addTo(Checkup checkup) {
-        if (lastBuild != null && lastBuild.state() == Job.State.FAILED && heldBack.isEmpty()) {
-            checkup.add(
-                    Kind.BUILD_FAILED,
-                    Severity.CRITICAL,
-                    "The last build failed.",
-                    "Read `tessera jobs show " + lastBuild.id() + "`, remove the cause, and run `tessera jobs retry "
-                            + lastBuild.id() + "`.");
-        }
         if (!heldBack.isEmpty()) {
             checkup.add(
                     Kind.HELD_BACK,

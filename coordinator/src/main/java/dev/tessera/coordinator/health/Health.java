@@ -101,14 +101,14 @@ public final class Health implements AutoCloseable {
         CubeViews.CubeView view = views.cube(cube);
         CubeUsage used = usage.get(cube.id());
         TimelineChecks timeline = new TimelineChecks(cube, now);
-        BuildChecks built = new BuildChecks(
-                cube,
-                builds.comparisons(cube.id(), now.minus(BuildChecks.DRIFT_WINDOW)),
-                jobs.lastBuild(cube.id()).orElse(null));
+        BuildChecks built = new BuildChecks(cube, builds.comparisons(cube.id(), now.minus(BuildChecks.DRIFT_WINDOW)));
+        CoverageChecks coverage = new CoverageChecks(
+                cube, builds.incomplete().of(cube.id()), builds.strays().unbuilt(cube.id()), jobs::find, now);
         Optional<Duration> sinceQuery = Optional.ofNullable(used.lastQuery()).map(last -> Duration.between(last, now));
 
         Checkup checkup = new Checkup();
         timeline.addTo(checkup);
+        coverage.addTo(checkup, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
         built.addTo(checkup);
         Double expansion = files.addTo(checkup, cube);
         String mergeFailure = mergeFailures.get(cube.id());

@@ -32,6 +32,26 @@ public record Job(
         @JsonProperty("created") Instant created,
         @JsonProperty("finished") @Nullable Instant finished) {
 
+    Job cancelled() {
+        return new Job(
+                id,
+                cube,
+                kind,
+                State.CANCELLED,
+                step,
+                done,
+                total,
+                rows,
+                summary,
+                error,
+                warnings,
+                steps,
+                log,
+                attempts,
+                created,
+                finished);
+    }
+
     public enum State {
         QUEUED,
         RUNNING,

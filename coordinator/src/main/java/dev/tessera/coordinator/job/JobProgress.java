@@ -29,7 +29,7 @@ public final class JobProgress {
     private long total;
     private long rows;
 
-    JobProgress(Job initial, Clock clock, Consumer<Job> store) {
+    public JobProgress(Job initial, Clock clock, Consumer<Job> store) {
         this.initial = initial;
         this.clock = clock;
         this.store = store;

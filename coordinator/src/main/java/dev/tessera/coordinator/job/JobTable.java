@@ -57,6 +57,10 @@ public final class JobTable {
         return select("id = ?", id).stream().findAny().orElseThrow(() -> noJob(id));
     }
 
+    public Optional<Job> find(String id) {
+        return select("id = ?", id).stream().findAny().map(Entry::job);
+    }
+
     public static TesseraException noJob(String id) {
         return new TesseraException(ErrorCode.NOT_FOUND, "There is no job " + id + "; `tessera jobs` lists them");
     }

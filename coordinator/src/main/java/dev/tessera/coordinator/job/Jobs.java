@@ -229,13 +229,11 @@ public final class Jobs implements AutoCloseable {
                 .count();
     }
 
+    /** Stops a job, or gives up on one that has failed. */
     public Job cancel(String id) {
         Running job = running.get(id);
         if (job == null) {
-            throw new TesseraException(
-                    ErrorCode.CONFLICT,
-                    "Job " + id + " has already ended: it "
-                            + table.get(id).job().state());
+            return giveUp(id);
         }
         job.cancel();
         return await(id, STOP_WAIT);
@@ -275,6 +273,16 @@ public final class Jobs implements AutoCloseable {
         List<Running> jobs = List.copyOf(running.values());
         jobs.forEach(Running::interruptWork);
         jobs.forEach(job -> Uninterruptibles.joinUninterruptibly(job, STOP_WAIT));
+    }
+
+    private synchronized Job giveUp(String id) {
+        Job job = table.get(id).job();
+        if (job.state() != Job.State.FAILED) {
+            throw new TesseraException(ErrorCode.CONFLICT, "Job " + id + " has already ended: it " + job.state());
+        }
+        Job cancelled = job.cancelled();
+        table.update(cancelled);
+        return cancelled;
     }
 
     /** One write, so that a failure leaves no job that is stored as active and does not run. */

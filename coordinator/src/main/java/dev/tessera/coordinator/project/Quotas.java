@@ -43,8 +43,8 @@ public final class Quotas {
         void release(long micros, long rowsScanned);
     }
 
-    public interface Work {
-        String run() throws InterruptedException;
+    public interface Work<T> {
+        T run() throws InterruptedException;
     }
 
     public Quotas(Catalog catalog, ProjectTable projects, UsageLog usage) {
@@ -86,7 +86,7 @@ public final class Quotas {
     }
 
     /** Does a job's work on this thread, once it is the job's turn in the cube's project. */
-    public String inTurn(String cubeId, Work work) throws InterruptedException {
+    public <T> T inTurn(String cubeId, Work<T> work) throws InterruptedException {
         String project = catalog.byId(cubeId).model().project();
         try {
             awaitTurn(project);

@@ -2,6 +2,8 @@ package dev.tessera.coordinator.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.batch.SourceTally.Stray;
+import dev.tessera.coordinator.build.BuildHistory;
 import dev.tessera.coordinator.build.BuildReport;
 import dev.tessera.coordinator.build.BuildTables;
 import dev.tessera.coordinator.build.SourceListing;
@@ -11,18 +13,23 @@ import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.core.timeline.Origin;
-import dev.tessera.core.timeline.Portion;
+import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.source.WriterSigns;
 import dev.tessera.store.catalog.Catalog;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,43 +54,99 @@ public final class DuePeriods {
         this.tables = tables;
     }
 
-    Due at(CubeState cube, Instant due) {
+    Due at(CubeState cube, Instant due, WriterWatch watch, Instant now) {
         CubeModel model = cube.model();
         Schedule schedule = requireNonNull(model.lifecycle().schedule());
+        BatchSources source = sources.of(model.project());
         TimeRange window = window(model, schedule, due);
-        SourceListing listing = new SourceListing(sources.of(model.project()).files(model.fact(), window));
-        Map<TimeRange, BuildReport> built = tables.reports(cube.id()).stream()
+        List<BuildReport> reports = tables.reports(cube.id());
+        BuildHistory history = new BuildHistory(cube, reports);
+        List<Stray> unbuilt = tables.strays().unbuilt(cube.id());
+        // These are due however far back they lie.
+        List<TimeRange> lacking = history.shortPeriods(unbuilt).stream()
+                .filter(period -> period.to() <= window.to())
+                .toList();
+        SourceListing listing = SourceListing.of(
+                source,
+                model.fact(),
+                lacking.stream().reduce(window, TimeRange::span),
+                tables.strays().of(cube.id()));
+        Map<TimeRange, BuildReport> built = reports.stream()
                 .filter(BuildReport::published)
                 .collect(Collectors.toMap(BuildReport::period, report -> report));
-        Predicate<TimeRange> changed = period -> !built.containsKey(period)
-                || !listing.signature(period).equals(built.get(period).source());
+        Predicate<TimeRange> changed = period -> lacking.contains(period)
+                || (period.overlaps(window)
+                        && (!built.containsKey(period)
+                                || !listing.signature(period)
+                                        .equals(built.get(period).source())));
         String marker = schedule.ready();
         List<SourceFile> unmarked = marker == null
                 ? List.of()
                 : listing.files().stream()
-                        .filter(file -> !sources.of(model.project()).existsBeside(file, marker))
+                        .filter(file -> !source.existsBeside(file, marker))
                         .toList();
-        boolean partitioned =
-                model.time() != null && requireNonNull(model.fact().batch()).partition() != null;
+        boolean partitioned = SourceListing.partitioned(model);
         Due ready = partitioned
                 ? byPartition(model, window, due, listing, unmarked, changed)
                 : whole(model, window, listing, unmarked, changed);
-        List<TimeRange> ranges = TimeRange.subtract(ready.ranges(), rolledBack(cube, built.values(), listing));
-        return afterOtherCubes(model, schedule, new Due(ranges, ready.awaited()));
+        List<TimeRange> ranges = new ArrayList<>(ready.ranges());
+        ranges.addAll(withoutPartition(cube, unbuilt, history, window, listing));
+        ready = new Due(TimeRange.subtract(ranges, rolledBack(history, built.values(), listing)), ready.awaited());
+        watch.nextLook();
+        if (marker == null && !ready.ranges().isEmpty()) {
+            WriterSigns signs =
+                    new WriterSigns(source, requireNonNull(model.fact().batch()));
+            ready = partitioned
+                    ? afterWriters(model, ready, period -> watch.inPartition(listing.ownFiles(period), signs, now))
+                    : watch.inWholeSource(listing.files(), signs, now)
+                            .map(path -> new Due(List.of(), "the writer of " + path))
+                            .orElse(ready);
+        }
+        return afterOtherCubes(model, schedule, ready);
     }
 
     /** Periods whose last build was taken back, and whose own files are still those that it read. */
-    private static List<TimeRange> rolledBack(CubeState cube, Collection<BuildReport> reports, SourceListing listing) {
-        Map<TimeRange, List<Portion>> builds = cube.timeline().builds();
+    private static List<TimeRange> rolledBack(
+            BuildHistory history, Collection<BuildReport> reports, SourceListing listing) {
         return reports.stream()
-                .filter(report -> report.version() > 0
-                        && builds.getOrDefault(report.period(), List.of()).stream()
-                                .noneMatch(build -> build.version() == report.version()))
+                .filter(history::takenBack)
                 .filter(report -> listing.signature(report.period())
                         .own()
                         .equals(report.source().own()))
                 .map(BuildReport::period)
                 .toList();
+    }
+
+    /**
+     * Periods of stray rows that have no partition to wait for: they have no data and are older than the source's first,
+     * or have been built without one before.
+     */
+    private static List<TimeRange> withoutPartition(
+            CubeState cube, List<Stray> unbuilt, BuildHistory history, TimeRange window, SourceListing listing) {
+        List<TimeRange> partitions = listing.partitions();
+        long first = window.bounded() || partitions.isEmpty()
+                ? Long.MIN_VALUE
+                : partitions.get(0).from();
+        Set<TimeRange> accepted = Set.copyOf(history.builtWithoutPartition());
+        return unbuilt.stream()
+                .map(Stray::period)
+                .filter(period ->
+                        period.to() <= window.to() && listing.ownFiles(period).isEmpty())
+                .filter(period -> accepted.contains(period)
+                        || (period.to() <= first
+                                && cube.timeline().visible(period).isEmpty()))
+                .toList();
+    }
+
+    private static Due afterWriters(CubeModel model, Due due, Function<TimeRange, Optional<String>> writerOf) {
+        Map<TimeRange, String> busy = new TreeMap<>();
+        due.ranges().stream()
+                .flatMap(model::periods)
+                .forEach(period -> writerOf.apply(period).ifPresent(path -> busy.put(period, path)));
+        return busy.values().stream()
+                .findFirst()
+                .map(path -> new Due(TimeRange.subtract(due.ranges(), busy.keySet()), "the writer of " + path))
+                .orElse(due);
     }
 
     /** Closed periods, as far back as the lookback and the retention reach. */
@@ -130,12 +193,14 @@ public final class DuePeriods {
             return new Due(List.of(), "a partition for " + window);
         }
         TimeRange newest = arrived.get(arrived.size() - 1);
-        List<TimeRange> periods = TimeRange.intersect(arrived, List.of(window)).stream()
-                .flatMap(model::periods)
-                .distinct()
-                .filter(period -> period.to() <= newest.to() && unready.stream().noneMatch(period::overlaps))
-                .filter(changed)
-                .toList();
+        List<TimeRange> periods =
+                TimeRange.intersect(arrived, List.of(new TimeRange(Long.MIN_VALUE, window.to()))).stream()
+                        .flatMap(model::periods)
+                        .distinct()
+                        .filter(period ->
+                                period.to() <= newest.to() && unready.stream().noneMatch(period::overlaps))
+                        .filter(changed)
+                        .toList();
         // The partitions that should be there by now are taken to be as long as the newest one.
         long expected = Stream.of(Granularity.values())
                 .filter(unit -> unit.rangeOf(newest.from()).equals(newest))
@@ -152,13 +217,10 @@ public final class DuePeriods {
     private Due afterOtherCubes(CubeModel model, Schedule schedule, Due due) {
         Due ready = due;
         for (String name : schedule.after()) {
-            List<TimeRange> built = catalog.find(name).stream()
-                    .flatMap(other -> other.timeline().visible().stream())
-                    .flatMap(slice -> slice.portions().stream())
-                    .filter(portion -> portion.origin() == Origin.BATCH)
-                    .map(Portion::period)
-                    .toList();
-            long through = built.stream().mapToLong(TimeRange::to).max().orElse(Long.MIN_VALUE);
+            OptionalLong built = catalog.find(name)
+                    .map(other -> new BuildHistory(other, tables.reports(other.id())).builtThrough())
+                    .orElse(OptionalLong.empty());
+            long through = built.orElse(Long.MIN_VALUE);
             List<TimeRange> ranges = ready.ranges();
             if (built.isEmpty()) {
                 ranges = List.of();

@@ -104,6 +104,7 @@ public final class ScheduledBuild {
     private String buildAsReady(String cubeId, Instant firstDue, JobProgress progress) throws InterruptedException {
         List<String> summaries = new ArrayList<>();
         List<TimeRange> tried = new ArrayList<>();
+        WriterWatch writers = new WriterWatch();
         Instant due = firstDue;
         for (CubeState cube = catalog.byId(cubeId); scheduled.test(cube); cube = catalog.byId(cubeId)) {
             permissions.requireBuild(cube);
@@ -114,11 +115,18 @@ public final class ScheduledBuild {
                 due = latest;
                 tried.clear();
             }
-            DuePeriods.Due found = duePeriods.at(cube, due);
+            DuePeriods.Due found = duePeriods.at(cube, due, writers, clock.instant());
             List<TimeRange> ranges = TimeRange.subtract(found.ranges(), tried);
             if (!ranges.isEmpty()) {
-                summaries.add(builds.run(cubeId, BuildOrder.of(ranges, false, 0), progress));
+                Builds.Result result = builds.run(cubeId, BuildOrder.ofSchedule(ranges), progress);
+                summaries.add(result.summary());
                 tried.addAll(ranges);
+                tried = new ArrayList<>(TimeRange.subtract(tried, result.stillDue()));
+                // The build may have met rows of other periods, or files that were changing.
+                if (!result.stillDue().isEmpty()) {
+                    Thread.sleep(pauses.poll().toMillis());
+                    continue;
+                }
             }
             if (found.awaited() == null) {
                 return summaries.isEmpty() ? "Everything is up to date." : String.join(" ", summaries);

@@ -55,6 +55,7 @@ class BuildsIT {
         server.run("gc");
         server.run("rollback", "half_cube", FROM, TO);
         assertThat(Sales.rows(server, "half")).isEqualTo(101);
+        assertThat(server.run("reconciliation", "half_cube")).contains("rolled back");
     }
 
     @Test
@@ -122,16 +123,24 @@ class BuildsIT {
         server.apply(Sales.cube("typo", "batch: {files: typo.jsonl}"));
         assertThat(server.fails("build", "typo_cube")).contains("typo.jsonl", "4", "units", "12x");
         assertThat(Sales.rows(server, "typo")).isZero();
+        assertThat(server.json("rejects", "typo_cube")).hasSize(1);
         String failed =
                 server.api().get("/jobs?cube=typo_cube").get(0).path("id").asText();
 
         server.run("build", "typo_cube", "--max-rejects=1");
         assertThat(server.json("rejects", "typo_cube").get(0).path("record").asText())
                 .contains("12x");
+        assertThat(server.json("health", "typo_cube").findValuesAsText("kind")).contains("skipped_rows");
+        assertThat(server.api()
+                        .post("/jobs/" + failed + "/cancel", ApiClient.body())
+                        .path("state")
+                        .asText())
+                .isEqualTo("cancelled");
 
         server.write("typo.jsonl", Sales.events("2024-03-01", 0, 4));
         server.run("jobs", "retry", failed);
         assertThat(Sales.rows(server, "typo")).isEqualTo(4);
+        assertThat(server.json("health", "typo_cube").findValuesAsText("kind")).containsExactly("drift");
         assertThat(server.fails("jobs", "retry", failed)).contains("succeeded");
     }
 

@@ -251,6 +251,7 @@ class KylinIT {
         assertFails(admin.send("POST", "/query", "{\"sql\": "), 400, "JSON");
         assertFails(admin.send("PUT", CUBE + "/build", range("REBUILD", 0, 0)), 400, "buildType");
         assertFails(admin.send("PUT", CUBE + "/build", range("BUILD", -1, 0)), 400, "startTime");
+        assertFails(admin.send("PUT", CUBE + "/build", range("BUILD", 0, millis("2024-03-03"))), 400, "last segment");
         assertFails(admin.send("PUT", CUBE + "/purge", "{}"), 404, "does not serve PUT");
         assertFails(admin.send("GET", "/cubes/absent", ""), 404, "absent");
     }

@@ -99,6 +99,22 @@ class ScheduleIT {
     }
 
     @Test
+    void aRunWaitsForAWriterAndThenBuildsTheDayOfItsLateRows() throws Exception {
+        arrive("tardy", "2024-02-20", 100, false);
+        apply("tardy", "lookback: 1d");
+        server.run("build", "tardy_cube");
+        Path late = arrive("tardy", "2024-03-02", 1, false).resolveSibling("late.jsonl");
+        Path writer = Files.createDirectory(late.resolveSibling("_temporary"));
+
+        clock.set(Instant.parse("2024-03-03T02:00:01Z"));
+        soon(() -> assertThat(latestJob("tardy").path("step").asText()).contains("_temporary"));
+        Files.writeString(late, Sales.events("2024-02-20", 100, 150));
+        Files.delete(writer);
+        soon(() -> assertThat(latestJob("tardy").path("state").asText()).isEqualTo("succeeded"));
+        assertThat(Sales.rows(server, "tardy")).isEqualTo(151);
+    }
+
+    @Test
     void aMissingPartitionStaysAGap() throws Exception {
         arrive("gappy", "2024-02-01", 1, false);
         arrive("gappy", "2024-02-03", 1, false);

@@ -1,5 +1,6 @@
 package dev.tessera.server.access;
 
+import dev.tessera.coordinator.Coordinator;
 import dev.tessera.coordinator.job.Job;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.job.JobTable;
@@ -12,6 +13,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.catalog.Catalog;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -24,13 +26,15 @@ public final class UserJobs {
     private static final int MAX_UNFINISHED = 100;
 
     private final Session session;
+    private final Coordinator coordinator;
     private final Jobs jobs;
     private final SourcePermissions permissions;
     private final AuditLog audit;
 
     UserJobs(Session session, Services services) {
         this.session = session;
-        this.jobs = services.coordinator().jobs();
+        this.coordinator = services.coordinator();
+        this.jobs = coordinator.jobs();
         this.permissions = services.tenancy().permissions();
         this.audit = services.audit();
     }
@@ -48,6 +52,11 @@ public final class UserJobs {
         Job job = jobs.submit(cube, request);
         String range = request.range().equals(TimeRange.ALL) ? "" : ", " + request.range();
         return audited(job, "job." + job.kind(), range + (request.force() ? ", forced" : ""));
+    }
+
+    /** Where the last built period of one of the user's cubes ends. */
+    public OptionalLong builtThrough(String cube) {
+        return coordinator.builtThrough(session.cube(cube));
     }
 
     /** The latest first; of one cube, or of all. */

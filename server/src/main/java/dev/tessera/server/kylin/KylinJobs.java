@@ -3,14 +3,9 @@ package dev.tessera.server.kylin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tessera.coordinator.cube.PeriodBounds;
 import dev.tessera.coordinator.job.Job;
 import dev.tessera.coordinator.job.JobRequest;
-import dev.tessera.core.column.DataType;
-import dev.tessera.core.model.CubeModel;
-import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.server.access.UserJobs;
 import dev.tessera.server.http.Call;
@@ -22,16 +17,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Builds, refreshes and merges as Kylin's schedulers ask for them and poll them. */
 final class KylinJobs {
-    /** Kylin's clients say "no end" with any huge number. */
-    private static final long NO_END_MILLIS =
-            Instant.parse("9999-01-01T00:00:00Z").toEpochMilli();
-
     private static final int ALL_TIME = 5;
 
     /** The days that each {@code timeFilter} from 1 to 4 reaches back; 0 is today. */
@@ -72,16 +62,17 @@ final class KylinJobs {
         UserJobs jobs = call.jobs();
         CubeState cube = call.cube();
         JsonNode body = call.body();
-        JobRequest.Kind kind = switch (body.path("buildType").asText()) {
+        String type = body.path("buildType").asText();
+        JobRequest.Kind kind = switch (type) {
             case "BUILD", "REFRESH" -> JobRequest.Kind.BUILD;
             case "MERGE" -> JobRequest.Kind.MERGE;
             default -> throw Call.invalid("buildType must be BUILD, REFRESH or MERGE", null);
         };
-        CubeModel model = cube.model();
-        TimeRange range = PeriodBounds.parse(
-                model,
-                bound(model, KylinCall.number(body, "startTime")),
-                bound(model, KylinCall.number(body, "endTime")));
+        TimeRange range = BuildRange.of(
+                cube.model(),
+                KylinCall.number(body, "startTime"),
+                KylinCall.number(body, "endTime"),
+                type.equals("BUILD") ? jobs.builtThrough(cube.name()) : OptionalLong.empty());
         return view(jobs.submit(JobRequest.of(kind, cube.id(), range)));
     }
 
@@ -124,19 +115,6 @@ final class KylinJobs {
                     .put("exec_start_time", step.started().toEpochMilli());
         }
         return view;
-    }
-
-    /**
-     * Kylin's milliseconds are wall-clock time read as GMT, whatever the cube's zone. It cuts them to the day for a
-     * date column, ignores them for a cube without time, and has 0 for no bound.
-     */
-    private static @Nullable String bound(CubeModel model, long millis) {
-        TimeSpec time = model.time();
-        if (time == null || millis == 0 || millis >= NO_END_MILLIS) {
-            return null;
-        }
-        long micros = TimeUnit.MILLISECONDS.toMicros(millis);
-        return TimeRange.text(time.column().type().equals(DataType.DATE) ? Granularity.DAY.floor(micros) : micros);
     }
 
     private Instant since(long timeFilter) {

@@ -21,9 +21,8 @@ const REPORT_COLUMNS = [
   {
     title: 'Outcome',
     wide: true,
-    sort: (report) => report.published,
-    cell: ({ published, reason }) =>
-      h('span.row', h(Badge, { state: published ? 'published' : 'held back' }), h('span.clipped.muted', reason)),
+    sort: (report) => report.outcome,
+    cell: ({ outcome, reason }) => h('span.row', h(Badge, { state: outcome }), h('span.clipped.muted', reason)),
   },
   ...sides(rowsOf),
   { title: 'Difference', numeric: true, cell: summary },

@@ -1,0 +1,246 @@
+package dev.tessera.coordinator.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tessera.batch.BuildSession;
+import dev.tessera.batch.SourceTally;
+import dev.tessera.coordinator.job.JobProgress;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.timeline.Portion;
+import dev.tessera.ingest.source.SourceFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over the source: it lists it, decides what can be built, has that read, and records what was met. */
+final class BuildPass {
+    private final BuildRun run;
+    private final BuildOrder asked;
+    private final CubeModel model;
+    private final BuildTables tables;
+    private final JobProgress progress;
+    private final SourceTally tally;
+    private final BuildOutcome outcome = new BuildOutcome();
+
+    BuildPass(BuildRun run, BuildOrder asked) {
+        this.run = run;
+        this.asked = asked;
+        this.model = run.model();
+        this.tables = run.tables();
+        this.progress = run.progress();
+        this.tally = new SourceTally(asked.maxRejects());
+    }
+
+    BuildOutcome run(BuildRun.Engine engine) throws InterruptedException {
+        progress.step("Listing the source", 0);
+        SourceListing source = list();
+        BuildHistory history = run.history();
+        List<TimeRange> missing = missing(source, history);
+        if (!missing.isEmpty()) {
+            outcome.notLanded(missing, "partition with files");
+        }
+        List<TimeRange> done = TimeRange.intersect(
+                history.doneBy(progress.jobId(), source, run.lookups()),
+                TimeRange.subtract(
+                        asked.ranges(), history.shortPeriods(tables.strays().unbuilt(run.cubeId()))));
+        if (!done.isEmpty()) {
+            progress.log("Published by an earlier attempt, from the same files: " + TimeRange.describe(done));
+        }
+        BuildOrder order = asked.without(missing).without(done).without(leftToStream(source, history));
+        List<TimeRange> expected = SourceListing.partitioned(model) ? source.landed(model) : order.ranges();
+        setUnfinished(asked, List.of(missing, order.named(), TimeRange.intersect(order.ranges(), expected)));
+        if (order.ranges().isEmpty()) {
+            return outcome;
+        }
+        outcome.read(order.ranges());
+        Reading reading = new Reading(order, source);
+        try {
+            engine.run(source.filesFor(order.ranges()), order.ranges(), tally, reading);
+        } catch (TesseraException e) {
+            saveRejects();
+            throw e;
+        }
+        saveRejects();
+        if (rejectedRows()) {
+            progress.warn(
+                    "Rejected rows: " + tally.rejectCount() + ". `tessera rejects " + model.name() + "` shows them.");
+        }
+        if (nothingHasLanded(order)) {
+            outcome.notLanded(order.ranges(), "rows");
+            setUnfinished(order, List.of(order.ranges()));
+        } else {
+            requireNonNull(reading.publisher).finish(tally.periods());
+        }
+        return outcome;
+    }
+
+    boolean rejectedRows() {
+        return tally.rejectCount() > 0;
+    }
+
+    /** The periods of which it met rows further from their partitions than the slack. */
+    Set<TimeRange> metBeyondSlack() {
+        return tally.strays().stream()
+                .filter(stray -> !stray.inSlack())
+                .map(SourceTally.Stray::period)
+                .collect(Collectors.toSet());
+    }
+
+    private SourceListing list() {
+        return SourceListing.of(
+                run.sources(), model.fact(), asked.span(), tables.strays().of(run.cubeId()));
+    }
+
+    private List<TimeRange> missing(SourceListing source, BuildHistory history) {
+        if (asked.force() || asked.scheduled() || !SourceListing.partitioned(model)) {
+            return List.of();
+        }
+        List<TimeRange> landed = new ArrayList<>(source.landed(model));
+        landed.addAll(history.builtWithoutPartition());
+        long now = requireNonNull(model.time()).wallClock(run.clock().instant());
+        return MissingPartitions.of(
+                asked,
+                landed,
+                model.periodOf(now).to(),
+                time -> anyPartitionBefore(source.files(), time)
+                        || anyPartitionBefore(
+                                run.sources().files(model.fact(), new TimeRange(Long.MIN_VALUE, time)), time));
+    }
+
+    private static boolean anyPartitionBefore(List<SourceFile> files, long time) {
+        return files.stream()
+                .map(SourceFile::partitionRange)
+                .anyMatch(partition -> partition != null && partition.from() < time);
+    }
+
+    /** Streamed periods that end after the newest partition, and that nobody named: the source has yet to get them. */
+    private List<TimeRange> leftToStream(SourceListing source, BuildHistory history) {
+        List<TimeRange> partitions = source.partitions();
+        if (partitions.isEmpty() || model.fact().stream() == null) {
+            return List.of();
+        }
+        TimeRange later = new TimeRange(partitions.get(partitions.size() - 1).to(), Long.MAX_VALUE);
+        List<TimeRange> periods = visiblePeriods(later)
+                .filter(period -> asked.includes(period) && !asked.names(period) && !history.built(period))
+                .toList();
+        if (!periods.isEmpty()) {
+            progress.warn("The partitions of " + TimeRange.describe(periods)
+                    + " have not landed, so that is left to the stream.");
+        }
+        return periods;
+    }
+
+    /** Without partitions, only rows can tell: a range has not landed if neither source nor cube has any from its start on. */
+    private boolean nothingHasLanded(BuildOrder order) {
+        TimeRange onwards = new TimeRange(asked.span().from(), Long.MAX_VALUE);
+        return !SourceListing.partitioned(model)
+                && !order.force()
+                && !order.scheduled()
+                && !order.asked().equals(List.of(TimeRange.ALL))
+                && !rejectedRows()
+                && tally.periods().stream().noneMatch(onwards::overlaps)
+                && visiblePeriods(onwards).findAny().isEmpty();
+    }
+
+    private Stream<TimeRange> visiblePeriods(TimeRange range) {
+        return run.cube().timeline().visible(range).stream()
+                .flatMap(slice -> slice.portions().stream())
+                .map(Portion::period)
+                .distinct();
+    }
+
+    /** Narrows what the job would leave unfinished, were it to end now, to the times that may have rows. */
+    private void setUnfinished(BuildOrder order, List<List<TimeRange>> times) {
+        List<TimeRange> all = times.stream().flatMap(List::stream).toList();
+        tables.incomplete().setUnfinished(run.cubeId(), progress.jobId(), order.ranges(), TimeRange.coalesce(all));
+    }
+
+    private void saveRejects() {
+        if (rejectedRows()) {
+            tables.saveRejects(run.cubeId(), tally.rejects());
+        }
+    }
+
+    /** The wanted periods that the rejected rows may belong to. */
+    private List<TimeRange> rejectedIn(BuildOrder order) {
+        if (!rejectedRows()) {
+            return List.of();
+        }
+        List<TimeRange> withRows = TimeRange.intersect(order.ranges(), tally.periods());
+        List<TimeRange> any = withRows.isEmpty() ? order.ranges() : withRows;
+        List<TimeRange> times = tally.rejectedTimes().stream()
+                .flatMap(span -> span.bounded() ? Stream.of(SourceListing.wholePeriods(model, span)) : any.stream())
+                .toList();
+        List<TimeRange> periods = TimeRange.intersect(order.ranges(), times);
+        return periods.isEmpty() ? any : periods;
+    }
+
+    /** Follows the engine, from the threads of its tasks' calls. */
+    private final class Reading implements BuildSession.Listener {
+        private final BuildOrder order;
+        private final SourceListing source;
+        private volatile @Nullable Publisher publisher;
+
+        Reading(BuildOrder order, SourceListing source) {
+            this.order = order;
+            this.source = source;
+        }
+
+        @Override
+        public void read(long bytes, long rows) {
+            progress.advance(bytes, rows);
+        }
+
+        @Override
+        public void readingEnded(int periods) {
+            tables.strays()
+                    .record(
+                            run.cubeId(),
+                            tally.strays(),
+                            order.ranges(),
+                            source.filesFor(order.ranges()).stream()
+                                    .map(SourceFile::partitionRange)
+                                    .filter(Objects::nonNull)
+                                    .collect(Collectors.toSet()));
+            List<TimeRange> rejectedIn = rejectedIn(order);
+            setUnfinished(
+                    order, List.of(rejectedIn, order.named(), TimeRange.intersect(order.ranges(), tally.periods())));
+            tally.requireFewRejects();
+            tables.incomplete()
+                    .setSkipped(run.cubeId(), progress.jobId(), order.ranges(), rejectedIn, tally.rejectCount());
+            SourceListing read =
+                    new SourceListing(source.files(), tables.strays().of(run.cubeId()));
+            publisher = new Publisher(run, order.without(changedMeanwhile()), read, outcome);
+            progress.step("Cubing", periods);
+        }
+
+        @Override
+        public void built(List<BuildSession.BuiltPeriod> periods) {
+            requireNonNull(publisher).publish(periods);
+            progress.advance(periods.size(), 0);
+        }
+
+        /** A user may well build a partition that is growing; a schedule takes only finished ones. */
+        private List<TimeRange> changedMeanwhile() {
+            if (!order.scheduled() || !SourceListing.partitioned(model)) {
+                return List.of();
+            }
+            SourceListing now = list();
+            List<TimeRange> changed = order.named().stream()
+                    .flatMap(model::periods)
+                    .filter(period -> !now.ownSignature(period).equals(source.ownSignature(period)))
+                    .toList();
+            if (!changed.isEmpty()) {
+                progress.log("Not published, since its files changed during the build: " + TimeRange.describe(changed));
+                outcome.changed(changed);
+            }
+            return changed;
+        }
+    }
+}
