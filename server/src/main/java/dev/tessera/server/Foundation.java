@@ -21,8 +21,6 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.Map;
 import java.util.UUID;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * What a server of any role stands on.
@@ -32,7 +30,6 @@ import org.slf4j.LoggerFactory;
  */
 public record Foundation(
         ServerSettings settings, Home home, Database database, Cluster cluster, Readiness readiness, String token) {
-    private static final Logger LOG = LoggerFactory.getLogger(Foundation.class);
 
     static Foundation open(ServerSettings settings, Closer parts) throws IOException {
         Home home = new Home(settings.home());
@@ -63,13 +60,7 @@ public record Foundation(
             AdminToken.impose(database, given);
             return given;
         }
-        String password = sharing.catalogPassword();
-        if (password.isEmpty()) {
-            LOG.warn(
-                    "The catalog has no password to seal the admin's token with, so a dump of it gives the token away; set {}",
-                    AdminToken.VARIABLE);
-        }
-        String token = AdminToken.agree(database, home.adminToken(), password);
+        String token = AdminToken.agree(database, home.adminToken(), sharing.catalogPassword());
         home.keepAdminToken(token);
         return token;
     }

@@ -202,6 +202,47 @@ class SharedCatalogTest {
     }
 
     @Test
+    void aCatalogWithoutAPasswordKeepsOnlyTheHash() {
+        assertThat(AdminToken.agree(first.plain, "first", "")).isEqualTo("first");
+        assertThat(seals()).isZero();
+
+        assertThatThrownBy(() -> AdminToken.agree(second.plain, "second", ""))
+                .hasMessageContainingAll("no password", AdminToken.VARIABLE, "copy admin.token");
+        assertThat(AdminToken.agree(second.plain, "first", "")).isEqualTo("first");
+        assertThat(seals()).isZero();
+    }
+
+    @Test
+    void aSealThatTheFirstReleaseMadeWithoutAPasswordIsRemoved() {
+        sealWithoutPassword();
+        assertThat(AdminToken.agree(second.plain, "second", "")).isEqualTo("first");
+        assertThat(seals()).isZero();
+
+        sealWithoutPassword();
+        AdminToken.impose(second.plain, "first");
+        assertThat(seals()).isZero();
+
+        sealWithoutPassword();
+        assertThat(AdminToken.agree(first.plain, "first", "new")).isEqualTo("first");
+        assertThatThrownBy(() -> AdminToken.agree(second.plain, "second", "")).hasMessageContaining("another password");
+        assertThat(AdminToken.agree(second.plain, "second", "new")).isEqualTo("first");
+    }
+
+    /** The row of the token "first". */
+    private void sealWithoutPassword() {
+        first.plain.execute("DELETE FROM admin_token");
+        first.plain.execute(
+                "INSERT INTO admin_token VALUES (1, ?, DECODE('57557399b2', 'hex'))",
+                "a7937b64b8caa58f03721bb6bacf5c78cb235febe0e70b1b84cd99541461a08e");
+    }
+
+    private int seals() {
+        return first.plain.read(handle -> handle.select("SELECT COUNT(sealed) FROM admin_token")
+                .mapTo(int.class)
+                .one());
+    }
+
+    @Test
     void aTokenFromTheEnvironmentIsKeptOnlyAsAHash() {
         AdminToken.agree(first.plain, "first", "");
         assertThatThrownBy(() -> AdminToken.impose(second.plain, "given")).hasMessageContaining("stop them all");
