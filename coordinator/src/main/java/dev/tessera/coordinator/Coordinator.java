@@ -106,7 +106,7 @@ public final class Coordinator implements AutoCloseable {
         storage.clock().resume();
         Clock clock = storage.clock().latest();
         this.permissions = tenancy.permissions();
-        this.sources = new ProjectSources(storage.storeSettings().hadoop());
+        this.sources = new ProjectSources(storage.storeSettings().hadoop(), permissions::confine);
         this.stores = new StoreChoice(storage, tenancy.projects());
         this.storage = storage;
         this.clock = clock;

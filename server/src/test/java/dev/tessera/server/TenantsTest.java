@@ -83,6 +83,19 @@ class TenantsTest {
     }
 
     @Test
+    void aWithdrawnFolderStopsOnlyTheCubesThatReachIt(@TempDir Path folder, @TempDir Path other) throws Exception {
+        change("zoo", "allow", other);
+        ApiCaller tenant = withCube("zoo", folder);
+        change("zoo", "disallow", other);
+        assertThat(ended(post(tenant, "/cubes/zoo_cube/build")).path("state").asText())
+                .isEqualTo("succeeded");
+
+        Files.createSymbolicLink(folder.resolve("b.csv"), Files.writeString(other.resolve("b.csv"), "item\nrum\n"));
+        assertThat(ended(post(tenant, "/cubes/zoo_cube/build")).path("error").asText())
+                .contains("b.csv is not within");
+    }
+
+    @Test
     void aWithdrawnWebhookIsNotCalled(@TempDir Path folder) throws Exception {
         AtomicInteger calls = new AtomicInteger();
         HttpServer chat = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);

@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,22 +49,24 @@ public final class BatchSources {
 
     private final FileStore store;
     private final LazyHadoop hadoop;
+    private final UnaryOperator<Table.BatchSource> confine;
 
     /** With no Hadoop settings and no login. A server's sources come from {@link ProjectSources}. */
     public BatchSources() {
-        this(new LazyHadoop(HadoopSettings.NONE, null));
+        this(new LazyHadoop(HadoopSettings.NONE, null), UnaryOperator.identity());
     }
 
     /** To open splits where another split is being read. */
     public BatchSources(FileStore store) {
-        this(store, new LazyHadoop(HadoopSettings.NONE, null));
+        this(store, new LazyHadoop(HadoopSettings.NONE, null), UnaryOperator.identity());
     }
 
-    BatchSources(LazyHadoop hadoop) {
-        this(new AnyFiles(hadoop), hadoop);
+    BatchSources(LazyHadoop hadoop, UnaryOperator<Table.BatchSource> confine) {
+        this(new AnyFiles(hadoop), hadoop, confine);
     }
 
-    private BatchSources(FileStore store, LazyHadoop hadoop) {
+    private BatchSources(FileStore store, LazyHadoop hadoop, UnaryOperator<Table.BatchSource> confine) {
+        this.confine = confine;
         this.store = store;
         this.hadoop = hadoop;
     }
@@ -152,7 +155,9 @@ public final class BatchSources {
 
     List<SourceFile> files(Table.BatchSource source, TimeRange wanted) {
         // The tables behind a view are listed by the same instance, and so confined as the view is.
-        BatchSources lister = source.within() == null ? this : new BatchSources(storeOf(source.within()), hadoop);
+        BatchSources lister = source.within() == null
+                ? this
+                : new BatchSources(storeOf(confine.apply(source).within()), hadoop, confine);
         List<SourceFile> files = lister.list(source, wanted);
         return lister.store instanceof ConfinedFiles confined
                 ? files.stream()

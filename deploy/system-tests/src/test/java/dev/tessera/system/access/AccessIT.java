@@ -236,8 +236,9 @@ class AccessIT {
         builder.run("apply", file);
         assertThat(builder.fails("build", "depot_cube")).contains("is not within");
         server.run("projects", "allow", "depot", files.toString());
-        builder.run("apply", file);
         builder.run("build", "depot_cube");
+        server.run("projects", "disallow", "depot", files.toString());
+        assertThat(builder.fails("build", "depot_cube")).contains("is not within");
         assertThat(builder.rows("SELECT item, COUNT(*) FROM stock GROUP BY 1")).isEqualTo("[[\"tea\",1]]");
     }
 
@@ -256,7 +257,8 @@ class AccessIT {
 
         server.run("projects", "disallow", "kiosk", topic);
         kafka.produce("kiosk-sales", sale);
-        assertThat(owner.run("stream", "status", "kiosk_cube")).contains("stopped", topic + " is not allowed");
+        assertThat(owner.run("stream", "status", "kiosk_cube", "--json"))
+                .contains("stopped", topic + " is not allowed");
         assertThat(owner.fails("stream", "start", "kiosk_cube")).contains("tessera projects allow");
         assertThat(owner.rows(TOTALS)).isEqualTo("[[1,5,1]]");
 
