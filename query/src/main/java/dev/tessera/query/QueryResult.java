@@ -8,12 +8,15 @@ import dev.tessera.query.exec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a query, computed as they are fetched. Only {@link #cancel} may be called from another thread. */
+/**
+ * The rows of a query, computed as they are fetched. Another thread may {@link #cancel} it, and close it
+ * between batches.
+ */
 public final class QueryResult implements AutoCloseable {
 
     private final List<ResultColumn> columns;
     private final Execution execution;
-    private final Source source;
+    private Source source;
     private final boolean cached;
     private final long planNanos;
     private final long matchNanos;
@@ -116,6 +119,9 @@ public final class QueryResult implements AutoCloseable {
     @Override
     public void close() {
         execution.budget().release();
+        // The operators' memory is no longer counted, so it must not stay reachable. A later call of next() fails
+        // first.
+        source = () -> null;
     }
 
     private @Nullable ColumnBatch nextOfPage() {

@@ -28,14 +28,20 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,17 +122,68 @@ class ClusterTest {
     }
 
     @Test
+    void revokingOrHangingUpOnOneServerEndsQueriesOnAnother() throws Exception {
+        ApiCaller admin = admin(start("coordinator"));
+        ApiCaller there = admin(start("query"));
+        Callable<JsonNode> running = () -> there.call("GET", "/api/v1/queries/running", Map.of());
+        String endless = "SELECT MAX(a.n + b.n + c.n + d.n + e.n + f.n) FROM "
+                + Stream.of("a", "b", "c", "d", "e", "f")
+                        .map(name -> IntStream.range(0, 100)
+                                .mapToObj(n -> "(" + n + ")")
+                                .collect(Collectors.joining(", ", "(VALUES ", ") " + name + "(n)")))
+                        .collect(Collectors.joining(", "));
+
+        ApiCaller ann = new ApiCaller(there.url(), "ann", admin.addUser("ann", "default", "read"));
+        try (Connection connection = connect(1, "ann", ann.token());
+                Statement statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            statement.setFetchSize(1);
+            ResultSet rows = statement.executeQuery("SELECT n FROM (VALUES (1), (2), (3)) AS t(n)");
+            assertThat(rows.next()).isTrue();
+            List<FutureTask<JsonNode>> answers = Stream.of("/api/v1/sql", "/kylin/api/query")
+                    .map(path -> new FutureTask<>(() -> ann.call("POST", path, Map.of("sql", endless))))
+                    .toList();
+            answers.forEach(answer -> new Thread(answer).start());
+            await().atMost(PATIENCE).until(running, queries -> queries.size() == 3);
+
+            post(admin, "/users/ann/rotate");
+            await().atMost(PATIENCE).until(running, JsonNode::isEmpty);
+            assertThat(there.call("GET", "/api/v1/queries?user=ann", Map.of()).findValuesAsText("error"))
+                    .hasSize(3)
+                    .containsOnly("The token has been revoked");
+            for (FutureTask<JsonNode> answer : answers) {
+                assertThat(answer.get().toString()).contains("revoked");
+            }
+            assertThatThrownBy(rows::next).isInstanceOf(SQLException.class);
+        }
+
+        CompletableFuture<?> passedOn = HttpClient.newHttpClient()
+                .sendAsync(
+                        HttpRequest.newBuilder(URI.create(admin.url() + "/api/v1/sql"))
+                                .version(HttpClient.Version.HTTP_1_1)
+                                .header("Authorization", "Bearer " + admin.token())
+                                .POST(HttpRequest.BodyPublishers.ofString(new Json().text(Map.of("sql", endless))))
+                                .build(),
+                        HttpResponse.BodyHandlers.discarding());
+        String id = await().atMost(PATIENCE)
+                .until(running, queries -> queries.size() == 1)
+                .at("/0/id")
+                .asText();
+        passedOn.cancel(true);
+        await().atMost(PATIENCE).until(running, JsonNode::isEmpty);
+        assertThat(there.call("GET", "/api/v1/queries/" + id, Map.of())
+                        .path("status")
+                        .asText())
+                .isEqualTo("cancelled");
+    }
+
+    @Test
     void aServerThatIsStoppingTurnsUnreadyAndFinishesItsRunningQuery() throws Exception {
         TesseraServer server = start("query");
         ApiCaller admin = admin(server);
-        int port = new Json()
-                .mapper()
-                .readTree(folder.resolve("home0/server.json").toFile())
-                .path("pg_port")
-                .asInt();
+        int port = postgresPort(0);
         CompletableFuture<Boolean> stopped;
-        try (Connection connection = DriverManager.getConnection(
-                        "jdbc:postgresql://127.0.0.1:" + port + "/default", "admin", server.token());
+        try (Connection connection = connect(0, "admin", server.token());
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             statement.setFetchSize(1);
@@ -233,6 +290,20 @@ class ClusterTest {
         TesseraServer server = TesseraServer.start(config.settings(folder.resolve("home" + servers.size()), 0, 0));
         servers.add(server);
         return server;
+    }
+
+    /** Servers are numbered in the order of their start. */
+    private int postgresPort(int server) throws IOException {
+        return new Json()
+                .mapper()
+                .readTree(folder.resolve("home" + server + "/server.json").toFile())
+                .path("pg_port")
+                .asInt();
+    }
+
+    private Connection connect(int server, String user, String token) throws IOException, SQLException {
+        return DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:" + postgresPort(server) + "/default", user, token);
     }
 
     private void build(ApiCaller caller, String rows) throws IOException, InterruptedException {

@@ -6,7 +6,6 @@ import dev.tessera.store.Json;
 import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.Mirror;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,8 +44,17 @@ final class Accounts {
         return byTokenHash.get().containsKey(account.tokenHash());
     }
 
-    Stream<User> users() {
-        return byTokenHash.get().values().stream().map(Account::user).sorted(Comparator.comparing(User::name));
+    Stream<Account> all() {
+        return byTokenHash.get().values().stream();
+    }
+
+    /** Leaves every user without a token, in a transaction that rewrites the whole catalog. */
+    static void removeTokens(Handle transaction) {
+        transaction.execute(
+                "UPDATE account SET token_hash = ? || name, scram_stored_key = ?, scram_server_key = ?",
+                Account.NO_TOKEN,
+                ScramVerifier.NOBODY.storedKey(),
+                ScramVerifier.NOBODY.serverKey());
     }
 
     /** The extra work is done in the same transaction. */

@@ -1,6 +1,8 @@
 package dev.tessera.server.access;
 
 import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.query.QueryResult;
 import dev.tessera.query.QueryStats;
@@ -12,14 +14,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link QueryResult} that holds its lease and its place among the project's queries until it is closed. */
-public final class RunningQuery implements AutoCloseable {
+/**
+ * A {@link QueryResult} that holds its lease and its place among the project's queries until it is closed. Cancelling
+ * it, or revoking its user's token, closes it even if its client never asks for another row.
+ */
+public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
     private final QueryResult result;
     private final Session session;
     private final Leases.Lease lease;
     private final Quotas.QuerySlot slot;
     private final QueryTrace trace;
     private final AtomicBoolean open = new AtomicBoolean(true);
+    private boolean fetching;
+    private volatile @Nullable TesseraException stopped;
 
     RunningQuery(QueryResult result, Session session, Leases.Lease lease, Quotas.QuerySlot slot, QueryTrace trace) {
         this.result = result;
@@ -27,7 +34,6 @@ public final class RunningQuery implements AutoCloseable {
         this.lease = lease;
         this.slot = slot;
         this.trace = trace;
-        trace.opened(result);
     }
 
     public List<ResultColumn> columns() {
@@ -43,12 +49,11 @@ public final class RunningQuery implements AutoCloseable {
         return result.cutShort();
     }
 
-    /** The next rows, or null after the last. Fails once the user's token is revoked. */
+    /** The next rows, or null after the last. */
     public @Nullable ColumnBatch next() {
         trace.resume();
         try {
-            session.require(Access.QUERY);
-            ColumnBatch batch = result.next();
+            ColumnBatch batch = fetch();
             if (batch == null) {
                 // Before the client has its answer, so that it finds the query in the history.
                 trace.finish();
@@ -58,13 +63,30 @@ public final class RunningQuery implements AutoCloseable {
             return batch;
         } catch (RuntimeException | Error e) {
             trace.fail(e);
+            close();
             throw e;
         }
     }
 
-    /** May be called from another thread. */
+    /** Fails once the query is cancelled or its token revoked; to be asked before sending rows that were kept back. */
+    public void requireNotStopped() {
+        stopIfRevoked();
+        TesseraException reason = stopped;
+        if (reason != null) {
+            throw reason;
+        }
+    }
+
+    @Override
     public void cancel() {
-        trace.cancel();
+        stop(new TesseraException(ErrorCode.CANCELLED, "The query was cancelled"));
+    }
+
+    @Override
+    public void stopIfRevoked() {
+        if (session.revoked()) {
+            stop(Session.revocation());
+        }
     }
 
     public List<String> warnings() {
@@ -85,5 +107,37 @@ public final class RunningQuery implements AutoCloseable {
             lease.close();
             slot.release(TimeUnit.NANOSECONDS.toMicros(result.busyNanos()), result.rowsScanned());
         }
+    }
+
+    private @Nullable ColumnBatch fetch() {
+        setFetching(true);
+        try {
+            requireNotStopped();
+            return result.next();
+        } finally {
+            setFetching(false);
+            // The reason takes the place of the engine's own error, and of rows that came too late.
+            requireNotStopped();
+        }
+    }
+
+    private synchronized void setFetching(boolean now) {
+        fetching = now;
+    }
+
+    /** While rows are being computed their files must stay, so the thread that computes them does the closing. */
+    private void stop(TesseraException reason) {
+        synchronized (this) {
+            if (stopped != null) {
+                return;
+            }
+            stopped = reason;
+            if (fetching) {
+                result.cancel();
+                return;
+            }
+        }
+        trace.fail(reason);
+        close();
     }
 }

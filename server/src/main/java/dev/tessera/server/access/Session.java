@@ -9,6 +9,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.QueryRequest;
+import dev.tessera.query.QueryResult;
 import dev.tessera.query.StatementDescription;
 import dev.tessera.server.history.Protocol;
 import dev.tessera.server.history.QueryTrace;
@@ -50,11 +51,16 @@ public final class Session {
 
     public void require(Access access) {
         if (revoked()) {
-            throw new TesseraException(ErrorCode.UNAUTHORIZED, "The token has been revoked");
+            throw revocation();
         }
         if (!has(access)) {
             throw access.deniedTo(user());
         }
+    }
+
+    /** Returns once this server knows of every revocation that a reply, from any server, has told of. */
+    public void awaitCurrent() {
+        services.cluster().awaitCurrent();
     }
 
     /** The names of the user's projects, in order. */
@@ -66,7 +72,9 @@ public final class Session {
                         services.tenancy().projects().names().stream(),
                         services.storage().catalog().cubes().stream()
                                 .map(cube -> cube.model().project()),
-                        services.accounts().users().flatMap(user -> Stream.ofNullable(user.project())))
+                        services.accounts()
+                                .all()
+                                .flatMap(other -> Stream.ofNullable(other.user().project())))
                 .flatMap(names -> names)
                 .filter(user()::worksIn)
                 .distinct()
@@ -124,8 +132,9 @@ public final class Session {
         Leases.Lease lease = services.storage().leases().hold();
         RunningQuery query = null;
         try {
-            query = new RunningQuery(
-                    services.engine().execute(request, user().restrictions()), this, lease, slot, trace);
+            QueryResult result = services.engine().execute(request, user().restrictions());
+            query = new RunningQuery(result, this, lease, slot, trace);
+            trace.opened(result, query);
             return query;
         } finally {
             if (query == null) {
@@ -215,6 +224,10 @@ public final class Session {
         if (project != null && !services.tenancy().switches().enabled(cube)) {
             CubeModel unused = new AllowedSources(services.tenancy().projects().get(project)).confine(cube.model());
         }
+    }
+
+    static TesseraException revocation() {
+        return new TesseraException(ErrorCode.UNAUTHORIZED, "The token has been revoked");
     }
 
     TesseraException noProject(String name) {

@@ -1,9 +1,11 @@
 package dev.tessera.server.access;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.QueryRequest;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,13 +24,21 @@ public final class UserAdmin {
     /** The one time that a token is shown. */
     public record Issued(User user, String token) {}
 
+    /** After a restore a user has no token until it is {@linkplain #rotate rotated}. */
+    public record Listed(@JsonUnwrapped User user, boolean hasToken) {}
+
     UserAdmin(Session session, Services services) {
         this.session = session;
         this.services = services;
     }
 
-    public List<User> list() {
-        return services.accounts().users().filter(this::manages).toList();
+    public List<Listed> list() {
+        return services.accounts()
+                .all()
+                .filter(account -> manages(account.user()))
+                .sorted(Comparator.comparing(account -> account.user().name()))
+                .map(account -> new Listed(account.user(), account.hasToken()))
+                .toList();
     }
 
     /** For the server's admin, a project that is new comes into being. */

@@ -68,6 +68,7 @@ public final class QueryMonitor {
 
     public void runIn(Background background) {
         background.repeat("watch for slow queries", WATCH_PAUSE, () -> open.forEach(this::logIfSlow));
+        background.repeat("watch for revoked tokens", WATCH_PAUSE, () -> open.forEach(QueryTrace::stopIfRevoked));
         background.repeat("sharing of running queries", ANNOUNCE_PAUSE, () -> announce(ANNOUNCE_PAUSE));
         background.repeat("saving of the query history", SAVE_PAUSE, this::save);
     }

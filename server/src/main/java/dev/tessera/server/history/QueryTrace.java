@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ public final class QueryTrace {
     private final long startNanos = System.nanoTime();
 
     private @Nullable QueryResult result;
+    private @Nullable Control control;
     private QueryStatus status = QueryStatus.RUNNING;
     private boolean working = true;
     private long workingSince = startNanos;
@@ -42,6 +44,13 @@ public final class QueryTrace {
     private Work work = Work.NONE;
 
     public record Asker(String user, String userId, String project, Protocol protocol) {}
+
+    /** Ends an open query from any thread, whether it is at work or waits for its client. */
+    public interface Control {
+        void cancel();
+
+        void stopIfRevoked();
+    }
 
     /** What the engine did. */
     public record Work(
@@ -68,12 +77,16 @@ public final class QueryTrace {
     }
 
     /** The query has been planned, and waits for its rows to be fetched. */
-    public synchronized void opened(QueryResult opened) {
-        result = opened;
-        pause(0);
-        if (cancelled) {
-            opened.cancel();
+    public void opened(QueryResult opened, Control query) {
+        synchronized (this) {
+            result = opened;
+            control = query;
+            pause(0);
+            if (!cancelled) {
+                return;
+            }
         }
+        query.cancel();
     }
 
     public synchronized void resume() {
@@ -103,11 +116,15 @@ public final class QueryTrace {
         end(QueryStatus.SUCCEEDED, null);
     }
 
-    public synchronized void cancel() {
-        cancelled = true;
-        if (result != null) {
-            result.cancel();
+    void cancel() {
+        synchronized (this) {
+            cancelled = true;
         }
+        control().ifPresent(Control::cancel);
+    }
+
+    void stopIfRevoked() {
+        control().ifPresent(Control::stopIfRevoked);
     }
 
     public Asker asker() {
@@ -190,6 +207,10 @@ public final class QueryTrace {
                 done.scans().stream().map(QueryRecord.Scan::of).toList());
     }
 
+    private synchronized Optional<Control> control() {
+        return Optional.ofNullable(control);
+    }
+
     private void end(QueryStatus outcome, @Nullable Throwable failure) {
         synchronized (this) {
             if (status != QueryStatus.RUNNING) {
@@ -201,6 +222,7 @@ public final class QueryTrace {
             work = work();
             // Lets go of the data that it read.
             result = null;
+            control = null;
             if (failure != null) {
                 error = Ascii.truncate(
                         failure instanceof TesseraException known ? known.getMessage() : "Internal error: " + failure,

@@ -32,6 +32,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
@@ -164,12 +165,19 @@ final class Forwarder {
         boolean harmless = context.method().equals(HandlerType.GET) || placement == Placement.QUERY_SERVER;
         CompletableFuture<HttpResponse<Flow.Publisher<List<ByteBuffer>>>> pending =
                 clients.get(target).sendAsync(request(context, body, target), HttpResponse.BodyHandlers.ofPublisher());
-        try {
+        // Hanging up in turn is what tells the query server to cancel the query.
+        AtomicBoolean clientLeft = new AtomicBoolean();
+        try (DisconnectWatch unused = placement == Placement.QUERY_SERVER && body.isKept()
+                ? DisconnectWatch.start(context, () -> clientLeft.set(true))
+                : null) {
             HttpResponse<Flow.Publisher<List<ByteBuffer>>> response =
-                    await(pending, () -> targets(placement).contains(target));
+                    await(pending, () -> !clientLeft.get() && targets(placement).contains(target));
             if (response != null) {
                 if (response.statusCode() != MISDIRECTED) {
-                    relay(response, target, context);
+                    relay(
+                            response,
+                            context,
+                            () -> !clientLeft.get() && cluster.nodes().contains(target));
                     return true;
                 }
                 response.body().subscribe(HttpResponse.BodySubscribers.discarding());
@@ -179,6 +187,9 @@ final class Forwarder {
             harmless |= e.getCause() instanceof ConnectException || e.getCause() instanceof HttpConnectTimeoutException;
         } finally {
             pending.cancel(true);
+        }
+        if (clientLeft.get()) {
+            throw new TesseraException(ErrorCode.CANCELLED, "The query was cancelled");
         }
         if (harmless && body.canBeSentAgain()) {
             return false;
@@ -220,7 +231,7 @@ final class Forwarder {
         }
     }
 
-    private void relay(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response, Node sender, Context context)
+    private void relay(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response, Context context, BooleanSupplier goOn)
             throws InterruptedException {
         context.status(response.statusCode());
         response.headers().map().forEach((name, values) -> {
@@ -230,10 +241,7 @@ final class Forwarder {
         });
         response.headers().firstValueAsLong("Content-Length").ifPresent(context.res()::setContentLengthLong);
         try {
-            RelayedBody.copy(
-                    response.body(),
-                    context.res().getOutputStream(),
-                    () -> cluster.nodes().contains(sender));
+            RelayedBody.copy(response.body(), context.res().getOutputStream(), goOn);
         } catch (IOException e) {
             breakOff(context, e);
         } catch (InterruptedException e) {

@@ -42,6 +42,11 @@ final class RequestBody {
         }
     }
 
+    /** Whether all of it has been read from the client. */
+    boolean isKept() {
+        return context.attribute(KEPT) != null;
+    }
+
     boolean canBeSentAgain() {
         return !consumed;
     }

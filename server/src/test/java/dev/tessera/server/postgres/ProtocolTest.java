@@ -160,6 +160,38 @@ class ProtocolTest {
     }
 
     @Test
+    void aCancelledCursorGivesUpItsPlaceAndNoMoreRows() throws Exception {
+        ApiCaller admin = new ApiCaller(
+                listener.server().url(), "admin", listener.server().token());
+        ApiCaller user = new ApiCaller(listener.server().url(), "idler", admin.addUser("idler", "inn", "read"));
+        admin.call("POST", "/api/v1/projects/inn/limits", Map.of("concurrent_queries", 1));
+        Map<String, String> another = Map.of("sql", "SELECT 1");
+        try (RawClient client = new RawClient(listener.port())) {
+            client.login(user.user(), user.token(), keys);
+            client.exchange(
+                    message('Q', "DECLARE c CURSOR WITH HOLD FOR SELECT * FROM (VALUES (1), (2), (3)) AS t(n)"));
+            assertThat(types(client.exchange(message('Q', "FETCH 1 FROM c")))).isEqualTo("TDCZ");
+            assertThat(user.call("POST", "/api/v1/sql", another).toString()).contains("limit_exceeded");
+
+            String query = "/api/v1/queries/"
+                    + user.call("GET", "/api/v1/queries/running", Map.of())
+                            .at("/0/id")
+                            .asText();
+            user.call("POST", query + "/cancel", Map.of());
+
+            assertThat(user.call("GET", query, Map.of()).path("status").asText())
+                    .isEqualTo("cancelled");
+            assertThat(user.call("POST", "/api/v1/sql", another).path("rows")).hasToString("[[1]]");
+            for (int attempt = 0; attempt < 2; attempt++) {
+                assertThat(client.exchange(message('Q', "FETCH 1 FROM c")))
+                        .noneMatch(reply -> reply.startsWith("D"))
+                        .anyMatch(reply -> reply.contains("C57014"));
+            }
+            assertThat(types(client.exchange(message('Q', "SELECT 1")))).isEqualTo("TDCZ");
+        }
+    }
+
+    @Test
     void aRevokedUserGetsNoMoreRowsAndLosesTheConnection() throws Exception {
         ApiCaller admin = new ApiCaller(
                 listener.server().url(), "admin", listener.server().token());

@@ -8,19 +8,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets other threads stop what a connection is running. A request that comes while it is idle is forgotten. */
 public final class Cancellation {
-    private volatile @Nullable Cursor running;
+    private volatile @Nullable Cursor sending;
+    private volatile boolean running;
     private volatile @Nullable String reason;
 
     public void request(String message) {
         reason = message;
-        Cursor cursor = running;
+        Cursor cursor = sending;
         if (cursor != null) {
             cursor.cancel();
         }
     }
 
+    /** Whether rows are being computed. */
     public boolean isRunning() {
-        return running != null;
+        return running;
     }
 
     void forget() {
@@ -29,7 +31,8 @@ public final class Cancellation {
 
     @Nullable
     ColumnBatch take(Cursor cursor, long limit) {
-        running = cursor;
+        sending = cursor;
+        running = true;
         try {
             if (reason != null) {
                 cursor.cancel();
@@ -39,7 +42,12 @@ public final class Cancellation {
             String message = reason;
             throw message != null && e.code() == ErrorCode.CANCELLED ? SqlState.QUERY_CANCELED.error(message) : e;
         } finally {
-            running = null;
+            running = false;
         }
+    }
+
+    /** Until this is called, a request also stops a cursor whose last rows wait for a slow client. */
+    void sent() {
+        sending = null;
     }
 }

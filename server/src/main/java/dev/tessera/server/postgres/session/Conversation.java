@@ -260,6 +260,7 @@ public final class Conversation {
     }
 
     private void sendRows(Portal portal, long limit) throws IOException {
+        login.session().awaitCurrent();
         Cursor cursor = portal.cursor();
         long timeout = login.settings().statementTimeoutMillis();
         Future<?> alarm = timeout == 0
@@ -275,6 +276,7 @@ public final class Conversation {
                 sent += batch.size();
             }
         } finally {
+            cancellation.sent();
             if (alarm != null) {
                 alarm.cancel(false);
             }

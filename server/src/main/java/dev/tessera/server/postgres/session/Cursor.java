@@ -59,6 +59,8 @@ final class Cursor {
         if (batch == null || position == batch.size()) {
             batch = fetch();
             position = 0;
+        } else {
+            rows.requireNotStopped();
         }
         if (batch == null) {
             return null;
@@ -107,6 +109,11 @@ final class Cursor {
                 ColumnBatch taken = left == 0 ? null : take(left);
                 left -= taken == null ? 0 : taken.size();
                 return taken;
+            }
+
+            @Override
+            public void requireNotStopped() {
+                rows.requireNotStopped();
             }
 
             @Override

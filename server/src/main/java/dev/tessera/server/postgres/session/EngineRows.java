@@ -20,6 +20,11 @@ record EngineRows(RunningQuery query) implements RowStream {
     }
 
     @Override
+    public void requireNotStopped() {
+        query.requireNotStopped();
+    }
+
+    @Override
     public List<String> warnings() {
         return query.warnings();
     }

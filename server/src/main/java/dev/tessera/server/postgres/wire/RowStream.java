@@ -13,6 +13,9 @@ public interface RowStream extends AutoCloseable {
     @Nullable
     ColumnBatch next();
 
+    /** Fails if rows that {@link #next} gave earlier may no longer be sent. */
+    default void requireNotStopped() {}
+
     /** Complete after the last batch. */
     List<String> warnings();
 
