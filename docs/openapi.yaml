@@ -863,6 +863,11 @@ paths:
         The archive holds `SHA256SUMS`, and then the files that it lists, in that order. A refusal may come only once it
         has all been sent.
       security: [token: [server]]
+      parameters:
+        - name: keep_tokens
+          in: query
+          description: "Lets the users' tokens work as at the backup, even those revoked since. Otherwise users have none."
+          schema: {type: boolean, default: false}
       requestBody:
         required: true
         content: {application/zip: {}}
@@ -1309,6 +1314,7 @@ components:
         role: {type: string, enum: [read, build, admin]}
         filters: {type: object, additionalProperties: {type: string}}
         max_rows: {type: [integer, 'null'], format: int64}
+        has_token: {type: boolean, description: "In the list of users. False after a restore, until the token is rotated."}
     IssuedToken:
       type: object
       required: [user, token]

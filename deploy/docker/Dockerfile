@@ -2,6 +2,9 @@
 # This file has not been built with an engine; docs/deployment.md says what was checked.
 FROM eclipse-temurin:17-jre
 
+# For the health check.
+RUN apt-get update && apt-get install --yes --no-install-recommends curl && rm -rf /var/lib/apt/lists/*
+
 # Hadoop's client needs the user to have a name.
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/tessera --no-create-home tessera \
     && install --directory --owner tessera --group tessera --mode 0700 /var/lib/tessera /srv/tessera
@@ -16,9 +19,9 @@ USER 10001:10001
 VOLUME /var/lib/tessera
 EXPOSE 7070 7432
 
-# Bash alone, so that the image needs no HTTP client.
+# Plain HTTP is tried second, for a configuration with `allow_plaintext`.
 HEALTHCHECK --interval=5s --timeout=3s --start-period=2m \
-    CMD ["bash", "-c", "exec 3<>/dev/tcp/127.0.0.1/7070 && printf 'GET /readyz HTTP/1.0\\r\\n\\r\\n' >&3 && grep -q '^HTTP/1.. 200' <&3"]
+    CMD ["bash", "-c", "curl -fsk https://127.0.0.1:7070/readyz || curl -fs http://127.0.0.1:7070/readyz"]
 
 ENTRYPOINT ["tessera"]
 CMD ["serve", "--config", "/etc/tessera/standalone.yaml"]

@@ -1,4 +1,4 @@
-# Every role in containers of its own, behind nginx on 127.0.0.1:7070 (HTTP) and :7432 (PostgreSQL protocol).
+# Every role in containers of its own, behind nginx on 127.0.0.1:7070 (HTTPS) and :7432 (PostgreSQL protocol).
 # This file has not been run on an engine; docs/deployment.md says how to start it and what was checked.
 
 x-tessera: &tessera
@@ -9,6 +9,9 @@ x-tessera: &tessera
   volumes:
     - ./config:/etc/tessera:ro
     - store:/srv/tessera
+    # File by file, so that their folder on the host can stay closed to its other users.
+    - &certificate ${TESSERA_TLS:?set it to the folder of tls.crt and tls.key}/tls.crt:/etc/tessera-tls/tls.crt:ro
+    - &key ${TESSERA_TLS:?set it to the folder of tls.crt and tls.key}/tls.key:/etc/tessera-tls/tls.key:ro
   read_only: true
   # RocksDB unpacks its native library there.
   tmpfs: ["/tmp:exec"]
@@ -57,6 +60,8 @@ services:
     image: nginx:stable
     volumes:
       - ../nginx/nginx.conf:/etc/nginx/nginx.conf:ro
+      - *certificate
+      - *key
     ports: ["127.0.0.1:7070:7070", "127.0.0.1:7432:7432"]
     restart: unless-stopped
     depends_on:

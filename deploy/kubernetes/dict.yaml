@@ -7,6 +7,7 @@ data:
   server.yaml: |
     roles: [dict]
     host: 0.0.0.0
+    tls: {certificate: /etc/tessera-tls/tls.crt, key: /etc/tessera-tls/tls.key}
     catalog: jdbc:postgresql://tessera-postgres:5432/tessera?user=tessera
     stores: {default: {path: /srv/tessera}}
 ---
@@ -49,17 +50,17 @@ spec:
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}
           ports:
-            - {name: http, containerPort: 7070}
+            - {name: https, containerPort: 7070}
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             periodSeconds: 2
             failureThreshold: 90
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 2
             timeoutSeconds: 2
           resources:
@@ -72,11 +73,13 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: config, mountPath: /etc/tessera}
+            - {name: tls, mountPath: /etc/tessera-tls}
             - {name: store, mountPath: /srv/tessera}
             - {name: home, mountPath: /var/lib/tessera}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: config, configMap: {name: tessera-dict}}
+        - {name: tls, secret: {secretName: tessera-tls}}
         - {name: store, persistentVolumeClaim: {claimName: tessera-store}}
         - {name: home, emptyDir: {}}
         - {name: tmp, emptyDir: {}}

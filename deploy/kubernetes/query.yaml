@@ -7,6 +7,7 @@ data:
   server.yaml: |
     roles: [query]
     host: 0.0.0.0
+    tls: {certificate: /etc/tessera-tls/tls.crt, key: /etc/tessera-tls/tls.key}
     catalog: jdbc:postgresql://tessera-postgres:5432/tessera?user=tessera
     stores: {default: {path: /srv/tessera}}
 ---
@@ -49,18 +50,18 @@ spec:
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}
           ports:
-            - {name: http, containerPort: 7070}
+            - {name: https, containerPort: 7070}
             - {name: postgres, containerPort: 7432}
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             periodSeconds: 2
             failureThreshold: 90
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 2
             timeoutSeconds: 2
           resources:
@@ -73,11 +74,13 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: config, mountPath: /etc/tessera}
+            - {name: tls, mountPath: /etc/tessera-tls}
             - {name: store, mountPath: /srv/tessera}
             - {name: home, mountPath: /var/lib/tessera}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: config, configMap: {name: tessera-query}}
+        - {name: tls, secret: {secretName: tessera-tls}}
         - {name: store, persistentVolumeClaim: {claimName: tessera-store}}
         - {name: home, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
@@ -100,5 +103,5 @@ spec:
   # A PostgreSQL client cancels a query over a second connection, which has to reach the same server.
   sessionAffinity: ClientIP
   ports:
-    - {name: http, port: 7070, targetPort: http}
+    - {name: https, port: 7070, targetPort: https}
     - {name: postgres, port: 7432, targetPort: postgres}

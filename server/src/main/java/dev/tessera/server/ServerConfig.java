@@ -10,6 +10,8 @@ import dev.tessera.server.postgres.ConnectionLimits;
 import dev.tessera.sql.yaml.SettingsFile;
 import dev.tessera.store.blob.Stores;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record ServerConfig(
         @Nullable String host,
         @Nullable TlsFiles tls,
+        @Nullable Boolean allowPlaintext,
         @Nullable Map<String, StoreConfig.Store> stores,
         @Nullable Long blockCacheMb,
         StoreConfig.@Nullable Hadoop hadoop,
@@ -37,8 +40,8 @@ public record ServerConfig(
         @Nullable String advertise,
         @Nullable Long leaseSeconds,
         @Nullable Long shutdownNoticeSeconds) {
-    public static final ServerConfig EMPTY =
-            new ServerConfig(null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+    public static final ServerConfig EMPTY = new ServerConfig(
+            null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
     public record TlsFiles(String certificate, String key) {
         public TlsFiles {
@@ -85,7 +88,7 @@ public record ServerConfig(
 
         return new ServerSettings(
                 folder,
-                Objects.requireNonNullElse(host, ServerSettings.LOOPBACK),
+                listeningHost(),
                 httpPort,
                 pgPort,
                 pgLimits(),
@@ -102,6 +105,33 @@ public record ServerConfig(
 
     boolean namesDefaultStore() {
         return stores != null && stores.containsKey(Stores.DEFAULT);
+    }
+
+    private String listeningHost() {
+        if (host == null) {
+            return ServerSettings.LOOPBACK;
+        }
+        if (tls == null && !Boolean.TRUE.equals(allowPlaintext) && !isLoopback(host)) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_REQUEST,
+                    "With `host: " + host + "`, tokens and data would cross the network unencrypted. Add"
+                            + " `tls: {certificate: FILE, key: FILE}`, or `allow_plaintext: true` if the network is"
+                            + " protected in another way");
+        }
+        return host;
+    }
+
+    private static boolean isLoopback(String host) {
+        try {
+            // Java takes an empty name for loopback, and other programs for every address.
+            return !host.isBlank()
+                    && Stream.of(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);
+        } catch (UnknownHostException e) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_REQUEST,
+                    "`host: " + host + "` is neither an address nor a name that resolves",
+                    e);
+        }
     }
 
     private ConnectionLimits pgLimits() {

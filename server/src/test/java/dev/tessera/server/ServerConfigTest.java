@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerConfigTest {
     private final ObjectMapper json = new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
@@ -48,6 +49,24 @@ class ServerConfigTest {
                 .hasMessage(file + ", " + message);
     }
 
+    /** Only settings are made here; nothing listens. */
+    @ParameterizedTest
+    @ValueSource(strings = {"0.0.0.0", "::", "0", "", "192.0.2.7", "2001:db8::7"})
+    void beyondLoopbackPlaintextMustBeAskedFor(String host) throws IOException {
+        for (String more : List.of("", ", allow_plaintext: false", ", tls: null")) {
+            assertThatThrownBy(() -> settings("{host: '" + host + "'" + more + "}"))
+                    .hasMessageContainingAll("`host: " + host + "`", "`tls:", "`allow_plaintext: true`");
+        }
+        assertThat(settings("{host: '" + host + "', allow_plaintext: true}").host())
+                .isEqualTo(host);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1", "127.0.0.2", "::1", "localhost"})
+    void loopbackNeedsNoTls(String host) throws IOException {
+        assertThat(settings("host: '" + host + "'").host()).isEqualTo(host);
+    }
+
     @Test
     void readsWhatWindowsSavesAndNamesWhatWasPasted() throws IOException {
         Path file = folder.resolve("server.yaml");
@@ -66,6 +85,11 @@ class ServerConfigTest {
                 json.readTree(Path.of("..", "docs", "server.schema.json").toFile()),
                 json.constructType(ServerConfig.class),
                 "");
+    }
+
+    private ServerSettings settings(String text) throws IOException {
+        return ServerConfig.read(Files.writeString(folder.resolve("server.yaml"), text))
+                .settings(folder, 0, 0);
     }
 
     private void assertDescribes(JsonNode schema, JavaType type, String path) {

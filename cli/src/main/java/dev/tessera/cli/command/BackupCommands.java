@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Copying a whole installation to a folder on this machine, and back. */
@@ -69,13 +70,32 @@ final class BackupCommands {
 
     @Command(name = "restore", description = "Fill a running, empty server from a backup, all or nothing.")
     static final class Restore extends Copy {
+        @Option(
+                names = "--keep-tokens",
+                description = "Let the users' tokens work as they did at the backup, even those revoked since.")
+        boolean keepTokens;
+
         @Override
         String copy(ApiClient api, BackupFolder folder) throws IOException {
             List<String> names = folder.names();
             // The server's answer to an upload is heard only at its end.
             api.post("/restore/check", folder.summary());
-            JsonNode summary = api.upload("/restore", out -> folder.send(names, out));
-            return "Restored " + describe(summary, folder) + ".";
+            JsonNode summary = api.upload("/restore?keep_tokens=" + keepTokens, out -> folder.send(names, out));
+            return "Restored " + describe(summary, folder) + "." + usersWithoutTokens(api);
+        }
+
+        private static String usersWithoutTokens(ApiClient api) {
+            List<String> names = api.get("/users")
+                    .valueStream()
+                    .filter(user -> !user.path("has_token").asBoolean())
+                    .map(user -> user.path("name").asText())
+                    .toList();
+            return names.isEmpty()
+                    ? ""
+                    : "\nThese users are back without their tokens, which may have been revoked since: "
+                            + String.join(", ", names)
+                            + ".\n`tessera users rotate NAME` prints a new one. To keep the old tokens, restore into an"
+                            + " empty server with --keep-tokens.";
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.tessera.system;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
@@ -14,6 +15,7 @@ import dev.tessera.sandbox.postgres.TestPostgres;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
+import dev.tessera.system.harness.Certificates;
 import dev.tessera.system.harness.InProcessServer;
 import dev.tessera.system.harness.Kafka;
 import dev.tessera.system.harness.Nginx;
@@ -61,7 +63,9 @@ class BackupIT {
 
     @Test
     void aServerAtWorkMovesToPostgresBehindNginxAndBack(Kafka kafka) throws Exception {
+        Certificates.write(folder, "tls");
         String shared = "catalog: '" + POSTGRES.newDatabase() + "'\nshutdown_notice_seconds: 0\n"
+                + "tls: {certificate: '%1$s/tls.crt', key: '%1$s/tls.key'}\n".formatted(folder)
                 + TWO_STORES.formatted(folder.resolve("shared"));
         TestServer embedded = start("embedded", TWO_STORES.formatted(folder.resolve("own")));
         kafka.produce("moved", Sales.events("2024-03-02", BUILT, BUILT + STREAMED_AT_ONCE));
@@ -104,10 +108,10 @@ class BackupIT {
         TestServer staying = start("query-1", shared + "roles: [query]");
         Path again = folder.resolve("again");
         TestServer leaving = start("query-2", shared + "roles: [query]");
-        try (Nginx nginx = new Nginx(folder.resolve("nginx"), staying, leaving)) {
-            ServerLocation balancer =
-                    new ServerLocation(nginx.url(), coordinator.location().token());
-            CommandResult.run(balancer, "restore", backup.toString()).outOrThrow();
+        try (Nginx nginx = new Nginx(folder.resolve("nginx"), folder, staying, leaving)) {
+            ServerLocation balancer = through(nginx, coordinator.location().token());
+            CommandResult.run(balancer, "restore", backup.toString(), "--keep-tokens")
+                    .outOrThrow();
             awaitTotals(staying, "moved", events);
             awaitTotals(leaving, "moved", events);
             assertThat(staying.json("jobs")).isEqualTo(embedded.json("jobs"));
@@ -140,7 +144,17 @@ class BackupIT {
         // The same ids, in a server that still has them in its caches.
         embedded.run("drop", "moved_cube", "--yes");
         embedded.run("users", "revoke", "ann");
-        embedded.run("restore", again.toString());
+        assertThat(embedded.run("restore", again.toString())).contains("without their tokens", "ann");
+        String url = embedded.location().url();
+        assertThat(CommandResult.run(new ServerLocation(url, reader), "sql", "SELECT 1")
+                        .err())
+                .contains("token is not valid");
+        assertThatThrownBy(() -> connect(embedded.postgresPort(), reader))
+                .hasMessageContaining("authentication failed");
+        assertThat(embedded.json("users").findValuesAsText("has_token")).containsExactly("true", "false");
+        String renewed = embedded.run("users", "rotate", "ann").strip();
+        assertThat(number(connect(embedded.postgresPort(), renewed), "SELECT COUNT(*) FROM items"))
+                .isEqualTo(3);
         kafka.produce("moved", Sales.events("2024-03-02", 0, 1) + Sales.events("2024-03-02", events, events + 1));
         awaitTotals(embedded, "moved", events + 2, events + 1);
     }
@@ -237,14 +251,18 @@ class BackupIT {
     }
 
     /** Twice, so that each server has its turn. */
-    private static void assertAnswers(Nginx nginx, String token, long events) throws Exception {
+    private void assertAnswers(Nginx nginx, String token, long events) throws Exception {
         for (int call = 0; call < 2; call++) {
-            assertThat(CommandResult.run(new ServerLocation(nginx.url(), token), "sql", "SELECT COUNT(*) FROM items")
+            assertThat(CommandResult.run(through(nginx, token), "sql", "SELECT COUNT(*) FROM items")
                             .outOrThrow())
                     .contains("3");
             assertThat(number(connect(nginx.postgresPort(), token), TOTALS + "moved"))
                     .isEqualTo(events);
         }
+    }
+
+    private ServerLocation through(Nginx nginx, String token) throws IOException {
+        return new ServerLocation(nginx.url(), token, Files.readString(folder.resolve("tls.crt")));
     }
 
     private static Connection connect(int port, String token) throws SQLException {

@@ -11,6 +11,8 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.io.MoreFiles;
 import dev.tessera.server.Roles;
 import dev.tessera.server.ServerConfig;
+import dev.tessera.server.ServerSettings;
+import dev.tessera.system.harness.Certificates;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -33,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What can be known of the container files without an engine. */
 class DeploymentFilesTest {
+    private static final String TLS_FOLDER = "/etc/tessera-tls";
     private static final Path KUBERNETES = Path.of("../kubernetes");
     private static final Map<String, Class<? extends HasMetadata>> KINDS = Stream.of(
                     ConfigMap.class,
@@ -55,7 +58,8 @@ class DeploymentFilesTest {
     Path folder;
 
     @Test
-    void theServerAcceptsEveryConfiguration() throws IOException {
+    void theServerAcceptsEveryConfigurationAndHasTls() throws Exception {
+        Certificates.write(folder, "tls");
         List<Path> files = new ArrayList<>(MoreFiles.listFiles(Path.of("../docker/config")));
         for (ConfigMap map : manifests(ConfigMap.class)) {
             files.add(Files.writeString(
@@ -63,7 +67,11 @@ class DeploymentFilesTest {
         }
         Set<Roles> roles = new HashSet<>();
         for (Path file : files) {
-            roles.add(ServerConfig.read(file).settings(folder, 0, 0).roles());
+            Path local = Files.writeString(
+                    folder.resolve("local.yaml"), Files.readString(file).replace(TLS_FOLDER, folder.toString()));
+            ServerSettings settings = ServerConfig.read(local).settings(folder, 0, 0);
+            assertThat(settings.tls()).as("the TLS of %s", file).isNotNull();
+            roles.add(settings.roles());
         }
         assertThat(files).hasSize(7);
         assertThat(roles).as("each role alone, and all together").hasSize(4);
@@ -88,6 +96,11 @@ class DeploymentFilesTest {
                             .getHttpGet()
                             .getPath())
                     .isEqualTo("/readyz");
+            var server = pod.getSpec().getContainers().get(0);
+            assertThat(List.of(server.getStartupProbe(), server.getLivenessProbe(), server.getReadinessProbe()))
+                    .allMatch(probe -> "HTTPS".equals(probe.getHttpGet().getScheme()));
+            assertThat(server.getVolumeMounts())
+                    .anyMatch(mount -> mount.getMountPath().equals(TLS_FOLDER));
         });
     }
 

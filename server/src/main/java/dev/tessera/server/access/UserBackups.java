@@ -29,12 +29,14 @@ public final class UserBackups {
         return backups.check(summaryFile);
     }
 
-    public Summary restore(InputStream in) throws IOException {
-        return backups.restore(
-                in,
-                (transaction, summary) -> audit.add(
-                        transaction,
-                        user,
-                        new AuditLog.Change(null, "restore", "server", "the backup of " + summary.created())));
+    /** A backup cannot know which of its tokens have been revoked since, so they work again only if that is asked for. */
+    public Summary restore(InputStream in, boolean keepTokens) throws IOException {
+        return backups.restore(in, (transaction, summary) -> {
+            if (!keepTokens) {
+                Accounts.removeTokens(transaction);
+            }
+            String detail = "the backup of " + summary.created() + (keepTokens ? ", with its tokens" : "");
+            audit.add(transaction, user, new AuditLog.Change(null, "restore", "server", detail));
+        });
     }
 }

@@ -16,6 +16,9 @@ public final class BackupRoutes implements Routes {
                 "/restore/check",
                 Access.SERVER,
                 (call, session) -> session.backups().check(call.bytes(Summary.MAX_BYTES)));
-        api.post("/restore", Access.SERVER, (call, session) -> session.backups().restore(call.stream()));
+        api.post(
+                "/restore",
+                Access.SERVER,
+                (call, session) -> session.backups().restore(call.stream(), call.flag("keep_tokens")));
     }
 }

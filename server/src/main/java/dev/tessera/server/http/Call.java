@@ -13,6 +13,7 @@ import dev.tessera.store.Json;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One request to the API. */
@@ -35,6 +36,15 @@ public record Call(Context context, Json json) {
             throw invalid("The request needs a whole number from 0 up for " + name, null);
         }
         return Math.min(given, most);
+    }
+
+    /** A query parameter that is false if absent. */
+    boolean flag(String name) {
+        String text = Objects.requireNonNullElse(query(name), "false");
+        if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+            throw invalid("The " + name + " must be one of [true, false]", null);
+        }
+        return Boolean.parseBoolean(text);
     }
 
     /** The body, however long. */

@@ -103,9 +103,6 @@ public final class HttpServer implements AutoCloseable {
                     e);
         }
         boolean everyAddress = host.equals("0.0.0.0") || host.equals("::");
-        if (settings.tls() == null && !host.equals(ServerSettings.LOOPBACK)) {
-            LOG.warn("Listening on {} without `tls`: tokens and data are not encrypted", host);
-        }
         url = (settings.tls() == null ? "http://" : "https://")
                 + HostAndPort.fromParts(everyAddress ? ServerSettings.LOOPBACK : host, javalin.port());
     }

@@ -10,7 +10,6 @@ import dev.tessera.server.history.QueryFilter;
 import dev.tessera.server.history.QueryStatus;
 import dev.tessera.server.metrics.Metrics;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +77,7 @@ public final class OperationsRoutes implements Routes {
                 null,
                 call.query(CUBE),
                 choice(call, "status", QueryStatus.values()),
-                Objects.requireNonNullElse(choice(call, "slow", new Boolean[] {true, false}), false));
+                call.flag("slow"));
     }
 
     private static CubeHealth.Filter healthFilter(Call call) {

@@ -6,15 +6,36 @@ import dev.tessera.cli.command.Environment;
 import dev.tessera.cli.command.TesseraCommand;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The outcome of a client command that ran in this JVM. */
 public record CommandResult(int exitCode, String out, String err) {
     public static CommandResult run(ServerLocation server, String... arguments) {
-        return run(Map.of("TESSERA_URL", server.url(), "TESSERA_TOKEN", server.token()), arguments);
+        Map<String, String> variables =
+                new HashMap<>(Map.of("TESSERA_URL", server.url(), "TESSERA_TOKEN", server.token()));
+        String certificate = server.certificate();
+        if (certificate == null) {
+            return run(variables, arguments);
+        }
+        try {
+            Path file = Files.writeString(Files.createTempFile("tessera-", ".crt"), certificate);
+            try {
+                variables.put("TESSERA_CERTIFICATE", file.toString());
+                return run(variables, arguments);
+            } finally {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public static CommandResult run(Map<String, String> variables, String... arguments) {

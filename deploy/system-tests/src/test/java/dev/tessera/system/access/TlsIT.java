@@ -5,16 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.cli.api.ServerLocation;
-import dev.tessera.core.PinnedCertificate;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
 import dev.tessera.server.TesseraServer;
+import dev.tessera.system.harness.Certificates;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.Base64;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -22,15 +20,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A server whose certificate is self-signed, and names a host other than the one that it is reached at. */
 class TlsIT {
-    private static final String PASSWORD = "unused";
 
     @TempDir
     Path folder;
 
     @Test
     void tasksAndCommandsWorkOverTlsAndUsersOutlastARestart() throws Exception {
-        certify("server");
-        certify("other");
+        Certificates.write(folder, "server");
+        Certificates.write(folder, "other");
         Files.writeString(folder.resolve("sales.csv"), "item,buyer\ntea,b1\ntea,b2\nrice,b1\n");
         Path cube = Files.writeString(folder.resolve("cube.yaml"), """
                 name: sales_cube
@@ -89,36 +86,5 @@ class TlsIT {
         String config = "tls: {certificate: ../%s.crt, key: ../%s.key}".formatted(certificate, key);
         return ServerConfig.read(Files.writeString(folder.resolve("config.yaml"), config))
                 .settings(Files.createDirectories(folder.resolve("home")), 0, 0);
-    }
-
-    /** Writes NAME.crt and NAME.key. */
-    private void certify(String name) throws Exception {
-        Path file = folder.resolve(name + ".p12");
-        Process keytool = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                .toString(),
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-alias",
-                        name,
-                        "-dname",
-                        "CN=tessera.example",
-                        "-keystore",
-                        file.toString(),
-                        "-storepass",
-                        PASSWORD)
-                .start();
-        assertThat(keytool.waitFor()).isZero();
-        KeyStore store = KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
-        Files.writeString(folder.resolve(name + ".crt"), PinnedCertificate.pem(store.getCertificate(name)));
-        Files.writeString(
-                folder.resolve(name + ".key"),
-                "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
-                        .formatted(
-                                "PRIVATE KEY",
-                                Base64.getMimeEncoder()
-                                        .encodeToString(store.getKey(name, PASSWORD.toCharArray())
-                                                .getEncoded())));
     }
 }

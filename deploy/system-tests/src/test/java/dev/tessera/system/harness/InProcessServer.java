@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 public final class InProcessServer extends TestServer {
     private final Closer parts = Closer.create();
     private final TesseraServer server;
+    private final ServerLocation location;
 
     InProcessServer(Path folder) throws IOException {
         this(folder, UnaryOperator.identity());
@@ -24,13 +25,15 @@ public final class InProcessServer extends TestServer {
     /** For a test that needs other settings than the shared server's. */
     public InProcessServer(Path folder, UnaryOperator<ServerSettings> change) throws IOException {
         super(folder);
-        server = TesseraServer.start(change.apply(defaults()));
+        ServerSettings settings = change.apply(defaults());
+        server = TesseraServer.start(settings);
         parts.register(server::close);
+        location = ServerLocation.inHome(settings.home());
     }
 
     @Override
     public ServerLocation location() {
-        return new ServerLocation(server.url(), server.token());
+        return location;
     }
 
     public List<String> routes() {

@@ -21,7 +21,8 @@ public final class Nginx implements AutoCloseable {
     private final int httpPort = Loopback.freePort(0);
     private final int postgresPort = Loopback.freePort(0);
 
-    public Nginx(Path folder, TestServer first, TestServer second) throws IOException {
+    /** The folder {@code tls} holds the servers' tls.crt and tls.key. */
+    public Nginx(Path folder, Path tls, TestServer first, TestServer second) throws IOException {
         assumeTrue(
                 Files.exists(Path.of("/usr/lib/nginx/modules/ngx_stream_module.so"))
                         || "true".equals(System.getenv("CI")),
@@ -33,6 +34,7 @@ public final class Nginx implements AutoCloseable {
         String example = Files.readString(Path.of("../nginx/nginx.conf"))
                 .replace("/run/nginx.pid", pid.toString())
                 .replace("\nhttp {", "\nhttp {" + temporaryFolders)
+                .replace("/etc/tessera-tls", tls.toString())
                 .replace("listen 7070", "listen 127.0.0.1:" + httpPort)
                 .replace("listen 7432", "listen 127.0.0.1:" + postgresPort)
                 .replace("query-1:7070", URI.create(first.location().url()).getAuthority())
@@ -51,7 +53,7 @@ public final class Nginx implements AutoCloseable {
     }
 
     public String url() {
-        return "http://127.0.0.1:" + httpPort;
+        return "https://127.0.0.1:" + httpPort;
     }
 
     public int postgresPort() {
