@@ -27,8 +27,6 @@ import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.coordinator.schedule.Scheduler;
 import dev.tessera.coordinator.schedule.Webhook;
 import dev.tessera.coordinator.tuning.Tuning;
-import dev.tessera.core.ErrorCode;
-import dev.tessera.core.TesseraException;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
@@ -36,12 +34,10 @@ import dev.tessera.dict.DictionaryService;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.merge.Expiry;
-import dev.tessera.merge.GarbageCollector;
 import dev.tessera.merge.MergeSettings;
 import dev.tessera.merge.Merger;
 import dev.tessera.merge.SegmentRewriter;
 import dev.tessera.realtime.StreamLedger;
-import dev.tessera.store.part.PartUploader;
 import dev.tessera.store.remote.ServerAddress;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -83,7 +79,7 @@ public final class Coordinator implements AutoCloseable {
     private final Scheduler scheduler;
     private final CubeAdmin admin;
     private final Drafts drafts;
-    private final GarbageCollector collector;
+    private final Garbage garbage;
     private final CollectionHold hold = new CollectionHold();
     private final Backups backups;
     private final Background background = new Background();
@@ -136,7 +132,8 @@ public final class Coordinator implements AutoCloseable {
                 new Webhook(storage.json()),
                 settings.pauses(),
                 clock);
-        this.oversight = new Oversight(storage, tenancy, views, ledger, settings.oversight(), clock);
+        this.oversight = new Oversight(
+                storage, tenancy, views, ledger, () -> garbage().sharedStores(), settings.oversight(), clock);
         this.mergeTurns = new MergeTurns(
                 cubeId -> oversight.health().watchMerging(cubeId, () -> merger.mergeDueUnlessBusy(cubeId)),
                 onFlink::has);
@@ -156,15 +153,11 @@ public final class Coordinator implements AutoCloseable {
                 streams,
                 jobs,
                 scheduler,
+                expiry,
                 quotas,
                 dictionaries,
                 new SizeEstimator(sources, settings.scratch()));
-        this.collector = new GarbageCollector(
-                storage.catalog(),
-                storage.leases(),
-                storage.blobs(),
-                storage.blobs().everywhere(PartUploader.FOLDER),
-                storage.parts());
+        this.garbage = new Garbage(storage, expiry, hold, admin::collectDictionaries);
         this.backups = new Backups(storage, hold, settings.scratch(), clock, this::resume);
     }
 
@@ -193,9 +186,7 @@ public final class Coordinator implements AutoCloseable {
             }
         });
         oversight.runIn(background, jobs);
-        background.repeat("garbage collection", Duration.ofSeconds(30), () -> hold.unlessHeld(collector::collectRound));
-        background.repeat(
-                "dictionary collection", Duration.ofSeconds(30), () -> hold.unlessHeld(admin::collectDictionaries));
+        garbage.runIn(background);
     }
 
     /** Ends the reading of sources that a project has just lost. */
@@ -271,24 +262,14 @@ public final class Coordinator implements AutoCloseable {
                 .toList();
     }
 
-    /** Drops what has expired, then deletes all that nothing needs. */
-    public GarbageCollector.Collected collectGarbage() {
-        return hold.unlessHeld(this::expireAndCollect)
-                .orElseThrow(() -> new TesseraException(
-                        ErrorCode.CONFLICT,
-                        "Nothing is collected while a backup or a restore runs; try again after it"));
+    public Garbage garbage() {
+        return garbage;
     }
 
     /** Takes up the work that the catalog holds, at a start and after a restore. */
     private void resume() {
         storage.catalog().cubes().forEach(enforcer::stopStreamIfRefused);
         jobs.resume();
-    }
-
-    private GarbageCollector.Collected expireAndCollect() {
-        storage.catalog().cubes().forEach(cube -> expiry.run(cube.id()));
-        GarbageCollector.Collected parts = collector.collectNow();
-        return new GarbageCollector.Collected(parts.files(), parts.bytes() + admin.collectDictionaries());
     }
 
     @Override

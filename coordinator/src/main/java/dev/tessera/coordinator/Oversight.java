@@ -9,6 +9,8 @@ import dev.tessera.coordinator.tuning.SelfTuner;
 import dev.tessera.realtime.StreamLedger;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** Watches over the cubes: their health, the daily summary of it, and the advice on their cuboids. */
 public final class Oversight implements AutoCloseable {
@@ -25,8 +27,15 @@ public final class Oversight implements AutoCloseable {
     /** {@code selfTuning} is how often cubes are considered for it; zero turns it off. */
     public record Settings(Duration selfTuning, HealthSummary.Settings summary) {}
 
-    Oversight(Storage storage, Tenancy tenancy, CubeViews views, StreamLedger ledger, Settings settings, Clock clock) {
-        this.health = new Health(storage, views, ledger, clock);
+    Oversight(
+            Storage storage,
+            Tenancy tenancy,
+            CubeViews views,
+            StreamLedger ledger,
+            Supplier<List<String>> sharedStores,
+            Settings settings,
+            Clock clock) {
+        this.health = new Health(storage, views, ledger, sharedStores, clock);
         this.summary = new HealthSummary(storage, health, tenancy.permissions(), settings.summary(), clock);
         this.advisor = new Advisor(storage, !settings.selfTuning().isZero(), clock);
         this.tenancy = tenancy;

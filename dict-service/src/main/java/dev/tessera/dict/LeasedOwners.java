@@ -11,6 +11,7 @@ import dev.tessera.store.dictionary.DictionaryNodes;
 import dev.tessera.store.dictionary.ShardId;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class LeasedOwners implements ShardOwners, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LeasedOwners.class);
     private static final int RENEWALS_PER_LEASE = 5;
+    private static final Duration CLOCK_LEAP = Duration.ofHours(1);
 
     private final DictionaryNodes nodes;
 
@@ -69,7 +71,8 @@ public final class LeasedOwners implements ShardOwners, AutoCloseable {
 
     @Override
     public Optional<DictionaryEndpoint> remoteOwner(ShardId shard) {
-        String owner = nodes.live(clock.instant()).stream()
+        Instant now = clock.instant();
+        String owner = nodes.live(now, now.plus(lease).plus(CLOCK_LEAP)).stream()
                 .max(Comparator.comparingLong(url -> weight(url, shard)))
                 .orElseThrow(
                         () -> new TesseraException(ErrorCode.UNAVAILABLE, "No server with the dict role is running"));

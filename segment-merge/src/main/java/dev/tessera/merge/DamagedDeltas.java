@@ -66,7 +66,8 @@ final class DamagedDeltas {
     }
 
     private static String remedy(CubeState cube, TimeRange period) {
-        String startOver = "`tessera apply --rebuild` drops the cube's data and reads the topic again.";
+        String startOver = "`tessera drop " + cube.name()
+                + " --yes` and then `tessera apply` discard the cube's data and read the topic again.";
         if (!period.bounded()) {
             return startOver;
         }

@@ -67,9 +67,7 @@ public final class Expiry {
                 floors.add(builds.get(0));
             }
             if (model.pastRetention(portion.period(), now)
-                    && !requireNonNullElse(portion.expiredAt(), now)
-                            .plus(lifecycle.grace())
-                            .isAfter(now)) {
+                    && (lifecycle.grace().isZero() || portion.expiredFor(lifecycle.grace(), now))) {
                 over.add(portion.period());
             }
         }

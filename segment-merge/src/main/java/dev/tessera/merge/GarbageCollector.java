@@ -1,6 +1,5 @@
 package dev.tessera.merge;
 
-import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.blob.Stores;
@@ -12,11 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
  * Deletes the parts that no cube names, whether they were replaced or never committed. A part goes only when every query
- * and job that was running when it was first seen unreferenced has ended. A store that is down fails a collection only after
+ * and job that was running when it was first seen unreferenced has ended. A store that is down or shared fails a collection only after
  * the others have been collected.
  */
 public final class GarbageCollector {
@@ -25,6 +25,7 @@ public final class GarbageCollector {
     private final BlobStore store;
     private final List<String> folders;
     private final PartStore parts;
+    private final Consumer<String> requireUnshared;
     /** By key, the lease mark at which a part was first seen unreferenced. */
     private final Map<String, Long> sighted = new HashMap<>();
 
@@ -47,7 +48,7 @@ public final class GarbageCollector {
         void throwIfAny() {
             if (!byStore.isEmpty()) {
                 throw new TesseraException(
-                        ErrorCode.UNAVAILABLE,
+                        byStore.values().iterator().next().code(),
                         byStore.values().stream()
                                 .map(TesseraException::getMessage)
                                 .collect(Collectors.joining("; ")));
@@ -55,13 +56,20 @@ public final class GarbageCollector {
         }
     }
 
-    /** {@code folders} is where parts lie, in each store. */
-    public GarbageCollector(Catalog catalog, Leases leases, BlobStore store, List<String> folders, PartStore parts) {
+    /** {@code folders} is where parts lie, in each store. {@code requireUnshared} takes a store's name, and throws if nothing in it may be deleted. */
+    public GarbageCollector(
+            Catalog catalog,
+            Leases leases,
+            BlobStore store,
+            List<String> folders,
+            PartStore parts,
+            Consumer<String> requireUnshared) {
         this.folders = folders;
         this.catalog = catalog;
         this.leases = leases;
         this.store = store;
         this.parts = parts;
+        this.requireUnshared = requireUnshared;
     }
 
     /** Deletes all that it safely can. A stream that was about to commit one of the files reads its records again. */
@@ -84,7 +92,11 @@ public final class GarbageCollector {
         Map<String, Long> sizes = new HashMap<>();
         catalog.inlineKeys().forEach(key -> sizes.put(key, 0L));
         for (String folder : folders) {
-            failures.attempt(folder, () -> store.list(folder).forEach(blob -> sizes.put(blob.key(), blob.bytes())));
+            failures.attempt(folder, () -> {
+                List<BlobStore.Entry> listed = store.list(folder);
+                requireUnshared.accept(Stores.storeOf(folder));
+                listed.forEach(blob -> sizes.put(blob.key(), blob.bytes()));
+            });
         }
         // A part that was committed and replaced since it was last seen has new readers, and so needs a new mark.
         sighted.keySet().removeAll(catalog.takePublished());

@@ -26,6 +26,11 @@ public final class LateEvents {
                 .collect(Collectors.toMap(Portion::period, Portion::rows, Long::sum, TreeMap::new));
     }
 
+    public static String describe(SortedMap<TimeRange, Long> held) {
+        long events = held.values().stream().mapToLong(Long::longValue).sum();
+        return events + (events == 1 ? " late event of " : " late events of ") + TimeRange.describe(held.keySet());
+    }
+
     /** Makes them count as replaced by their periods' builds, so that they expire as such. Returns what was held. */
     public SortedMap<TimeRange, Long> drop(String cubeId, TimeRange range) {
         return Conflicts.retry(() -> {

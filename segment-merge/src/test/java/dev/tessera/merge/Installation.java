@@ -204,7 +204,7 @@ final class Installation implements AutoCloseable {
                 Runnable::run,
                 (cube, shards) -> Optional.empty());
         merger = new Merger(catalog, leases, cuts, rewriter, MergeSettings.defaults(), clock);
-        collector = new GarbageCollector(catalog, leases, store, List.of(PartUploader.FOLDER), parts);
+        collector = new GarbageCollector(catalog, leases, store, List.of(PartUploader.FOLDER), parts, name -> {});
     }
 
     private static List<Object> row(List<Vector> columns, int row) {

@@ -28,9 +28,13 @@ final class ApplyCommand extends ReportCommand {
     @Option(names = "--dry-run", description = "Check the file and show what would happen.")
     boolean dryRun;
 
+    @Option(names = "--yes", description = "Accept a change that discards stored rows, fields or rollbacks.")
+    boolean yes;
+
     @Option(
             names = "--rebuild",
-            description = "Accept a change to from, where or time, which discards the cube's data.")
+            description =
+                    "The same as --yes, for admins. A change to from, where or time discards all the cube's data.")
     boolean rebuild;
 
     @Override
@@ -41,6 +45,7 @@ final class ApplyCommand extends ReportCommand {
                         .put("text", read())
                         .put("path", file.toAbsolutePath().toString())
                         .put("dry_run", dryRun)
+                        .put("yes", yes)
                         .put("rebuild", rebuild));
         if (!dryRun && applied.path("streaming").asBoolean()) {
             // A stream waits for its broker and its topic without limit, which a mistyped one would never end.
@@ -66,6 +71,11 @@ final class ApplyCommand extends ReportCommand {
         say("Cube %s %s %s: %d %s%s."
                 .formatted(
                         name, dryRun ? "would be" : "is", change, cuboids, cuboids == 1 ? "cuboid" : "cuboids", size));
+        answer.path("discards")
+                .forEach(lost -> say((dryRun ? "It would discard " : "It discards ") + lost.asText() + "."));
+        if (dryRun && !yes && !rebuild && !answer.path("discards").isEmpty()) {
+            say("That needs " + (change.equals("rebuilt") ? "--rebuild or " : "") + "--yes.");
+        }
         if (!answer.path("stale").isEmpty()) {
             say("These ranges lack the new fields until 'tessera build " + name + " --stale':");
             Listing.print(answer.path("stale"), out(), "from", "to");

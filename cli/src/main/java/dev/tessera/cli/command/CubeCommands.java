@@ -116,9 +116,12 @@ final class CubeCommands {
 
     @Command(name = "gc", description = "Delete the stored files that nothing needs any more.")
     static final class Collect extends ReportCommand {
+        @Option(names = "--claim", description = "Also delete the files that only another copy of the catalog names.")
+        boolean claim;
+
         @Override
         JsonNode fetch(ApiClient api) {
-            return api.post("/gc", ApiClient.body());
+            return api.post("/gc", ApiClient.body().put("claim", claim));
         }
 
         @Override

@@ -71,9 +71,6 @@ final class RangeCommands {
 
     @Command(
             name = "merge",
-            description = {
-                "Seal and merge segments now.",
-                "With a range, it makes the range one segment, after which its builds cannot be rolled back."
-            })
+            description = {"Seal and merge segments now.", "With a range, it makes the range one segment."})
     static final class Merge extends RangeCommand {}
 }

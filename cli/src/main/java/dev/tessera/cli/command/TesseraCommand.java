@@ -37,6 +37,7 @@ public final class TesseraCommand implements Runnable {
             StreamCommand.class,
             CubeCommands.Rejects.class,
             CubeCommands.Reconciliation.class,
+            LateCommand.class,
             RangeCommands.Rollback.class,
             RangeCommands.Merge.class,
             JobsCommand.class,

@@ -24,6 +24,7 @@ final class CatalogTables {
             "flyway_schema_history",
             "installation",
             "steady_clock",
+            "store_mark",
             "admin_token",
             "node",
             "coordinator",

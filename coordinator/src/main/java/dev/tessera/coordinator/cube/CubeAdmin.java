@@ -21,6 +21,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.dict.DictionaryService;
 import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.merge.Expiry;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.yaml.Entry;
 import dev.tessera.store.catalog.Leases;
@@ -46,6 +47,7 @@ public final class CubeAdmin {
     private final Streams streams;
     private final Jobs jobs;
     private final Scheduler scheduler;
+    private final Expiry expiry;
     private final Quotas quotas;
     private final DictionaryService dictionaries;
     private final SizeEstimator sizes;
@@ -57,6 +59,8 @@ public final class CubeAdmin {
      * @param path where the text came from; paths in it are relative to that
      * @param author a user's id
      * @param revision for an edit, the one that it began from
+     * @param confirmed whether the change may discard data
+     * @param mayReplace whether the author has the right to discard a whole cube
      */
     public record Apply(
             String text,
@@ -64,16 +68,26 @@ public final class CubeAdmin {
             String author,
             @Nullable String revision,
             boolean dryRun,
-            boolean rebuild) {}
+            boolean confirmed,
+            boolean mayReplace) {}
 
     /** What {@link #define} did, or in a dry run would do. */
-    private record Defined(Change change, List<TimeRange> stale, Optional<CubeState> stored) {}
+    private record Defined(Change change, List<TimeRange> stale, List<String> discards, Optional<CubeState> stored) {}
+
+    /** What a change would discard of a cube, as it was before the sources were read. */
+    private record Checked(Optional<CubeState> cube, List<String> discards) {
+        boolean holdsFor(CubeState present) {
+            return cube.filter(then -> then.id().equals(present.id()) && then.definition() == present.definition())
+                    .isPresent();
+        }
+    }
 
     /**
      * What a change did or would do.
      *
      * @param cuboids those that the rules require, or in a dry run those that a sample of the source gets
      * @param plansMore whether builds may add others within the budget
+     * @param discards what is lost by the change
      */
     public record Applied(
             String name,
@@ -83,6 +97,7 @@ public final class CubeAdmin {
             boolean plansMore,
             @Nullable Long estimatedBytes,
             List<CubeViews.RangeView> stale,
+            List<String> discards,
             boolean streaming) {}
 
     private enum Change {
@@ -100,6 +115,7 @@ public final class CubeAdmin {
             Streams streams,
             Jobs jobs,
             Scheduler scheduler,
+            Expiry expiry,
             Quotas quotas,
             DictionaryService dictionaries,
             SizeEstimator sizes) {
@@ -110,6 +126,7 @@ public final class CubeAdmin {
         this.streams = streams;
         this.jobs = jobs;
         this.scheduler = scheduler;
+        this.expiry = expiry;
         this.quotas = quotas;
         this.dictionaries = dictionaries;
         this.sizes = sizes;
@@ -154,14 +171,15 @@ public final class CubeAdmin {
         }
 
         try (Leases.Lease lease = storage.leases().hold()) {
-            Map<String, PartRef> snapshots = lookups.snapshots(
-                    model,
-                    storage.catalog().find(model.name()).map(CubeState::lookups).orElse(Map.of()));
+            Optional<CubeState> old = storage.catalog().find(model.name());
+            List<String> discards = old.map(cube -> discards(cube, model)).orElse(List.of());
+            Map<String, PartRef> snapshots =
+                    lookups.snapshots(model, old.map(CubeState::lookups).orElse(Map.of()));
             Optional<CuboidPlanner.Estimate> estimate =
                     request.dryRun() && model.fact().batch() != null
                             ? sizes.estimate(model, Maps.transformValues(snapshots, storage.parts()::open))
                             : Optional.empty();
-            Defined defined = define(model, snapshots, request, confined);
+            Defined defined = define(model, snapshots, request, confined, new Checked(old, discards));
             // This waits for Kafka, so it must not hold up the changes of others.
             boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
             return new Applied(
@@ -173,6 +191,7 @@ public final class CubeAdmin {
                     estimate.isEmpty() && model.cuboids().budget() > 0,
                     estimate.map(CuboidPlanner.Estimate::bytes).orElse(null),
                     defined.stale().stream().map(CubeViews.RangeView::of).toList(),
+                    defined.discards(),
                     streaming);
         }
     }
@@ -202,7 +221,7 @@ public final class CubeAdmin {
 
     /** Checks again, now that no other change can come between, what was checked before the sources were read. */
     private synchronized Defined define(
-            CubeModel written, Map<String, PartRef> snapshots, Apply request, boolean confined) {
+            CubeModel written, Map<String, PartRef> snapshots, Apply request, boolean confined, Checked checked) {
         if (confined) {
             ProjectRules.requireWithin(written.project(), written, storage.catalog());
         }
@@ -210,16 +229,19 @@ public final class CubeAdmin {
             files.requireRevision(storage.catalog().named(written.name()), request.revision());
         }
         CubeState old = storage.catalog().find(written.name()).orElse(null);
-        CubeState kept = request.rebuild() ? null : old;
+        CubeState kept = old == null || Discards.replaces(old.model(), written) ? null : old;
         // What tuning has learned is no part of the cube file, and outlives a change to it.
         CubeModel model =
                 kept == null ? written : written.tunedFor(kept.model().cuboids().workload());
         ProjectRules.check(model, storage.catalog().cubes());
-        Change change = old == null ? Change.CREATED : changeOf(old, model, request.rebuild());
+        Change change = old == null ? Change.CREATED : changeOf(old.model(), model);
+        List<String> discards =
+                old == null ? List.of() : checked.holdsFor(old) ? checked.discards() : discards(old, model);
         List<TimeRange> stale = kept == null ? List.of() : views.stale(model, kept.timeline());
         if (request.dryRun()) {
-            return new Defined(change, stale, Optional.empty());
+            return new Defined(change, stale, discards, Optional.empty());
         }
+        requireConsent(request, change, discards);
         CubeFiles.Source file = new CubeFiles.Source(
                 request.text(), Path.of(request.path()).toAbsolutePath().toString(), confined);
         BiConsumer<Handle, CubeState> saveFile =
@@ -227,21 +249,32 @@ public final class CubeAdmin {
         CubeState cube = kept == null
                 ? create(old, model, snapshots, saveFile)
                 : change(kept, model, snapshots, transaction -> saveFile.accept(transaction, kept));
+        expiry.run(cube.id());
         scheduler.tick(cube);
-        return new Defined(change, stale, Optional.of(cube));
+        return new Defined(change, stale, discards, Optional.of(cube));
     }
 
-    private static Change changeOf(CubeState old, CubeModel model, boolean rebuild) {
-        if (rebuild) {
-            return Change.REBUILT;
+    private List<String> discards(CubeState cube, CubeModel model) {
+        return new Discards(cube, model, storage.clock().latest().instant())
+                .list(storage.parts(), () -> sources.of(model.project()).files(model.fact(), TimeRange.ALL));
+    }
+
+    private static void requireConsent(Apply request, Change change, List<String> discards) {
+        String loss = "Nothing was changed, because this would discard " + String.join("; and ", discards) + ". ";
+        if (change == Change.REBUILT && !request.mayReplace()) {
+            throw new TesseraException(
+                    ErrorCode.FORBIDDEN, loss + "That needs the admin role, and --rebuild or --yes.");
         }
-        if (!old.model().basis().equals(model.basis()) || !old.model().project().equals(model.project())) {
+        if (!discards.isEmpty() && !request.confirmed()) {
             throw new TesseraException(
                     ErrorCode.CONFLICT,
-                    "The data of cube " + old.name()
-                            + " does not fit the new `from`, `where`, `time` or `project`. `apply --rebuild` drops that data and starts again.");
+                    loss + "To go ahead, apply it with " + (change == Change.REBUILT ? "--rebuild or " : "")
+                            + "--yes.");
         }
-        return old.model().equals(model) ? Change.UNCHANGED : Change.CHANGED;
+    }
+
+    private static Change changeOf(CubeModel old, CubeModel model) {
+        return Discards.replaces(old, model) ? Change.REBUILT : old.equals(model) ? Change.UNCHANGED : Change.CHANGED;
     }
 
     private CubeState create(

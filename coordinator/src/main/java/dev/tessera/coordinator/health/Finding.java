@@ -24,6 +24,7 @@ public record Finding(Kind kind, Severity severity, String message, String actio
         SKIPPED_ROWS,
         STRAY_ROWS,
         MERGE_FAILED,
+        SHARED_STORE,
         STREAM,
         LAG,
         REJECTS;

@@ -10,6 +10,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.StoreMarks;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +38,15 @@ public final class Health implements AutoCloseable {
     private final LostFiles lostFiles;
     private final FileChecks files;
     private final StreamWatch streams;
+    private final Supplier<List<String>> sharedStores;
     private final Clock clock;
 
     /** By cube id, why its last automatic merge failed. */
     private final Map<String, String> mergeFailures = new ConcurrentHashMap<>();
 
-    public Health(Storage storage, CubeViews views, StreamLedger ledger, Clock clock) {
+    public Health(
+            Storage storage, CubeViews views, StreamLedger ledger, Supplier<List<String>> sharedStores, Clock clock) {
+        this.sharedStores = sharedStores;
         this.storage = storage;
         this.views = views;
         this.builds = new BuildTables(storage.database(), storage.json());
@@ -111,6 +116,10 @@ public final class Health implements AutoCloseable {
         coverage.addTo(checkup, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
         built.addTo(checkup);
         Double expansion = files.addTo(checkup, cube);
+        sharedStores
+                .get()
+                .forEach(problem ->
+                        checkup.add(Finding.Kind.SHARED_STORE, Finding.Severity.WARNING, problem, StoreMarks.remedy()));
         String mergeFailure = mergeFailures.get(cube.id());
         if (mergeFailure != null) {
             checkup.add(

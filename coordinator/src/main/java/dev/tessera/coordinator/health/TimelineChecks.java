@@ -183,10 +183,11 @@ final class TimelineChecks {
             checkup.add(
                     Kind.LATE_EVENTS,
                     Severity.WARNING,
-                    count(heldLateEvents(), "late event") + " came after the build of " + ranges(periods)
-                            + ", and no answer has them.",
+                    count(heldLateEvents(), "late event") + " came after a build of " + ranges(periods)
+                            + " began, and no build since has grown by as many rows.",
                     "Once the batch source has them, run " + command("build", cube, periods.get(0))
-                            + "; or set `late: append`.");
+                            + ". If it had them all along, or they are not wanted, run `tessera late " + cube.name()
+                            + " --drop --yes`.");
         }
     }
 

@@ -78,6 +78,18 @@ public record CubeUsage(
                 fade(missing, left));
     }
 
+    /** Times that were stored while the clock was ahead become now, or nothing would fade until then. */
+    CubeUsage notAfter(Instant now) {
+        return new CubeUsage(
+                Comparators.min(asOf, now),
+                lastQuery == null ? null : Comparators.min(lastQuery, now),
+                scans,
+                latestScans,
+                wanted,
+                cuboids,
+                missing);
+    }
+
     /** Over the last few minutes. */
     public double scansPerMinute() {
         return latestScans * Math.log(2) / LATEST_HALF_LIFE.toMinutes();

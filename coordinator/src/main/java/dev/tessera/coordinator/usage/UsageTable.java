@@ -44,6 +44,6 @@ public final class UsageTable {
         return handle.select("SELECT body FROM cube_usage WHERE cube_id = ?", cubeId)
                 .mapTo(String.class)
                 .findOne()
-                .map(body -> json.read(body, CubeUsage.class));
+                .map(body -> json.read(body, CubeUsage.class).notAfter(clock.instant()));
     }
 }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
@@ -83,6 +84,10 @@ public record Portion(
         return other.origin == Origin.STREAM
                 && other.rows > 0
                 && other.version > effectiveBaseline().version();
+    }
+
+    public boolean expiredFor(Duration time, Instant now) {
+        return expiredAt != null && !expiredAt.plus(time).isAfter(now);
     }
 
     public boolean expired() {

@@ -7,7 +7,8 @@ import org.jdbi.v3.core.Handle;
 
 /**
  * Tells one catalog's files from another's. Collection deletes what its catalog does not name, so each catalog keeps to a
- * folder or table of its own in every store. A backup leaves the id out, since a restored catalog is another one.
+ * folder or table of its own in every store. A backup leaves the id out, since a restored catalog is another one. Any
+ * other copy keeps it, which {@link dev.tessera.store.catalog.StoreMarks} notices.
  */
 public final class Installation {
     private static final int ID_LENGTH = 12;

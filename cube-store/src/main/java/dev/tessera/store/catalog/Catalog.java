@@ -58,6 +58,8 @@ public final class Catalog {
     /** Files committed since collection last asked. */
     private final Set<String> published = new HashSet<>();
 
+    private long publishedCount;
+
     private volatile CubeIndex cubes = CubeIndex.of(Stream.empty());
 
     /** Set after the cubes, which are therefore never older. */
@@ -122,7 +124,7 @@ public final class Catalog {
             CubeModel model, Map<String, PartRef> lookups, BiConsumer<Handle, CubeState> extraWork) {
         Optional<CubeState> old = find(model.name());
         CubeState cube = new CubeState(UUID.randomUUID().toString(), model, 1, 1, Timeline.EMPTY, lookups);
-        Commit.keys(List.of(), lookups).forEach(published::add);
+        Commit.keys(List.of(), lookups).forEach(this::notePublished);
         change(old.map(CubeState::id).orElse(null), cube, Change.Cube.between(null, cube), handle -> {
             old.ifPresent(replaced -> tables.delete(handle, replaced));
             tables.insert(handle, cube);
@@ -146,7 +148,7 @@ public final class Catalog {
         checkArgument(before.model().basis().equals(model.basis()), "data on another basis is of no use");
         CubeState after =
                 new CubeState(cubeId, model, before.definition() + 1, before.version() + 1, before.timeline(), lookups);
-        Commit.keys(List.of(), lookups).forEach(published::add);
+        Commit.keys(List.of(), lookups).forEach(this::notePublished);
         update(before, after, extraWork);
         return after;
     }
@@ -188,7 +190,7 @@ public final class Catalog {
         CubeState after = new CubeState(before.id(), before.model(), before.definition(), version, timeline, lookups);
         Commit.keys(added, commit.lookups())
                 .filter(key -> !commit.inlineParts().containsKey(key))
-                .forEach(published::add);
+                .forEach(this::notePublished);
         update(before, after, handle -> {
             if (Commit.keys(added, commit.lookups())
                     .distinct()
@@ -236,6 +238,11 @@ public final class Catalog {
         return taken;
     }
 
+    /** Goes up whenever a commit names a file. */
+    public synchronized long publishedCount() {
+        return publishedCount;
+    }
+
     /** Claims and returns those of the keys that no cube has named since {@link #takePublished}. Deletes inline parts. */
     public synchronized Set<String> tombstone(Collection<String> keys) {
         Set<String> claimed = unreferenced(keys);
@@ -280,6 +287,11 @@ public final class Catalog {
     public synchronized void reload() {
         inDoubt = true;
         settle();
+    }
+
+    private void notePublished(String key) {
+        published.add(key);
+        publishedCount++;
     }
 
     private CubeIndex index() {

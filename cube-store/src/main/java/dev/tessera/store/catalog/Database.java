@@ -3,6 +3,9 @@ package dev.tessera.store.catalog;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -26,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements AutoCloseable {
     private final HikariDataSource pool;
     private final Jdbi jdbi;
-    private final boolean postgres;
+
+    /** Null on PostgreSQL. */
+    private final @Nullable Path file;
+
     private final Journal journal;
     private final Database unfenced;
     private final List<Mirror<?>> mirrors = new CopyOnWriteArrayList<>();
@@ -34,10 +40,10 @@ public final class Database implements AutoCloseable {
     /** SQLite has one writer, and makes the others poll; a lock hands over at once. */
     private final Lock writer;
 
-    private Database(HikariDataSource pool, boolean postgres) {
+    private Database(HikariDataSource pool, @Nullable Path file) {
         this.pool = pool;
         this.jdbi = Jdbi.create(pool).registerArgument(new TextWithoutNul());
-        this.postgres = postgres;
+        this.file = file;
         this.writer = new ReentrantLock(true);
         this.journal = Journal.NONE;
         this.unfenced = this;
@@ -46,19 +52,19 @@ public final class Database implements AutoCloseable {
     private Database(Database unfenced, Journal journal) {
         this.pool = unfenced.pool;
         this.jdbi = unfenced.jdbi;
-        this.postgres = unfenced.postgres;
+        this.file = unfenced.file;
         this.writer = unfenced.writer;
         this.journal = journal;
         this.unfenced = unfenced;
     }
 
     public static Database sqlite(Path file) {
-        return new Database(Pools.sqlite(file), false);
+        return new Database(Pools.sqlite(file), file);
     }
 
     /** A password that is given takes the place of any in the URL. */
     public static Database postgres(String url, @Nullable String password) {
-        return new Database(Pools.postgres(url, password), true);
+        return new Database(Pools.postgres(url, password), null);
     }
 
     /** The same database, where each transaction needs the journal's consent, and changes are told to other servers. */
@@ -69,6 +75,30 @@ public final class Database implements AutoCloseable {
     /** The same database, for what any server may write, whether or not it is the active coordinator. */
     public Database unfenced() {
         return unfenced;
+    }
+
+    /** Differs between this database and a copy made as a file or a dump. A replica that is promoted keeps it. */
+    public String id() {
+        if (file == null) {
+            return read(handle -> handle.select("SELECT current_database() || ' ' || 'installation'::regclass::oid")
+                    .mapTo(String.class)
+                    .one());
+        }
+        try {
+            return file.toRealPath() + " " + Files.getAttribute(file, "unix:ino");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether a folder lies in that of a SQLite database, so that whoever copies that folder copies both. */
+    public boolean isBeside(Path folder) {
+        try {
+            return file != null
+                    && folder.toRealPath().startsWith(file.toRealPath().getParent());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Runs statements that change nothing. */
@@ -83,7 +113,7 @@ public final class Database implements AutoCloseable {
     /** Runs statements that change nothing and all see the same moment. It holds up no writer, however long it takes. */
     public <T extends @Nullable Object> T snapshot(Function<Handle, T> work) {
         return read(handle -> {
-            if (postgres) {
+            if (file == null) {
                 return handle.inTransaction(transaction -> {
                     transaction.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
                     transaction.execute("SET LOCAL idle_in_transaction_session_timeout = 0");

@@ -14,6 +14,8 @@ import java.util.stream.Collectors;
 public final class NodeTable {
     static final String NOW = "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::BIGINT";
 
+    private static final Duration CLOCK_LEAP = Duration.ofHours(1);
+
     private final Database database;
     private final StoredJson json;
 
@@ -35,6 +37,11 @@ public final class NodeTable {
     }
 
     public void renew(Node node, String home, Duration lease, long oldestRead) {
+        // A server that died while the database's clock was a year ahead must not keep its place for a year.
+        database.execute(
+                "UPDATE node SET expires_ms = " + NOW + " + ? WHERE expires_ms > " + NOW + " + ?",
+                lease.toMillis(),
+                lease.plus(CLOCK_LEAP).toMillis());
         database.execute(
                 "INSERT INTO node (id, home, body, expires_ms, oldest_read) VALUES (?, ?, ?, " + NOW + " + ?, ?)"
                         + " ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms, oldest_read = excluded.oldest_read",

@@ -24,10 +24,13 @@ public final class DictionaryNodes {
         database.write(handle -> handle.execute("DELETE FROM dictionary_node WHERE url = ?", url));
     }
 
-    public List<String> live(Instant now) {
-        return database.read(
-                handle -> handle.select("SELECT url FROM dictionary_node WHERE expires_ms > ?", now.toEpochMilli())
-                        .mapTo(String.class)
-                        .list());
+    /** A lease that runs past {@code limit} was taken while the clock was ahead, and has not been renewed since. */
+    public List<String> live(Instant now, Instant limit) {
+        return database.read(handle -> handle.select(
+                        "SELECT url FROM dictionary_node WHERE expires_ms > ? AND expires_ms < ?",
+                        now.toEpochMilli(),
+                        limit.toEpochMilli())
+                .mapTo(String.class)
+                .list());
     }
 }

@@ -85,6 +85,22 @@ class SharedCatalogTest {
     }
 
     @Test
+    void aLeaseTakenWhileTheClockWasAheadIsCutShort() {
+        first.beat(Duration.ofDays(365));
+        second.beat(Duration.ZERO);
+        assertThat(second.nodes.live().nodes()).doesNotContain(first.node);
+    }
+
+    @Test
+    void serversAgreeOnTheDatabasesIdAndADumpHasAnother() {
+        assertThat(first.plain.id()).isEqualTo(second.plain.id());
+        String before = first.plain.id();
+        first.plain.execute("DROP TABLE installation");
+        first.plain.execute("CREATE TABLE installation (id TEXT)");
+        assertThat(first.plain.id()).isNotEqualTo(before);
+    }
+
+    @Test
     void aFollowerHoldsWhatTheCoordinatorHoldsThroughAnyChangesAndTakeovers() {
         Random random = new Random(8);
         Server leader = first;

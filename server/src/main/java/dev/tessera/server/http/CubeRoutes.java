@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class CubeRoutes implements Routes {
     private static final String CUBE = "cube";
 
-    private record Apply(@Nullable String text, @Nullable String path, boolean dryRun, boolean rebuild) {}
+    private record Apply(@Nullable String text, @Nullable String path, boolean dryRun, boolean yes, boolean rebuild) {}
 
-    private record Edit(@Nullable String text, @Nullable String revision, boolean dryRun, boolean rebuild) {}
+    private record Edit(
+            @Nullable String text, @Nullable String revision, boolean dryRun, boolean yes, boolean rebuild) {}
+
+    private record DropLate(@Nullable String from, @Nullable String to, boolean yes) {}
+
+    private record Collect(boolean claim) {}
 
     /** All that a user with row filters is told of a cube. */
     private record CubeName(String name, String project) {}
@@ -57,6 +62,15 @@ public final class CubeRoutes implements Routes {
                 "/cubes/{cube}/reconciliation",
                 Access.INSPECT,
                 (call, session) -> session.cubeAdmin().reconciliation(call.path(CUBE)));
+        api.get(
+                "/cubes/{cube}/late",
+                Access.INSPECT,
+                (call, session) ->
+                        session.cubeAdmin().lateEvents(call.path(CUBE), call.query("from"), call.query("to")));
+        api.post("/cubes/{cube}/late/drop", Access.BUILD, (call, session) -> {
+            DropLate drop = call.body(DropLate.class);
+            return session.cubeAdmin().dropLateEvents(call.path(CUBE), drop.from(), drop.to(), drop.yes());
+        });
         api.get("/cubes/{cube}/stream", Access.INSPECT, (call, session) -> session.cubeAdmin().stream(call.path(CUBE)));
         api.post(
                 "/cubes/{cube}/stream/start",
@@ -66,7 +80,11 @@ public final class CubeRoutes implements Routes {
                 "/cubes/{cube}/stream/stop",
                 Access.BUILD,
                 (call, session) -> session.cubeAdmin().stopStream(call.path(CUBE)));
-        api.post("/gc", Access.SERVER, (call, session) -> session.cubeAdmin().collectGarbage());
+        api.post(
+                "/gc",
+                Access.SERVER,
+                (call, session) -> session.cubeAdmin()
+                        .collectGarbage(call.body(Collect.class).claim()));
     }
 
     private static CubeAdmin.Applied apply(Call call, Session session) throws IOException {
@@ -75,8 +93,7 @@ public final class CubeRoutes implements Routes {
                 .apply(
                         Call.required(apply.text(), "\"text\", the cube file"),
                         Objects.requireNonNullElse(apply.path(), "cube.yaml"),
-                        apply.dryRun(),
-                        apply.rebuild());
+                        new UserCubes.Options(apply.dryRun(), apply.yes(), apply.rebuild()));
     }
 
     private static CubeAdmin.Applied edit(Call call, Session session) throws IOException {
@@ -84,11 +101,9 @@ public final class CubeRoutes implements Routes {
         return session.cubeAdmin()
                 .edit(
                         call.path(CUBE),
-                        new UserCubes.Edit(
-                                Call.required(edit.text(), "\"text\", the cube file"),
-                                Call.required(edit.revision(), "\"revision\", as it came with the definition"),
-                                edit.dryRun(),
-                                edit.rebuild()));
+                        Call.required(edit.text(), "\"text\", the cube file"),
+                        Call.required(edit.revision(), "\"revision\", as it came with the definition"),
+                        new UserCubes.Options(edit.dryRun(), edit.yes(), edit.rebuild()));
     }
 
     private static List<?> list(Session session) {

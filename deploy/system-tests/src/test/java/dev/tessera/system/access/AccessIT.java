@@ -63,10 +63,10 @@ class AccessIT {
         // For each of those users, what they are the first to be let into. No cube, job or user is named x.
         List<String> opened = List.of(
                 "POST /sql, GET /cubes",
-                "GET /cubes/x/segments, GET /cubes/x/reconciliation, GET /cubes/x/stream",
+                "GET /cubes/x/segments, GET /cubes/x/reconciliation, GET /cubes/x/stream, GET /cubes/x/late",
                 "POST /cubes, GET /cubes/x/rejects, POST /cubes/x/build, POST /cubes/x/merge, POST /cubes/x/rollback,"
                         + " POST /cubes/x/stream/start, POST /cubes/x/stream/stop, GET /jobs, GET /jobs/x,"
-                        + " POST /jobs/x/cancel, POST /jobs/x/retry, GET /projects",
+                        + " POST /jobs/x/cancel, POST /jobs/x/retry, GET /projects, POST /cubes/x/late/drop",
                 "DELETE /cubes/x, POST /cubes/x/enable, POST /cubes/x/disable, GET /users, POST /users, DELETE /users/x,"
                         + " POST /users/x/rotate, GET /usage, GET /audit",
                 "POST /gc, POST /projects/roles/limits, POST /projects/roles/allow, POST /projects/roles/disallow",

@@ -15,7 +15,7 @@ const CHANGES = {
   created: 'This makes a new cube.',
   changed: 'This changes the cube, and keeps its data.',
   unchanged: 'This is the cube as it is.',
-  rebuilt: 'The stored data does not fit this. Applying it deletes that data.',
+  rebuilt: 'This starts the cube again, which only an admin may do.',
 };
 
 /** Edits that are not applied yet, kept while the user looks at other pages. In memory only: they may hold secrets. */
@@ -35,25 +35,18 @@ export function CubeEditor({ draftKey, original, title, note, mayRebuild, send, 
 
   async function preview() {
     setChecked({ text, running: true });
-    const outcome = await send({ text, dry_run: true })
-      .catch((error) => {
-        if (mayRebuild && error.message.includes('--rebuild')) {
-          return send({ text, dry_run: true, rebuild: true });
-        }
-        throw error;
-      })
-      .then(
-        (plan) => ({ plan }),
-        (error) => ({ error }),
-      );
+    const outcome = await send({ text, dry_run: true }).then(
+      (plan) => ({ plan }),
+      (error) => ({ error }),
+    );
     setChecked((latest) => (latest.text === text ? { text, ...outcome } : latest));
   }
 
   async function apply() {
-    const { name, change } = check.plan;
-    const rebuild = change === 'rebuilt';
-    if (!rebuild || (await askToDestroy(name, `Start ${name} again?`, 'Delete the data and apply'))) {
-      const applied = await send({ text, rebuild });
+    const { name, discards } = check.plan;
+    const yes = discards.length > 0;
+    if (!yes || (await askToDiscard(check.plan))) {
+      const applied = await send({ text, yes });
       drafts.delete(draftKey);
       toast(`Applied ${name}.`);
       onApplied(applied);
@@ -66,10 +59,11 @@ export function CubeEditor({ draftKey, original, title, note, mayRebuild, send, 
     }
   }
 
+  const allowed = check.plan && (mayRebuild || check.plan.change !== 'rebuilt');
   const tools = [
     text !== original && h(Button, { kind: 'quiet', icon: 'undo', onClick: revert }, 'Revert'),
     h(Button, { onClick: preview }, 'Preview'),
-    h(Button, { kind: 'primary', disabled: !check.plan, onClick: apply }, 'Apply'),
+    h(Button, { kind: 'primary', disabled: !allowed, onClick: apply }, 'Apply'),
   ];
   const editor = { label: 'Cube file', mode: 'yaml', value: text, onChange: setText, onSubmit: preview };
   return h(
@@ -78,6 +72,16 @@ export function CubeEditor({ draftKey, original, title, note, mayRebuild, send, 
     h(Card, { title: 'Changes', tools }, h(Preview, check)),
   );
 }
+
+function askToDiscard({ name, change, discards }) {
+  if (change === 'rebuilt') {
+    return askToDestroy(name, `Start ${name} again?`, 'Delete the data and apply');
+  }
+  const body = h('p', loss(discards));
+  return ask({ title: `Discard data of ${name}?`, body, action: 'Discard and apply', danger: true });
+}
+
+const loss = (discards) => `This discards ${discards.join('; and ')}.`;
 
 function Preview({ running, error, plan }) {
   if (running) {
@@ -90,6 +94,7 @@ function Preview({ running, error, plan }) {
     const hint = ['Preview, or ', h('kbd', 'Ctrl Enter'), ', checks the text and its sources, and changes nothing.'];
     return h(Empty, { icon: 'bulb', title: 'See what it would do' }, hint);
   }
+  const discards = plan.discards.length > 0;
   const facts = {
     Cuboids: `${count(plan.cuboids)}${plan.plans_more ? ' or more' : ''}`,
     'Estimated size': plan.estimated_bytes !== null && bytes(plan.estimated_bytes),
@@ -100,8 +105,8 @@ function Preview({ running, error, plan }) {
   return [
     h(
       Notice,
-      { tone: plan.change === 'rebuilt' ? 'warn' : 'good', title: 'The definition is valid' },
-      CHANGES[plan.change],
+      { tone: discards ? 'warn' : 'good', title: 'The definition is valid' },
+      discards ? `${loss(plan.discards)} ${plan.change === 'rebuilt' ? CHANGES.rebuilt : ''}` : CHANGES[plan.change],
     ),
     h(Facts, { facts }),
     stale &&
