@@ -86,7 +86,7 @@ public final class AllowedSources {
                     hive.metastore().replaceAll("^" + HIVE + "|/$", ""),
                     hive.table().contains(".") ? hive.table() : "default." + hive.table());
         }
-        return new Table.BatchSource(source.files(), hive, source.partition(), folders);
+        return new Table.BatchSource(source.files(), hive, source.partition(), folders, source.zone());
     }
 
     void checkBuild(CubeModel model) {

@@ -16,6 +16,8 @@ import java.time.temporal.ChronoField;
  * Boolean, Long (INT too), Double, BigDecimal, String, LocalDate and LocalDateTime.
  */
 public final class Values {
+    public static final LocalDateTime FIRST_TIME = LocalDateTime.of(1, 1, 1, 0, 0);
+    public static final LocalDateTime LAST_TIME = LocalDateTime.of(9999, 12, 31, 23, 59, 59, 999_999_000);
     public static final long MICROS_PER_SECOND = 1_000_000;
     public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 

@@ -3,6 +3,7 @@ package dev.tessera.core.model;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.column.DataType;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -77,14 +78,21 @@ public record Table(
      * Exactly one of {@code files} and {@code hive} is set.
      *
      * @param within the only folders that may be read, for a source that a project's user chose; null for any
+     * @param zone the zone in which Hive or Spark wrote the INT96 times of Parquet files that record none. If null, it is
+     *     the cube's, unless that is UTC, which may be only the default.
      */
     public record BatchSource(
             @JsonProperty("files") @Nullable FileSource files,
             @JsonProperty("hive") @Nullable HiveSource hive,
             @JsonProperty("partition") @Nullable Partitioning partition,
-            @JsonProperty("within") @Nullable List<String> within) {
+            @JsonProperty("within") @Nullable List<String> within,
+            @JsonProperty("zone") @Nullable ZoneId zone) {
         public BatchSource(@Nullable FileSource files, @Nullable HiveSource hive, @Nullable Partitioning partition) {
-            this(files, hive, partition, null);
+            this(files, hive, partition, null, null);
+        }
+
+        public BatchSource inZone(@Nullable ZoneId named) {
+            return new BatchSource(files, hive, partition, within, named);
         }
     }
 

@@ -20,6 +20,7 @@ import dev.tessera.sql.yaml.Entry;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -91,15 +92,13 @@ public final class CubeFile {
         String project = cube.find("project").map(Entry::name).orElse(defaultProject);
         Optional<Entry> timeEntry =
                 cube.find("time").map(entry -> entry.allowing("column", "zone", "grain", "segment"));
-        ZoneId zone = timeEntry
-                .flatMap(entry -> entry.find("zone"))
-                .map(entry -> {
-                    String id = entry.text();
-                    return entry.locating(() -> zone(id));
-                })
-                .orElse(utc());
+        Optional<ZoneId> named = timeEntry.flatMap(CubeFile::zoneIn);
+        ZoneId zone = named.orElse(utc());
 
-        List<Table> tables = tables(cube.get("tables"), name, new TableReader(folder, inferColumns));
+        // Sources take any other zone for named, and must be told when UTC is more than the default.
+        ZoneId namedUtc =
+                named.filter(id -> id.normalized().equals(ZoneOffset.UTC)).orElse(null);
+        List<Table> tables = tables(cube.get("tables"), name, new TableReader(folder, inferColumns, namedUtc));
         Scope scope = new FromReader(new SqlDialect(), tables, zone).read(cube);
         Expr where = cube.find("where").map(entry -> where(entry, scope)).orElse(null);
         if (scope.fact().batch() == null && cube.find("schedule").isPresent()) {
@@ -204,6 +203,13 @@ public final class CubeFile {
     private static Expr where(Entry entry, Scope scope) {
         Expr condition = scope.named(entry).expression();
         return entry.locating(() -> Exprs.and(condition));
+    }
+
+    static Optional<ZoneId> zoneIn(Entry parent) {
+        return parent.find("zone").map(entry -> {
+            String id = entry.text();
+            return entry.locating(() -> zone(id));
+        });
     }
 
     private static ZoneId utc() {

@@ -69,6 +69,11 @@ final class Fingerprints {
             if (batch != null && batch.files() != null && !batch.files().header()) {
                 parts.add(Integer.toString(source.column().batch().position()));
             }
+            if (batch != null
+                    && batch.zone() != null
+                    && !batch.zone().normalized().equals(scope.zone().normalized())) {
+                parts.add("zone " + batch.zone().getId());
+            }
         } else if (expression instanceof Expr.Call call) {
             parts.addAll(List.of("call", call.function()));
             call.arguments().forEach(argument -> parts.add(meaning(argument)));

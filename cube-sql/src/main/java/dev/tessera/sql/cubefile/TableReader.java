@@ -15,6 +15,7 @@ import java.nio.charset.Charset;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -43,10 +44,15 @@ final class TableReader {
 
     private final Path folder;
     private final Function<Table.BatchSource, List<Table.TableColumn>> inferColumns;
+    private final @Nullable ZoneId defaultZone;
 
-    TableReader(Path folder, Function<Table.BatchSource, List<Table.TableColumn>> inferColumns) {
+    TableReader(
+            Path folder,
+            Function<Table.BatchSource, List<Table.TableColumn>> inferColumns,
+            @Nullable ZoneId defaultZone) {
         this.folder = folder;
         this.inferColumns = inferColumns;
+        this.defaultZone = defaultZone;
     }
 
     Table read(String name, Entry entry) {
@@ -54,8 +60,10 @@ final class TableReader {
         entry.allowing("columns", "stream", "batch", "refresh");
         Table.StreamSource stream =
                 entry.find("stream").map(TableReader::stream).orElse(null);
-        Table.BatchSource batch =
-                entry.find("batch").map(source -> batch(source, name)).orElse(null);
+        Table.BatchSource batch = entry.find("batch")
+                .map(source ->
+                        batch(source, name).inZone(CubeFile.zoneIn(source).orElse(defaultZone)))
+                .orElse(null);
         if (stream == null && batch == null) {
             throw entry.error("A table needs a source: stream, batch or both");
         }
@@ -195,17 +203,18 @@ final class TableReader {
     }
 
     private Table.BatchSource batch(Entry entry, String table) {
-        entry.allowing("files", "format", "header", "delimiter", "encoding", "hive", "table", "partition", "columns");
+        entry.allowing(
+                "files", "format", "header", "delimiter", "encoding", "hive", "table", "zone", "partition", "columns");
         Table.Partitioning partition =
                 entry.find("partition").map(TableReader::partitioning).orElse(null);
         if (entry.find("files").isPresent() == entry.find("hive").isPresent()) {
             throw entry.error("Give either files or hive");
         }
         if (entry.find("files").isPresent()) {
-            entry.allowing("files", "format", "header", "delimiter", "encoding", "partition", "columns");
+            entry.allowing("files", "format", "header", "delimiter", "encoding", "zone", "partition", "columns");
             return new Table.BatchSource(files(entry), null, partition);
         }
-        entry.allowing("hive", "table", "partition", "columns");
+        entry.allowing("hive", "table", "zone", "partition", "columns");
         return new Table.BatchSource(
                 null,
                 new Table.HiveSource(

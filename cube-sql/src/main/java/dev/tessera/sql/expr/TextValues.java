@@ -1,5 +1,6 @@
 package dev.tessera.sql.expr;
 
+import com.google.common.collect.Comparators;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
@@ -117,9 +118,13 @@ public final class TextValues {
                     part(parts, "second"),
                     Integer.parseInt(micros) * 1000));
             String offset = parts.group("offset");
-            return offset == null
-                    ? written
-                    : LocalDateTime.ofInstant(written.atZone(ZoneId.of(offset)).toInstant(), zone);
+            if (offset == null) {
+                return written;
+            }
+            // Sources keep 9999-12-31 23:59:59Z within these years in any zone, and the literal must equal that value.
+            LocalDateTime shown =
+                    LocalDateTime.ofInstant(written.atZone(ZoneId.of(offset)).toInstant(), zone);
+            return Comparators.max(Values.FIRST_TIME, Comparators.min(Values.LAST_TIME, shown));
         } catch (DateTimeException noSuchTime) {
             throw unreadable(text, type);
         }

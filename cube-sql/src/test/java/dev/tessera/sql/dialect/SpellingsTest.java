@@ -32,6 +32,7 @@ class SpellingsTest {
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
             now()                                                        => 2024-03-02 04:30:00
             current_date - 1                                             => 2024-03-01
+            '9999-12-31T23:59:59Z'::timestamptz                          => 9999-12-31 23:59:59.999999
             '2024-03-01T00:00:00Z'::timestamptz                          => 2024-03-01 08:00:00
             TIMESTAMP '2024-03-01 08:00:00' = '2024-03-01T01:00+01:00'   => true
             extract(epoch FROM TIMESTAMP '1970-01-01 08:00:01')          => 1.0

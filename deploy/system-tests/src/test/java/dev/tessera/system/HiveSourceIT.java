@@ -138,6 +138,17 @@ class HiveSourceIT {
     }
 
     @Test
+    void aPartitionHasItsTablesPropertiesAndTypes() throws Exception {
+        Table table = table("padded", text("padded", "", ",", "a char(4)", "b string"), "k char(3)");
+        table.getSd().getSerdeInfo().putToParameters("serialization.null.format", "NIL");
+        client.create_table(table);
+        addPartition("padded", text("padded/x", "ab  ,NIL\n", ",", "a char(4)", "b string"), "x  ");
+        assertThat(read("padded", "", TimeRange.ALL)).containsExactly("ab|null|x");
+        Files.createDirectory(folder.resolve("padded/_delta_log"));
+        assertThatThrownBy(() -> read("padded", "", TimeRange.ALL)).hasMessageContaining("padded is a Delta Lake");
+    }
+
+    @Test
     void viewsProjectFilterAndJoin() throws Exception {
         createView(
                 "placed",

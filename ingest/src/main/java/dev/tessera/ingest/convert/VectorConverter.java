@@ -76,6 +76,8 @@ public final class VectorConverter {
             int to = strings.offsets()[row + 1];
             if (!Utf8Text.isValid(strings.bytes(), from, to)) {
                 throw new BadValue("it is not UTF-8");
+            } else if (keepsValues(column) && isCode(strings.bytes(), from, to)) {
+                throw altered(source);
             }
             text.append(strings.bytes(), from, to, out);
         } else if (source.temporal()) {
@@ -86,6 +88,21 @@ public final class VectorConverter {
         }
     }
 
+    /** So it is with a type that was taken from other files: nobody chose it for this one. */
+    private static boolean keepsValues(SourceColumn column) {
+        return !column.mapping().rounds() && column.mapping().format() == null;
+    }
+
+    /** Whether text such as 007 would lose its zeros in the column. */
+    private boolean isCode(byte[] text, int from, int to) {
+        return column.type().numeric() && to - from > 1 && text[from] == '0' && Character.isDigit(text[from + 1]);
+    }
+
+    private static BadValue altered(DataType source) {
+        return new BadValue("this file stores a " + source + ", which would lose a part; apply the cube again, or give"
+                + " the column's type under `columns`");
+    }
+
     private static String shown(Vector values, int row) {
         return Values.text(requireNonNull(values.value(row)));
     }
@@ -94,7 +111,15 @@ public final class VectorConverter {
             DataType source, SourceColumn column, @Nullable WallClock instants, WallClock epochs) {
         DataType target = column.type();
         int epochDigits = Times.epochDigits(column.mapping().format());
-        if (source.temporal() && target.temporal()) {
+        if (keepsValues(column) && source.equals(DataType.TIMESTAMP) && target.equals(DataType.DATE)) {
+            return value -> {
+                long micros = wallClock(source, instants, value);
+                if (micros % Values.MICROS_PER_DAY != 0) {
+                    throw altered(source);
+                }
+                return TextConverter.ofTime(target, micros);
+            };
+        } else if (source.temporal() && target.temporal()) {
             return value -> TextConverter.ofTime(target, wallClock(source, instants, value));
         } else if (!column.mapping().nulls().isEmpty()) {
             return null;

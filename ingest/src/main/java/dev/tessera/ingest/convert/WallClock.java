@@ -2,15 +2,14 @@ package dev.tessera.ingest.convert;
 
 import dev.tessera.core.column.Values;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 
 /** Turns instants into a zone's wall-clock time, remembering the offset between two transitions. Not thread-safe. */
 final class WallClock {
-    private static final long FIRST = Values.micros(LocalDateTime.of(1, 1, 1, 0, 0));
-    private static final long END = Values.micros(LocalDateTime.of(10_000, 1, 1, 0, 0));
+    private static final long FIRST = Values.micros(Values.FIRST_TIME);
+    private static final long END = Values.micros(Values.LAST_TIME) + 1;
 
     private final ZoneRules rules;
     private long validFrom;
@@ -29,11 +28,15 @@ final class WallClock {
         return new BadValue("its year is not between 1 and 9999");
     }
 
+    /**
+     * 9999-12-31 23:59:59Z stands for "no end" and 0001-01-01 00:00Z for "no start". Where the zone would carry such an
+     * instant out of the years that a timestamp has, it becomes the last or first time that there is.
+     */
     long at(long epochMicros) {
         if (epochMicros < validFrom || epochMicros >= validTo) {
             findOffset(epochMicros);
         }
-        return epochMicros + offset;
+        return Math.max(FIRST, Math.min(END - 1, epochMicros + offset));
     }
 
     private void findOffset(long epochMicros) {

@@ -36,7 +36,8 @@ final class DraftWriter {
         this.roles = new Roles(columns, time == null ? null : time.column());
     }
 
-    Draft write(String table, ZoneId zone, Table.@Nullable Partitioning partition) {
+    /** The zone is null if the source needs one and none was given. */
+    Draft write(String table, @Nullable ZoneId zone, Table.@Nullable Partitioning partition) {
         String cube = table.substring(table.indexOf('.') + 1) + "_cube";
         introduce(table, cube);
         yaml.line("name: " + scalar(cube));
@@ -44,7 +45,7 @@ final class DraftWriter {
         yaml.line("  " + scalar(table) + ":");
         yaml.line("    "
                 + (sample.stream() == null
-                        ? batch(requireNonNull(sample.batch()), partition)
+                        ? batch(requireNonNull(sample.batch()), partition, time == null ? zone : null)
                         : stream(sample.stream())));
         yaml.line("    columns:");
         columns.forEach(this::declare);
@@ -53,6 +54,13 @@ final class DraftWriter {
             yaml.comment("Left out, as lists, maps, binary data or repeated names, or past " + Survey.MAX_COLUMNS
                     + " columns: " + leftOut.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
                     + (leftOut.size() > MAX_NAMED ? ", ..." : ""));
+        }
+        if (zone == null) {
+            String ask = "The source has INT96 times, which Hive and Spark shift to UTC from a zone that the files do"
+                    + " not record. A build fails until that zone is named, even if it is UTC: draft again with --zone,"
+                    + " or add `zone` to `" + (time == null ? "batch" : "time") + "`.";
+            warnings.add(ask);
+            yaml.comment(ask);
         }
         writeTime(zone);
         writeList("dimensions", "what queries group and filter by", roles.dimensions());
@@ -128,7 +136,7 @@ final class DraftWriter {
                 column.note().isEmpty() ? roles.reason(column) : column.note());
     }
 
-    private void writeTime(ZoneId zone) {
+    private void writeTime(@Nullable ZoneId zone) {
         if (time == null) {
             String why = columns.stream()
                     .filter(column -> column.times() != null)
@@ -141,7 +149,9 @@ final class DraftWriter {
         TimeSpread spread = requireNonNull(time.column().times());
         yaml.line("time:");
         yaml.line("  column: " + scalar(time.column().name()), spread.days() == 0 ? "" : spread.toString());
-        yaml.line("  zone: " + scalar(zone.getId()), "epoch times and times with an offset are converted to it");
+        if (zone != null) {
+            yaml.line("  zone: " + scalar(zone.getId()), "epoch times and times with an offset are converted to it");
+        }
         yaml.line("  grain: " + time.grain(), "the finest that queries can ask for: minute, hour or day");
         yaml.line("  segment: " + time.period(), "what is built and replaced as one: hour, day or month");
     }
@@ -168,7 +178,8 @@ final class DraftWriter {
         return "stream: " + YamlLines.mapping(keys);
     }
 
-    private static String batch(Table.BatchSource source, Table.@Nullable Partitioning partition) {
+    private static String batch(
+            Table.BatchSource source, Table.@Nullable Partitioning partition, @Nullable ZoneId zone) {
         Map<String, String> keys = new LinkedHashMap<>();
         Table.FileSource files = source.files();
         if (files == null) {
@@ -188,6 +199,9 @@ final class DraftWriter {
             if (!files.encoding().equals(UTF_8.name())) {
                 keys.put("encoding", scalar(files.encoding()));
             }
+        }
+        if (zone != null && source.zone() != null) {
+            keys.put("zone", scalar(zone.getId()));
         }
         if (partition != null) {
             keys.put("partition", "{column: " + scalar(partition.column()) + ", format: " + partition.format() + "}");

@@ -15,9 +15,12 @@ import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.json.JsonDecoder;
 import dev.tessera.ingest.json.JsonFields;
+import dev.tessera.ingest.parquet.UnknownZone;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.Sampler;
 import java.text.Normalizer;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +31,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Drafts a cube from what the readers of builds and streams make of a source. Safe for many threads. */
 public final class Drafter {
@@ -47,6 +51,15 @@ public final class Drafter {
 
     /** The source is the request's, confined to what its user may read. */
     public Draft ofBatch(DraftRequest request, Table.BatchSource given) {
+        try {
+            return ofBatch(request, given.inZone(request.zone() == null ? null : request.zoneId()), request.zoneId());
+        } catch (UnknownZone e) {
+            // Any zone will do for a look at the rows. The draft names none, so its builds ask too.
+            return ofBatch(request, given.inZone(ZoneOffset.UTC), null);
+        }
+    }
+
+    private Draft ofBatch(DraftRequest request, Table.BatchSource given, @Nullable ZoneId zone) {
         Sampler first = new Sampler(sources, given);
         Optional<CsvShape> csv = given.files() == null ? Optional.empty() : first.csvShape();
         Table.BatchSource source =
@@ -65,7 +78,7 @@ public final class Drafter {
                 sampler.files().stream()
                         .flatMap(file -> file.partitionValues().keySet().stream())
                         .collect(Collectors.toSet()));
-        return draft(request, sample, time -> Partitioning.find(sampler, time));
+        return draft(request, sample, zone, time -> Partitioning.find(sampler, time));
     }
 
     /** The records are some of the topic's. */
@@ -84,11 +97,18 @@ public final class Drafter {
             }
             survey.add(decoder.take(), Map.of());
         }
-        return draft(request, new Sample(topic, null, survey, false, false, Set.of()), time -> Optional.empty());
+        return draft(
+                request,
+                new Sample(topic, null, survey, false, false, Set.of()),
+                request.zoneId(),
+                time -> Optional.empty());
     }
 
     private static Draft draft(
-            DraftRequest request, Sample sample, Function<Projection, Optional<Table.Partitioning>> partitioning) {
+            DraftRequest request,
+            Sample sample,
+            @Nullable ZoneId zone,
+            Function<Projection, Optional<Table.Partitioning>> partitioning) {
         requireColumns(sample.survey(), request);
         List<DraftColumn> columns = Typing.of(sample, request);
         Optional<TimeChoice> time = TimeChoice.of(columns, sample, request.time());
@@ -101,7 +121,7 @@ public final class Drafter {
         });
         KeptTypes kept = KeptTypes.of(columns, time, sample);
         return new DraftWriter(sample, kept.columns(), kept.time())
-                .write(tableName(request, sample), request.zoneId(), partition.orElse(null));
+                .write(tableName(request, sample), zone, partition.orElse(null));
     }
 
     /** A build finds the delimiter by the header's names, which takes a header of several. */
@@ -113,7 +133,8 @@ public final class Drafter {
                 new Table.FileSource(files.location(), files.format(), header, delimiter, files.encoding()),
                 null,
                 null,
-                source.within());
+                source.within(),
+                source.zone());
     }
 
     /** The metastore has the last word on a Hive table's columns, but only its files show what is inside structs. */

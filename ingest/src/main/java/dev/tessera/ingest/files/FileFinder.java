@@ -14,26 +14,28 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.PatternSyntaxException;
 
-/** Finds the data files under a location. Empty files, and names that start with {@code _} or {@code .}, are skipped. */
+/**
+ * Finds the data files under a location. Empty files, names that start with {@code _} or {@code .}, and files
+ * that {@link CommitLogs} rule out are skipped.
+ */
 public final class FileFinder {
-    /** Folders that mark a table whose log, and not its listing, says which files count. */
-    private static final Map<String, String> TABLE_LOGS = Map.of("_delta_log", "Delta Lake", ".hoodie", "Hudi");
-
     private final FileStore store;
+    private final CommitLogs logs;
     private final Predicate<String> wantsFolder;
     private final Map<String, Entry> found = new TreeMap<>();
     private boolean matched;
 
     /** Only folders whose path passes the test are entered. */
-    public FileFinder(FileStore store, Predicate<String> wantsFolder) {
+    public FileFinder(FileStore store, CommitLogs logs, Predicate<String> wantsFolder) {
         this.store = store;
+        this.logs = logs;
         this.wantsFolder = wantsFolder;
     }
 
     /** Adds a file, or all that a folder holds; false if there is no such thing. */
     public boolean addPath(String path) throws IOException {
         Optional<Entry> entry = store.find(path);
-        if (entry.isPresent()) {
+        if (entry.isPresent() && (entry.get().folder() || logs.isCommitted(entry.get()))) {
             add(entry.get());
         }
         return entry.isPresent();
@@ -90,16 +92,7 @@ public final class FileFinder {
             matched = true;
             return List.of();
         }
-        List<Entry> children = store.list(folder.path());
-        for (Entry child : children) {
-            if (TABLE_LOGS.containsKey(child.name())) {
-                throw new TesseraException(
-                        ErrorCode.INVALID_DATA,
-                        folder.path() + " is a " + TABLE_LOGS.get(child.name())
-                                + " table, whose files cannot be read as they lie; export it to plain Parquet");
-            }
-        }
-        return children.stream()
+        return logs.committed(folder, store).stream()
                 .filter(child -> !child.name().startsWith("_") && !child.name().startsWith("."))
                 .toList();
     }

@@ -1,14 +1,10 @@
 package dev.tessera.ingest.format;
 
-import dev.tessera.core.ErrorCode;
-import dev.tessera.core.TesseraException;
-import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Projection;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -39,12 +35,5 @@ public interface FileFormat extends Serializable {
     /** The fields that the file's rows can have, if a schema or a header lists them. */
     default Optional<List<SourceField>> schema(FileSlice file, Projection projection) throws IOException {
         return Optional.empty();
-    }
-
-    /** The file's own columns, in order, without those of other types. */
-    default Map<String, DataType> columns(FileSlice file) throws IOException {
-        throw new TesseraException(
-                ErrorCode.INVALID_CUBE,
-                file.path() + " does not record its types, so its table needs `columns`; `tessera init` drafts them");
     }
 }

@@ -50,8 +50,14 @@ public record SourceField(List<String> path, @Nullable DataType type, boolean re
         } else if (one.equals(DataType.DOUBLE) || other.equals(DataType.DOUBLE)) {
             return DataType.DOUBLE;
         }
+        int scale = Math.max(one.scale(), other.scale());
+        int precision = Math.max(wholeDigits(one), wholeDigits(other)) + scale;
         return one.integral() && other.integral()
                 ? DataType.BIGINT
-                : DataType.decimal(DataType.MAX_PRECISION, Math.max(one.scale(), other.scale()));
+                : DataType.decimal(Math.min(precision, DataType.MAX_PRECISION), scale);
+    }
+
+    private static int wholeDigits(DataType type) {
+        return type.equals(DataType.INT) ? 10 : type.integral() ? 19 : type.precision() - type.scale();
     }
 }

@@ -1,17 +1,22 @@
 package dev.tessera.ingest.hive;
 
 import com.google.common.primitives.Ints;
+import dev.tessera.core.TesseraException;
 import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.json.JsonFormat;
+import dev.tessera.ingest.json.JsonKeys;
 import dev.tessera.ingest.orc.OrcFormat;
 import dev.tessera.ingest.parquet.ParquetFormat;
 import dev.tessera.ingest.text.HiveTextFormat;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
@@ -20,78 +25,194 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the format of a partition's files from its SerDe and the properties that go with it. */
 final class HiveFormats {
-    private HiveFormats() {}
+    private static final String OPENX_JSON = "org.openx.data.jsonserde.JsonSerDe";
+    private static final Set<String> HIVE_JSON =
+            Set.of("org.apache.hive.hcatalog.data.JsonSerDe", "org.apache.hadoop.hive.serde2.JsonSerDe");
+    private static final String MAPPING = "mapping.";
+    private static final String ORC_BY_POSITION = "orc.force.positional.evolution";
 
-    static FileFormat of(String name, Table table, StorageDescriptor storage) {
-        Map<String, String> properties = new HashMap<>();
-        Stream.of(storage.getSerdeInfo().getParameters(), table.getParameters())
+    private final Table table;
+    private final StorageDescriptor storage;
+    private final String serde;
+    private final List<String> columns;
+    private final Map<String, String> ofTable = new HashMap<>();
+    private final Map<String, String> properties = new HashMap<>();
+
+    /** As in Hive, a partition's properties override the table's, and each one's own override those of its SerDe. */
+    HiveFormats(Table table, StorageDescriptor storage, @Nullable Map<String, String> ofPartition) {
+        this.table = table;
+        this.storage = storage;
+        this.serde = String.valueOf(storage.getSerdeInfo().getSerializationLib());
+        this.columns = names(table.getSd().getCols());
+        Stream.of(table.getSd().getSerdeInfo().getParameters(), table.getParameters())
+                .filter(Objects::nonNull)
+                .forEach(ofTable::putAll);
+        Stream.of(ofTable, storage.getSerdeInfo().getParameters(), ofPartition)
                 .filter(Objects::nonNull)
                 .forEach(properties::putAll);
+    }
+
+    /** Takes the table's {@link HiveTypes#leaves}, and the source's {@code zone}. */
+    FileFormat format(Map<List<String>, String> types, @Nullable ZoneId zone) {
         String input = simpleName(storage.getInputFormat());
-        String serde = simpleName(storage.getSerdeInfo().getSerializationLib());
-        List<String> fields = fieldNames(names(table.getSd()), names(storage));
-        if (input.equals("MapredParquetInputFormat") || input.equals("DeprecatedParquetInputFormat")) {
-            return new ParquetFormat();
-        } else if (input.equals("OrcInputFormat")) {
-            return new OrcFormat(fields);
-        } else if (!input.equals("TextInputFormat")) {
-            throw HiveTable.refusal(name, "its files are read by " + input + "; Parquet, ORC and text can be");
-        } else if (!properties.getOrDefault("skip.footer.line.count", "0").equals("0")) {
-            throw HiveTable.refusal(name, "skip.footer.line.count is not supported");
-        } else if (Boolean.parseBoolean(properties.get("serialization.last.column.takes.rest"))) {
-            throw HiveTable.refusal(name, "serialization.last.column.takes.rest is not supported");
+        FileFormat stored = switch (input) {
+            case "MapredParquetInputFormat", "DeprecatedParquetInputFormat" ->
+                new ParquetFormat(isSet("parquet.column.index.access") ? byPosition() : ColumnOrder.NONE, zone);
+            case "OrcInputFormat" -> new OrcFormat(orcOrder(), isSet("orc.proleptic.gregorian.default"));
+            case "TextInputFormat" -> text();
+            default -> throw refusal("its files are read by " + input + "; Parquet, ORC and text can be");
+        };
+        return new HiveColumns(
+                stored,
+                types,
+                stored instanceof JsonFormat json ? jsonKeys(json.keys()) : Map.of(),
+                input.equals("TextInputFormat")
+                        ? TimestampFormats.of(properties.getOrDefault("timestamp.formats", ""))
+                        : List.of());
+    }
+
+    private FileFormat text() {
+        if (lineCount("skip.footer.line.count") > 0) {
+            throw unsupported("skip.footer.line.count");
+        } else if (!properties.getOrDefault("line.delim", "\n").matches("\r?\n|\r|10|\\\\n")) {
+            throw unsupported("line.delim");
+        } else if (!properties
+                .getOrDefault("textinputformat.record.delimiter", "\n")
+                .equals("\n")) {
+            throw unsupported("textinputformat.record.delimiter");
         }
         String encoding = properties.getOrDefault("serialization.encoding", "UTF-8");
-        int headerLines =
-                Objects.requireNonNullElse(Ints.tryParse(properties.getOrDefault("skip.header.line.count", "")), 0);
-        return switch (serde) {
-            case "LazySimpleSerDe" ->
-                new HiveTextFormat(
-                        fields,
-                        byteOf(properties.getOrDefault("field.delim", properties.get("serialization.format")), (byte)
-                                1),
-                        properties.containsKey("escape.delim")
-                                ? byteOf(properties.get("escape.delim"), (byte) '\\') & 0xFF
-                                : -1,
-                        properties.getOrDefault("serialization.null.format", "\\N"),
-                        headerLines,
-                        encoding);
-            case "JsonSerDe" -> new JsonFormat(encoding);
-            default -> throw HiveTable.refusal(name, "its rows are read by " + serde + ", which is not supported");
-        };
+        if (simpleName(serde).equals("LazySimpleSerDe")) {
+            return delimited(encoding);
+        } else if (serde.equals(OPENX_JSON) || HIVE_JSON.contains(serde)) {
+            return json(encoding);
+        }
+        throw refusal("its rows are read by " + serde + ", which is not supported");
+    }
+
+    private FileFormat delimited(String encoding) {
+        if (isSet("serialization.last.column.takes.rest")) {
+            throw unsupported("serialization.last.column.takes.rest");
+        }
+        return new HiveTextFormat(
+                fieldNames(),
+                byteOf(properties.getOrDefault("field.delim", properties.get("serialization.format")), (byte) 1),
+                properties.containsKey("escape.delim")
+                        ? byteOf(properties.get("escape.delim"), (byte) '\\') & 0xFF
+                        : -1,
+                properties.getOrDefault("serialization.null.format", "\\N"),
+                lineCount("skip.header.line.count"),
+                encoding);
+    }
+
+    private FileFormat json(String encoding) {
+        boolean openx = serde.equals(OPENX_JSON);
+        if (lineCount("skip.header.line.count") > 0) {
+            throw unsupported("skip.header.line.count");
+        } else if (!openx && isSet("text.null.empty.line")) {
+            throw unsupported("text.null.empty.line");
+        }
+        boolean exactCase = properties.containsKey("case.insensitive") && !isSet("case.insensitive");
+        return new JsonFormat(encoding, openx ? new JsonKeys(exactCase, isSet("dots.in.keys")) : JsonKeys.USUAL);
+    }
+
+    /** A column that was renamed after the partition was made keeps its old key there. */
+    private Map<String, String> jsonKeys(JsonKeys rules) {
+        Map<String, String> keys = new HashMap<>();
+        properties.forEach((property, key) -> {
+            if (serde.equals(OPENX_JSON) && property.startsWith(MAPPING)) {
+                keys.put(SourceColumn.fold(property.substring(MAPPING.length())), rules.fieldOf(key));
+            }
+        });
+        List<String> written = names(storage.getCols());
+        List<String> fields = fieldNames();
+        for (int place = 0; place < fields.size(); place++) {
+            String old = written.get(place);
+            if (rules.exactCase() || !old.equals(fields.get(place))) {
+                keys.putIfAbsent(fields.get(place), keys.getOrDefault(old, old));
+            }
+        }
+        return keys;
+    }
+
+    /**
+     * Unless the table says, we cannot know the setting of those who read it: Hive 3 goes by position, and Spark by name.
+     * Names are safe when columns have moved, and positions when one was renamed, so each file gets what fits it.
+     */
+    private ColumnOrder orcOrder() {
+        if (isSet(ORC_BY_POSITION)) {
+            if (!properties.getOrDefault(ORC_BY_POSITION + ".level", "1").equals("1")) {
+                throw unsupported(ORC_BY_POSITION + ".level");
+            }
+            return byPosition();
+        }
+        boolean byName = properties.containsKey(ORC_BY_POSITION) || ofTable.containsKey("spark.sql.sources.provider");
+        List<String> fields = fieldNames();
+        List<String> addedSince = columns.stream()
+                .skip(fields.size())
+                .filter(column -> !fields.contains(column))
+                .toList();
+        return new ColumnOrder(
+                Stream.concat(fields.stream(), addedSince.stream()).toList(),
+                names(Objects.requireNonNullElse(table.getPartitionKeys(), List.of())),
+                byName ? ColumnOrder.Use.IF_UNNAMED : ColumnOrder.Use.IF_RENAMED);
+    }
+
+    private ColumnOrder byPosition() {
+        return new ColumnOrder(columns, List.of(), ColumnOrder.Use.ALWAYS);
     }
 
     /**
      * The table's name for each field that a partition's files have. A partition keeps the columns that it was written
      * with; one that the table no longer has was renamed to the table's column in that place.
      */
-    static List<String> fieldNames(List<String> table, List<String> partition) {
+    private List<String> fieldNames() {
+        List<String> partition = names(storage.getCols());
         List<String> fields = new ArrayList<>(partition);
-        for (int place = 0; place < Math.min(table.size(), partition.size()); place++) {
-            if (!table.contains(partition.get(place)) && !partition.contains(table.get(place))) {
-                fields.set(place, table.get(place));
+        for (int place = 0; place < Math.min(columns.size(), partition.size()); place++) {
+            if (!columns.contains(partition.get(place)) && !partition.contains(columns.get(place))) {
+                fields.set(place, columns.get(place));
             }
         }
         return fields;
     }
 
-    private static List<String> names(StorageDescriptor storage) {
-        return storage.getCols().stream()
-                .map(FieldSchema::getName)
-                .map(SourceColumn::fold)
-                .toList();
+    /** Hive skips the same lines in every partition, so the table's count comes first. */
+    private int lineCount(String property) {
+        Integer count = Ints.tryParse(ofTable.getOrDefault(property, properties.getOrDefault(property, "0"))
+                .strip());
+        if (count == null) {
+            throw refusal("its property " + property + " is not a number");
+        }
+        return count;
+    }
+
+    private boolean isSet(String property) {
+        return Boolean.parseBoolean(properties.get(property));
+    }
+
+    private TesseraException unsupported(String property) {
+        return refusal("its property " + property + " is not supported; copy its rows to a table without it");
+    }
+
+    private TesseraException refusal(String reason) {
+        return HiveTable.refusal(table.getDbName() + "." + table.getTableName(), reason);
+    }
+
+    private static List<String> names(List<FieldSchema> fields) {
+        return fields.stream().map(FieldSchema::getName).map(SourceColumn::fold).toList();
     }
 
     private static String simpleName(@Nullable String className) {
         return className == null ? "nothing" : className.substring(className.lastIndexOf('.') + 1);
     }
 
-    /** Hive gives a delimiter as its number or as itself. */
+    /** Hive gives a delimiter as its number, from -128 to 127, or as itself. */
     private static byte byteOf(@Nullable String property, byte otherwise) {
         if (property == null || property.isEmpty()) {
             return otherwise;
         }
         Integer number = Ints.tryParse(property);
-        return number == null ? (byte) property.charAt(0) : number.byteValue();
+        return number == null || number != number.byteValue() ? (byte) property.charAt(0) : number.byteValue();
     }
 }

@@ -10,6 +10,7 @@ import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.store.hadoop.LazyHadoop;
 import java.net.URLEncoder;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,14 +25,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /** A view in a Hive Metastore, or a table whose rows are simply what its files hold. Any other is refused by name. */
 public final class HiveTable implements AutoCloseable {
     private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+),\\s*(\\d+)\\)");
 
     private final Metastore metastore;
+    /** Shared by the formats of all partitions. */
+    private final Map<List<String>, String> types;
+
     private final org.apache.hadoop.hive.metastore.api.Table table;
-    private final String name;
 
     /** The name is a {@code key=value} path; that of an unpartitioned table's one partition is empty. */
     public record Partition(String name, String location, FileFormat format) {}
@@ -39,7 +43,7 @@ public final class HiveTable implements AutoCloseable {
     private HiveTable(Metastore metastore, String name) {
         this.metastore = metastore;
         this.table = metastore.table(name);
-        this.name = name;
+        this.types = HiveTypes.leaves(table.getSd().getCols());
         Map<String, String> properties = Objects.requireNonNullElse(table.getParameters(), Map.of());
         String provider = properties.getOrDefault("table_type", properties.get("spark.sql.sources.provider"));
         if (Boolean.parseBoolean(properties.get("transactional"))) {
@@ -80,13 +84,13 @@ public final class HiveTable implements AutoCloseable {
                 : Optional.empty();
     }
 
-    /** The partitions whose names pass the test, in order of their names. */
-    public List<Partition> partitions(Predicate<String> wanted) {
+    /** The partitions whose names pass the test, in order of their names. Takes the source's {@code zone}. */
+    public List<Partition> partitions(Predicate<String> wanted, @Nullable ZoneId zone) {
         if (partitionKeys().isEmpty()) {
-            return List.of(partition(List.of(), table.getSd()));
+            return List.of(partition(List.of(), table.getSd(), table.getParameters(), zone));
         }
         return metastore.partitions(table, wanted).stream()
-                .map(stored -> partition(stored.getValues(), stored.getSd()))
+                .map(stored -> partition(stored.getValues(), stored.getSd(), stored.getParameters(), zone))
                 .sorted(Comparator.comparing(Partition::name))
                 .toList();
     }
@@ -108,11 +112,22 @@ public final class HiveTable implements AutoCloseable {
         return Objects.requireNonNullElse(table.getPartitionKeys(), List.of());
     }
 
-    private Partition partition(List<String> values, StorageDescriptor storage) {
+    private Partition partition(
+            List<String> values,
+            StorageDescriptor storage,
+            @Nullable Map<String, String> properties,
+            @Nullable ZoneId zone) {
         String path = IntStream.range(0, values.size())
-                .mapToObj(key -> escape(partitionKeys().get(key).getName()) + "=" + escape(values.get(key)))
+                .mapToObj(key -> folder(partitionKeys().get(key), values.get(key)))
                 .collect(Collectors.joining("/"));
-        return new Partition(path, storage.getLocation(), HiveFormats.of(name, table, storage));
+        return new Partition(
+                path, storage.getLocation(), new HiveFormats(table, storage, properties).format(types, zone));
+    }
+
+    private static String folder(FieldSchema key, String value) {
+        CharType type = CharType.of(key.getType());
+        boolean isNull = value.equals("__HIVE_DEFAULT_PARTITION__");
+        return escape(key.getName()) + "=" + escape(type == null || isNull ? value : type.valueOf(value));
     }
 
     private static String escape(String text) {

@@ -43,7 +43,11 @@ public final class JsonDecoder {
     private byte[] copy = {};
 
     public JsonDecoder(Projection projection) {
-        this.root = JsonField.rootOf(projection);
+        this(projection, JsonKeys.USUAL);
+    }
+
+    JsonDecoder(Projection projection, JsonKeys keys) {
+        this.root = JsonField.rootOf(projection, keys);
         this.columns = new TextColumns(projection);
         this.wanted = projection.columns();
         this.matches = new BestMatches(wanted, columns);

@@ -15,6 +15,7 @@ import dev.tessera.ingest.format.SourceField;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,8 @@ final class JsonField {
     record Match(int column, long rank) {}
 
     /** What all fields of a decoder share. {@code parents} are those that hold others, by their steps. */
-    private record Shared(List<SourceColumn> columns, FieldMatcher matcher, Map<List<String>, JsonField> parents) {}
+    private record Shared(
+            List<SourceColumn> columns, FieldMatcher matcher, JsonKeys keys, Map<List<String>, JsonField> parents) {}
 
     private final Shared shared;
     private final FieldPath path;
@@ -78,9 +80,9 @@ final class JsonField {
         }
     }
 
-    static JsonField rootOf(Projection projection) {
+    static JsonField rootOf(Projection projection, JsonKeys keys) {
         return new JsonField(
-                new Shared(projection.columns(), FieldMatcher.ofRecords(projection), new HashMap<>()),
+                new Shared(projection.columns(), FieldMatcher.ofRecords(projection), keys, new HashMap<>()),
                 FieldPath.of(List.of()),
                 IntStream.range(0, projection.columns().size())
                         .mapToObj(column -> new Match(column, FieldMatcher.NO_MATCH))
@@ -122,7 +124,7 @@ final class JsonField {
             byte[] quoted = CharMatcher.ascii().matchesAllOf(spelling)
                     ? Bytes.concat(QUOTE, JsonStringEncoder.getInstance().quoteAsUTF8(spelling), QUOTE)
                     : new byte[0];
-            JsonField child = child(spelling);
+            JsonField child = child(shared.keys.fieldOf(spelling));
             name = new Name(new SerializedString(spelling), quoted, child);
             if (child != null && child.inside.length > 0 && !shared.parents.containsKey(child.path.steps())) {
                 return name;
@@ -141,6 +143,11 @@ final class JsonField {
         return name;
     }
 
+    private boolean startsExactly(SourceColumn column, FieldPath field) {
+        return shared.matcher.paths(column).stream()
+                .anyMatch(wanted -> Collections.indexOfSubList(wanted.parts(), field.parts()) == 0);
+    }
+
     private @Nullable JsonField child(String key) {
         List<Integer> candidates =
                 byNextPart.get(SourceColumn.fold(FieldPath.partsOf(key).get(0)));
@@ -154,6 +161,7 @@ final class JsonField {
         }
         List<Match> matches = candidates.stream()
                 .distinct()
+                .filter(column -> !shared.keys.exactCase() || startsExactly(shared.columns.get(column), below))
                 .map(column -> new Match(column, shared.matcher.rank(shared.columns.get(column), below)))
                 .filter(match -> match.rank != FieldMatcher.NO_MATCH)
                 .toList();

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** JSON lines; or, as editors and exports save them, an array of objects or objects that span lines. */
-public record JsonFormat(String encoding) implements FileFormat {
+public record JsonFormat(String encoding, JsonKeys keys) implements FileFormat {
     private static final Pattern DOCUMENT_START = Pattern.compile("\\s*(\\[\\s*[{\\]]|\\{[ \\t]*[\\r\\n]\\s*\")");
     private static final int START_BYTES = 1024;
 
@@ -30,7 +30,7 @@ public record JsonFormat(String encoding) implements FileFormat {
             throws IOException {
         TextFile file = new TextFile(slice, encoding);
 
-        JsonDecoder json = new JsonDecoder(projection);
+        JsonDecoder json = new JsonDecoder(projection, keys);
         return new LineReader(file, lines(file), projection.columns().size(), new LineReader.Decoder() {
             @Override
             public boolean isRow(long line, byte[] bytes, int from, int to) {

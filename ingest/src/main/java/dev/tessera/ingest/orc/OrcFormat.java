@@ -1,21 +1,20 @@
 package dev.tessera.ingest.orc;
 
-import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
@@ -25,10 +24,10 @@ import org.apache.orc.util.StreamWrapperFileSystem;
 /**
  * Apache ORC.
  *
- * @param tableColumns the folded names of a Hive table's columns, for the files in which older Hive wrote {@code _col0},
- *     {@code _col1} and so on
+ * @param proleptic whether the files of ORC's Java writer that name no calendar have today's, and not the Julian one
+ *     before 1582
  */
-public record OrcFormat(List<String> tableColumns) implements FileFormat {
+public record OrcFormat(ColumnOrder order, boolean proleptic) implements FileFormat {
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
@@ -39,19 +38,6 @@ public record OrcFormat(List<String> tableColumns) implements FileFormat {
         } catch (IOException | RuntimeException e) {
             reader.close();
             throw e;
-        }
-    }
-
-    @Override
-    public Map<String, DataType> columns(FileSlice file) throws IOException {
-        try (Reader reader = reader(file)) {
-            TypeDescription schema = reader.getSchema();
-            Map<String, DataType> columns = new LinkedHashMap<>();
-            for (int field = 0; field < schema.getChildren().size(); field++) {
-                String name = schema.getFieldNames().get(field);
-                OrcVectors.typeOf(schema.getChildren().get(field)).ifPresent(type -> columns.put(name, type));
-            }
-            return columns;
         }
     }
 
@@ -70,13 +56,10 @@ public record OrcFormat(List<String> tableColumns) implements FileFormat {
     }
 
     private List<String> topNames(TypeDescription schema) {
-        List<String> names = schema.getFieldNames();
-        return !tableColumns.isEmpty() && names.stream().allMatch(name -> name.matches("_col\\d+"))
-                ? tableColumns
-                : names;
+        return order.names(schema.getFieldNames());
     }
 
-    private static Reader reader(FileSlice file) throws IOException {
+    private Reader reader(FileSlice file) throws IOException {
         Configuration configuration = new Configuration(false);
         Path name = new Path(null, null, "/" + file.path().substring(file.path().lastIndexOf('/') + 1));
         FSDataInputStream in = new FSDataInputStream(new SeekableFile(file));
@@ -94,6 +77,12 @@ public record OrcFormat(List<String> tableColumns) implements FileFormat {
             reader.close();
             throw file.invalid("it belongs to an ACID table; copy the rows to a table that is not transactional");
         }
+        // The library takes a file that names no calendar to be Julian, but the C++ writer and Trino's never were.
+        OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
+                configuration,
+                proleptic
+                        || reader.getFileTail().getFooter().getWriter()
+                                != OrcFile.WriterImplementation.ORC_JAVA.getId());
         return reader;
     }
 }

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class ColumnChunkReader implements Closeable {
     private final Leaf leaf;
     private final DataType storedType;
+    private final @Nullable HybridCalendar calendar;
     private final VectorConverter converter;
     private final Pages pages;
     private final Failures badEntries = new Failures();
@@ -43,9 +44,10 @@ final class ColumnChunkReader implements Closeable {
     private @Nullable StoredValues values;
     private int leftInPage;
 
-    ColumnChunkReader(Leaf leaf, VectorConverter converter, Pages pages) {
+    ColumnChunkReader(Leaf leaf, @Nullable HybridCalendar calendar, VectorConverter converter, Pages pages) {
         this.leaf = leaf;
         this.storedType = leaf.type().orElseThrow();
+        this.calendar = calendar;
         this.converter = converter;
         this.pages = pages;
     }
@@ -82,8 +84,8 @@ final class ColumnChunkReader implements Closeable {
         ByteBuffer body = page.body();
         if (header.isSetDictionary_page_header()) {
             int size = Objects.checkIndex(header.getDictionary_page_header().getNum_values(), body.remaining() + 1);
-            Vector entries =
-                    LogicalValues.of(leaf, storedType, new StoredValues(leaf, Encoding.PLAIN, body, size).read(size));
+            Vector entries = LogicalValues.of(
+                    leaf, storedType, calendar, new StoredValues(leaf, Encoding.PLAIN, body, size).read(size));
             boolean[] nulls = new boolean[size + 1];
             nulls[size] = true;
             dictionary = converter.convert(spread(entries, nulls), badEntries::add);
@@ -130,8 +132,8 @@ final class ColumnChunkReader implements Closeable {
             present -= nulls[row] ? 1 : 0;
         }
         if (ids == null) {
-            Vector dense =
-                    LogicalValues.of(leaf, storedType, requireNonNull(values).read(present));
+            Vector dense = LogicalValues.of(
+                    leaf, storedType, calendar, requireNonNull(values).read(present));
             return converter.convert(nulls == null ? dense : spread(dense, nulls), failures);
         }
         int nullEntry = requireNonNull(dictionary).size() - 1;

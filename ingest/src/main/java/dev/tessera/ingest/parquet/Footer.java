@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.SourceField;
@@ -12,25 +13,21 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
-import org.jspecify.annotations.Nullable;
 
 /** What the end of a Parquet file says of it. */
 record Footer(FileMetaData metadata, List<Leaf> leaves) {
     private static final int TAIL_BYTES = 8;
 
-    static Footer read(FileSlice file) throws IOException {
+    static Footer read(FileSlice file, ColumnOrder order) throws IOException {
         byte[] tail;
         try (InputStream in = file.open(Math.max(0, file.length() - TAIL_BYTES))) {
             tail = Arrays.copyOf(in.readNBytes(TAIL_BYTES), TAIL_BYTES);
@@ -44,6 +41,7 @@ record Footer(FileMetaData metadata, List<Leaf> leaves) {
         }
         try (InputStream in = new BufferedInputStream(file.open(file.length() - TAIL_BYTES - length))) {
             FileMetaData metadata = Util.readFileMetaData(in);
+            rename(metadata.getSchema(), order);
             Iterator<SchemaElement> elements = metadata.getSchema().iterator();
             Footer footer = new Footer(metadata, new ArrayList<>());
             footer.addChildren(file, elements, elements.next(), List.of(), 0, false, 0);
@@ -64,22 +62,19 @@ record Footer(FileMetaData metadata, List<Leaf> leaves) {
                 .toList();
     }
 
-    /**
-     * The zone in which a leaf's timestamps are to be shown, or null if they are wall-clock times already. INT96 does not
-     * say which it is: parquet-mr (Hive, Spark) writes instants and others do not. Hive records the zone that gives back
-     * what it was given.
-     */
-    @Nullable
-    ZoneId instantsIn(Leaf leaf, ZoneId cubeZone) {
-        if (!leaf.isInt96()) {
-            return leaf.isInstant() ? cubeZone : null;
-        }
-        for (KeyValue entry : Objects.requireNonNullElse(metadata.getKey_value_metadata(), List.<KeyValue>of())) {
-            if (entry.getKey().equals("writer.time.zone")) {
-                return ZoneId.of(entry.getValue(), ZoneId.SHORT_IDS);
+    /** Gives the top fields the names of their table's columns. */
+    private static void rename(List<SchemaElement> schema, ColumnOrder order) {
+        List<SchemaElement> top = new ArrayList<>();
+        int nested = 0;
+        for (SchemaElement element : schema.subList(1, schema.size())) {
+            if (nested == 0) {
+                top.add(element);
             }
+            nested = Math.max(0, nested - 1) + element.getNum_children();
         }
-        return String.valueOf(metadata.getCreated_by()).startsWith("parquet-mr") ? cubeZone : null;
+        Iterator<String> names =
+                order.names(top.stream().map(SchemaElement::getName).toList()).iterator();
+        top.forEach(element -> element.setName(names.next()));
     }
 
     private void addChildren(

@@ -39,10 +39,7 @@ record Leaf(int index, List<String> path, SchemaElement element, int level, bool
         return Optional.ofNullable(
                 switch (physical()) {
                     case BOOLEAN -> DataType.BOOLEAN;
-                    case INT32 ->
-                        logical().isSetDATE() || is(ConvertedType.DATE)
-                                ? DataType.DATE
-                                : isUnsigned() ? DataType.BIGINT : DataType.INT;
+                    case INT32 -> isDate() ? DataType.DATE : isUnsigned() ? DataType.BIGINT : DataType.INT;
                     case INT64 ->
                         unitsPerSecond() > 0
                                 ? DataType.TIMESTAMP
@@ -62,6 +59,10 @@ record Leaf(int index, List<String> path, SchemaElement element, int level, bool
     SourceField field() {
         // This is how pyarrow writes a column in which it met only NULLs.
         return logical().isSetUNKNOWN() && !repeated ? SourceField.untyped(path) : SourceField.of(path, type());
+    }
+
+    boolean isDate() {
+        return physical() == Type.INT32 && (logical().isSetDATE() || is(ConvertedType.DATE));
     }
 
     boolean isInt96() {

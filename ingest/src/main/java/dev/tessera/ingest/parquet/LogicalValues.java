@@ -12,6 +12,7 @@ import java.nio.ByteOrder;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Gives stored values (see {@link StoredValues}), none of them NULL, the physical form of their leaf's type. */
 final class LogicalValues {
@@ -19,8 +20,16 @@ final class LogicalValues {
 
     private LogicalValues() {}
 
-    /** May reuse the arrays that it is given. */
-    static Vector of(Leaf leaf, DataType type, Vector stored) {
+    /** May reuse the arrays that it is given. Takes the calendar of dates or times, if it is not today's. */
+    static Vector of(Leaf leaf, DataType type, @Nullable HybridCalendar calendar, Vector stored) {
+        Vector values = of(leaf, type, stored);
+        if (calendar != null) {
+            calendar.rebase((LongVector) values);
+        }
+        return values;
+    }
+
+    private static Vector of(Leaf leaf, DataType type, Vector stored) {
         if (stored instanceof BytesVector bytes) {
             return leaf.physical() == Type.BYTE_ARRAY && type.equals(DataType.STRING) ? bytes : ofBytes(type, bytes);
         }

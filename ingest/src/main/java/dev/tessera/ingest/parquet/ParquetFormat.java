@@ -1,41 +1,34 @@
 package dev.tessera.ingest.parquet;
 
-import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.time.ZoneId;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Apache Parquet. */
-public record ParquetFormat() implements FileFormat {
+/**
+ * Apache Parquet.
+ *
+ * @param zone the one that the cube file names for INT96 times
+ */
+public record ParquetFormat(ColumnOrder order, @Nullable ZoneId zone) implements FileFormat {
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
-        return new ParquetRows(slice, Footer.read(slice), projection, skippable);
-    }
-
-    @Override
-    public Map<String, DataType> columns(FileSlice file) throws IOException {
-        Map<String, DataType> columns = new LinkedHashMap<>();
-        for (Leaf leaf : Footer.read(file).leaves()) {
-            if (leaf.path().size() == 1) {
-                leaf.type().ifPresent(type -> columns.put(leaf.path().get(0), type));
-            }
-        }
-        return columns;
+        return new ParquetRows(slice, Footer.read(slice, order), zone, projection, skippable);
     }
 
     @Override
     public List<SourceField> fields(FileSlice file) throws IOException {
-        return Footer.read(file).fields();
+        return Footer.read(file, order).fields();
     }
 
     @Override

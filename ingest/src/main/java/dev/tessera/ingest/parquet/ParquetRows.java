@@ -13,6 +13,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the row groups of a slice, a page of each column at a time. */
 final class ParquetRows implements FormatReader {
     private final FileSlice slice;
-    private final Footer footer;
+    private final Writer writer;
+    private final @Nullable ZoneId namedZone;
     private final Projection projection;
     private final Predicate<TimeRange> skippable;
     private final List<Optional<Leaf>> leaves;
@@ -39,9 +41,15 @@ final class ParquetRows implements FormatReader {
     private long nextRow;
     private long leftInGroup;
 
-    ParquetRows(FileSlice slice, Footer footer, Projection projection, Predicate<TimeRange> skippable) {
+    ParquetRows(
+            FileSlice slice,
+            Footer footer,
+            @Nullable ZoneId namedZone,
+            Projection projection,
+            Predicate<TimeRange> skippable) {
         this.slice = slice;
-        this.footer = footer;
+        this.writer = new Writer(footer.metadata());
+        this.namedZone = namedZone;
         this.projection = projection;
         this.skippable = skippable;
         this.leaves = footer.find(slice, projection);
@@ -101,9 +109,10 @@ final class ParquetRows implements FormatReader {
                 VectorConverter converter = new VectorConverter(
                         projection.columns().get(index),
                         leaf.type().orElseThrow(),
-                        footer.instantsIn(leaf, projection.zone()),
+                        instantsIn(leaf),
                         projection.zone());
-                chunks[index] = new ColumnChunkReader(leaf, converter, new Pages(slice, chunkOf(group, leaf)));
+                chunks[index] =
+                        new ColumnChunkReader(leaf, calendar(leaf), converter, new Pages(slice, chunkOf(group, leaf)));
             }
         }
         leftInGroup = group.getNum_rows();
@@ -128,12 +137,20 @@ final class ParquetRows implements FormatReader {
         }
         ByteBuffer both = ByteBuffer.wrap(Bytes.concat(min, max));
         Vector extremes = LogicalValues.of(
-                leaf, leaf.type().orElseThrow(), new StoredValues(leaf, Encoding.PLAIN, both, 2).read(2));
+                leaf,
+                leaf.type().orElseThrow(),
+                calendar(leaf),
+                new StoredValues(leaf, Encoding.PLAIN, both, 2).read(2));
         return TimeBounds.of(
-                projection.columns().get(projection.timeIndex()),
-                extremes,
-                footer.instantsIn(leaf, projection.zone()),
-                projection.zone());
+                projection.columns().get(projection.timeIndex()), extremes, instantsIn(leaf), projection.zone());
+    }
+
+    private @Nullable ZoneId instantsIn(Leaf leaf) {
+        return writer.instantsIn(leaf, projection.zone(), namedZone, slice);
+    }
+
+    private @Nullable HybridCalendar calendar(Leaf leaf) {
+        return writer.calendar(leaf, instantsIn(leaf));
     }
 
     private static ColumnMetaData chunkOf(RowGroup group, Leaf leaf) {

@@ -2,9 +2,6 @@ package dev.tessera.ingest.source;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Collections2;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -15,6 +12,7 @@ import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.files.AnyFiles;
+import dev.tessera.ingest.files.CommitLogs;
 import dev.tessera.ingest.files.ConfinedFiles;
 import dev.tessera.ingest.files.FileFinder;
 import dev.tessera.ingest.files.FileStore;
@@ -30,10 +28,9 @@ import java.io.IOException;
 import java.math.RoundingMode;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,9 +41,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists, cuts and opens the batch sources of tables. Safe for many threads. */
 public final class BatchSources {
-    /** Older files may lack columns and newer ones drop them; this many of the last are looked at. */
-    private static final int FILES_TO_INFER_FROM = 16;
-
     private final FileStore store;
     private final LazyHadoop hadoop;
     private final UnaryOperator<Table.BatchSource> confine;
@@ -170,20 +164,20 @@ public final class BatchSources {
         Partitions partitions = new Partitions(source.partition(), wanted);
         List<SourceFile> files;
         if (source.hive() == null) {
-            files = plainFiles(requireNonNull(source.files()), partitions);
+            files = plainFiles(requireNonNull(source.files()), source.zone(), partitions);
         } else {
             try (HiveTable table = HiveTable.open(source.hive(), hadoop)) {
                 files = table.viewText()
                         .map(text -> ViewFormat.files(source, text, table.columnNames(), wanted, this))
-                        .orElseGet(() -> hiveFiles(table.partitions(partitions::wants), partitions));
+                        .orElseGet(() -> hiveFiles(table.partitions(partitions::wants, source.zone()), partitions));
             }
         }
         partitions.requireFormatFits();
         return files;
     }
 
-    private List<SourceFile> plainFiles(Table.FileSource source, Partitions partitions) {
-        FileFinder finder = new FileFinder(store, partitions::wants);
+    private List<SourceFile> plainFiles(Table.FileSource source, @Nullable ZoneId zone, Partitions partitions) {
+        FileFinder finder = new FileFinder(store, new CommitLogs(store), partitions::wants);
         try {
             if (!finder.addPath(source.location()) && !finder.addGlob(source.location())) {
                 throw new TesseraException(ErrorCode.NOT_FOUND, "No file matches " + source.location());
@@ -193,7 +187,7 @@ public final class BatchSources {
         }
         List<SourceFile> files = new ArrayList<>();
         for (FileStore.Entry file : finder.files()) {
-            FileFormat format = FileFormats.of(source, file);
+            FileFormat format = FileFormats.of(source, file, zone);
             String folder = file.path().substring(0, file.path().lastIndexOf('/'));
             files.add(partitions.describe(file, format, Partitions.valuesOf(folder)));
         }
@@ -202,8 +196,9 @@ public final class BatchSources {
 
     private List<SourceFile> hiveFiles(List<HiveTable.Partition> wanted, Partitions partitions) {
         List<SourceFile> files = new ArrayList<>();
+        CommitLogs logs = new CommitLogs(store);
         for (HiveTable.Partition partition : wanted) {
-            FileFinder finder = new FileFinder(store, folder -> true);
+            FileFinder finder = new FileFinder(store, logs, folder -> true);
             try {
                 // To Hive, a partition with no directory is empty.
                 finder.addPath(partition.location());
@@ -254,29 +249,7 @@ public final class BatchSources {
                     requireNonNull(source.files()).location()
                             + " holds no data to take the columns from; list `columns`");
         }
-        Map<String, DataType> columns = new LinkedHashMap<>();
-        Set<String> seen = new HashSet<>();
-        for (int index = files.size() - 1; index >= Math.max(0, files.size() - FILES_TO_INFER_FROM); index--) {
-            SourceFile file = files.get(index);
-            try {
-                Map<String, DataType> own = file.format().columns(slice(file, 0, file.length()));
-                // Names that differ in case are two columns only if one file has both.
-                Multiset<String> folded = HashMultiset.create(Collections2.transform(own.keySet(), SourceColumn::fold));
-                own.forEach((name, type) -> {
-                    if (seen.add(SourceColumn.fold(name)) || folded.count(SourceColumn.fold(name)) > 1) {
-                        columns.putIfAbsent(name, type);
-                    }
-                });
-            } catch (IOException | RuntimeException e) {
-                throw unreadable(file.path(), e);
-            }
-        }
-        for (SourceFile file : files) {
-            file.partitionValues().keySet().stream()
-                    .filter(key -> seen.add(SourceColumn.fold(key)))
-                    .forEach(key -> columns.put(key, DataType.STRING));
-        }
-        return columns;
+        return InferredTypes.of(files, this);
     }
 
     FileSlice slice(SourceFile file, long start, long end) {

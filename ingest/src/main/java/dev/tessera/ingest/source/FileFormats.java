@@ -7,23 +7,26 @@ import dev.tessera.core.model.Table;
 import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.csv.CsvFormat;
 import dev.tessera.ingest.files.FileStore;
+import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.json.JsonFormat;
+import dev.tessera.ingest.json.JsonKeys;
 import dev.tessera.ingest.orc.OrcFormat;
 import dev.tessera.ingest.parquet.ParquetFormat;
-import java.util.List;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** Picks a file's format from the cube's options or the file's name. */
 final class FileFormats {
     private FileFormats() {}
 
-    static FileFormat of(Table.FileSource source, FileStore.Entry file) {
-        String name = SourceColumn.fold(file.name()).replaceFirst("\\.gz$", "");
+    static FileFormat of(Table.FileSource source, FileStore.Entry file, @Nullable ZoneId zone) {
+        String name = SourceColumn.fold(file.name()).replaceFirst("\\.(gz|deflate)$", "");
         String format = source.format() == null ? Files.getFileExtension(name) : SourceColumn.fold(source.format());
         return switch (format) {
-            case "parquet", "parq", "pq" -> new ParquetFormat();
-            case "orc" -> new OrcFormat(List.of());
-            case "json", "jsonl", "ndjson" -> new JsonFormat(source.encoding());
+            case "parquet", "parq", "pq" -> new ParquetFormat(ColumnOrder.NONE, zone);
+            case "orc" -> new OrcFormat(ColumnOrder.NONE, false);
+            case "json", "jsonl", "ndjson" -> new JsonFormat(source.encoding(), JsonKeys.USUAL);
             case "csv", "tsv", "tab", "psv", "txt" ->
                 new CsvFormat(source.encoding(), source.delimiter(), source.header());
             default ->

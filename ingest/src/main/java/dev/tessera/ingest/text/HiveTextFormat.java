@@ -7,9 +7,11 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.convert.Utf8Text;
+import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
@@ -32,6 +34,13 @@ public record HiveTextFormat(
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
+        for (SourceColumn column : projection.columns()) {
+            String top = FieldPath.of(column.mapping().path()).folded().get(0);
+            if (fields.contains(top) && !fields.contains(column.flatName())) {
+                throw slice.invalid("column " + column.name() + " lies inside " + top
+                        + ", and the fields of a struct, list or map cannot be read from delimited text");
+            }
+        }
         TextFile file = new TextFile(slice, encoding);
         return new LineReader(
                 file,

@@ -3,10 +3,8 @@ package dev.tessera.ingest.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
-import com.google.common.io.Files;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import java.io.BufferedInputStream;
@@ -16,33 +14,22 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.Set;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.InflaterInputStream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /** The text of a slice of a file: decompressed, without its byte order mark, and strictly decoded. */
 public final class TextFile {
-    private static final int BUFFER = 1 << 16;
-    private static final Set<String> OTHER_CODECS = Set.of("bz2", "snappy", "lz4", "lzo", "zst", "xz", "zip");
-
     private final FileSlice slice;
-    private final String extension;
     private Charset charset;
     private long linesBefore = -1;
 
     public TextFile(FileSlice slice, String encoding) {
         this.slice = slice;
-        this.extension = SourceColumn.fold(Files.getFileExtension(slice.path()));
         try {
             this.charset = Charset.forName(encoding);
         } catch (IllegalArgumentException e) {
             throw new TesseraException(ErrorCode.INVALID_CUBE, "Unknown `encoding` " + encoding, e);
-        }
-        if (OTHER_CODECS.contains(extension)) {
-            throw slice.invalid("text compressed as ." + extension + " cannot be read; use gzip");
         }
     }
 
@@ -75,7 +62,7 @@ public final class TextFile {
     /** Whether the stored bytes are plain UTF-8, in which line ends can be found from any offset. */
     public boolean canBeCut() throws IOException {
         bytes().close();
-        return charset.equals(UTF_8) && !extension.equals("gz") && !extension.equals("deflate");
+        return charset.equals(UTF_8) && !Compression.isCompressed(slice);
     }
 
     /** For each offset, the start of the next line; none if the file cannot be cut. */
@@ -125,20 +112,15 @@ public final class TextFile {
             return stored;
         }
         try {
-            InputStream plain = switch (extension) {
-                case "gz" -> new GZIPInputStream(new BufferedInputStream(stored, BUFFER), BUFFER);
-                case "deflate" -> new InflaterInputStream(new BufferedInputStream(stored, BUFFER));
-                default -> stored;
-            };
             BOMInputStream marked = BOMInputStream.builder()
-                    .setInputStream(plain)
+                    .setInputStream(Compression.undo(slice, stored))
                     .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                     .get();
             if (marked.hasBOM()) {
                 charset = Charset.forName(marked.getBOMCharsetName());
             }
             return marked;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             stored.close();
             throw e;
         }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a file of a Hive view's first table as the view's rows.
@@ -43,7 +44,8 @@ public record ViewFormat(String name, String plan, SourceFile base, Map<String, 
         Map<String, List<Split>> lookups = new TreeMap<>();
         plan.joined()
                 .lookups()
-                .forEach(table -> lookups.put(table.name(), sources.plan(table, TimeRange.ALL, Long.MAX_VALUE)));
+                .forEach(table -> lookups.put(
+                        table.name(), sources.plan(withSource(table, null, source), TimeRange.ALL, Long.MAX_VALUE)));
         String lookupFiles = SourceFile.signature(
                 lookups.values().stream().flatMap(List::stream).map(Split::file).toList());
         String signature =
@@ -83,7 +85,7 @@ public record ViewFormat(String name, String plan, SourceFile base, Map<String, 
         Table first = plan.joined().fact();
         Table.Partitioning partition = source.partition();
         if (partition == null) {
-            return first;
+            return withSource(first, null, source);
         }
         String prefix = plan.joined().factAlias() + ".";
         if (!(plan.columns().get(SourceColumn.fold(partition.column())) instanceof Expr.Column column)
@@ -95,8 +97,13 @@ public record ViewFormat(String name, String plan, SourceFile base, Map<String, 
         }
         Table.Partitioning own =
                 new Table.Partitioning(column.name().substring(prefix.length()), partition.format(), partition.slack());
+        return withSource(first, own, source);
+    }
+
+    /** A table behind the view, in the view's zone. */
+    private static Table withSource(Table table, Table.@Nullable Partitioning partition, Table.BatchSource view) {
         Table.BatchSource batch =
-                new Table.BatchSource(null, requireNonNull(first.batch()).hive(), own);
-        return new Table(first.name(), first.columns(), null, batch, first.refresh());
+                new Table.BatchSource(null, requireNonNull(table.batch()).hive(), partition);
+        return new Table(table.name(), table.columns(), null, batch.inZone(view.zone()), table.refresh());
     }
 }

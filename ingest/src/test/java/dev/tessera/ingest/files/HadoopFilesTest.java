@@ -16,7 +16,7 @@ class HadoopFilesTest {
     void listsAndReadsThroughHadoop(@TempDir Path folder) throws IOException {
         Files.writeString(Files.createDirectory(folder.resolve("k=a%2F b")).resolve("a.csv"), "0123456789");
         FileStore store = new HadoopFiles(new LazyHadoop(HadoopSettings.NONE, null));
-        FileFinder finder = new FileFinder(store, any -> true);
+        FileFinder finder = new FileFinder(store, new CommitLogs(store), any -> true);
         assertThat(finder.addPath("file:" + folder + "/none")).isFalse();
         assertThat(finder.addGlob("file:" + folder + "/*/*.csv")).isTrue();
         assertThat(finder.files()).map(FileStore.Entry::path).containsExactly("file:" + folder + "/k=a%2F b/a.csv");

@@ -3,19 +3,24 @@ package dev.tessera.ingest.orc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DateColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
@@ -24,11 +29,13 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class OrcFormatTest {
@@ -88,6 +95,63 @@ class OrcFormatTest {
         assertThat(Reading.within(Tables.inferred(folder), ZoneId.of("Asia/Tokyo"), TimeRange.ALL)
                         .rows())
                 .containsExactly("2024-03-02 05:00:00");
+    }
+
+    /** Both writers name their calendar. Without that name, it is told by the writer: 0 is Java's, and 1 the C++ one. */
+    @ParameterizedTest
+    @CsvSource({"true, ", "false, ", "false, 0", "true, 1"})
+    void oldDatesAreReadInTheWritersCalendar(boolean proleptic, Integer writerId) throws IOException {
+        TypeDescription schema = TypeDescription.fromString("struct<d:date,ts:timestamp>");
+        Path file = folder.resolve("a.orc");
+        List<String> days = List.of("0001-01-01", "1000-01-01", "9999-12-31");
+        try (Writer writer = OrcFile.createWriter(
+                new org.apache.hadoop.fs.Path(file.toUri()),
+                OrcFile.writerOptions(new Configuration(false))
+                        .setSchema(schema)
+                        .compress(CompressionKind.NONE)
+                        .useUTCTimestamp(true)
+                        .setProlepticGregorian(proleptic))) {
+            for (String day : days) {
+                VectorizedRowBatch batch = schema.createRowBatch();
+                DateColumnVector dates = (DateColumnVector) batch.cols[0];
+                TimestampColumnVector times = (TimestampColumnVector) batch.cols[1];
+                times.setIsUTC(true);
+                dates.changeCalendar(true, false);
+                times.changeCalendar(true, false);
+                dates.vector[0] = LocalDate.parse(day).toEpochDay();
+                times.time[0] = dates.vector[0] * 86_400_000;
+                batch.size = 1;
+                writer.addRowBatch(batch);
+                writer.writeIntermediateFooter();
+            }
+        }
+        if (writerId != null) {
+            dropCalendar(file, writerId);
+        }
+        assertThat(Reading.of(Tables.inferred(file)).rows())
+                .isEqualTo(
+                        days.stream().map(day -> day + "|" + day + " 00:00:00").toList());
+        for (String time : List.of("d date", "ts timestamp")) {
+            assertThat(Reading.within(Tables.of(file, time), ZoneId.of("UTC"), Tables.days("1000-01-01", "1000-01-02"))
+                            .rows())
+                    .singleElement()
+                    .asString()
+                    .startsWith("1000-01-01");
+        }
+    }
+
+    private static void dropCalendar(Path file, int writerId) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        int end = bytes.length - 1 - bytes[bytes.length - 1];
+        OrcProto.PostScript script = OrcProto.PostScript.parseFrom(Arrays.copyOfRange(bytes, end, bytes.length - 1));
+        int start = end - (int) script.getFooterLength();
+        byte[] footer = OrcProto.Footer.parseFrom(Arrays.copyOfRange(bytes, start, end)).toBuilder()
+                .clearCalendar()
+                .setWriter(writerId)
+                .build()
+                .toByteArray();
+        byte[] tail = script.toBuilder().setFooterLength(footer.length).build().toByteArray();
+        Files.write(file, Bytes.concat(Arrays.copyOf(bytes, start), footer, tail, new byte[] {(byte) tail.length}));
     }
 
     private Path write(CompressionKind codec) throws IOException {

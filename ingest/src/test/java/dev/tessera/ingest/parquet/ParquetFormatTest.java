@@ -1,6 +1,5 @@
 package dev.tessera.ingest.parquet;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,29 +10,28 @@ import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.Tables;
-import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -121,27 +119,25 @@ class ParquetFormatTest {
                 .isEqualTo(duck.rows("SELECT n, s, b, f::DOUBLE, d, g.x FROM '" + file + "'"));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "parquet-mr, org.apache.spark.version, 3.5.0, 2024-03-01 18:00:00",
-        "impala ver, other, x, 2024-03-01 10:00:00",
-        "parquet-mr, writer.time.zone, America/New_York, 2024-03-01 05:00:00"
-    })
-    void int96IsAnInstantOrAWallClockByItsWriter(String program, String key, String value, String expected)
-            throws IOException {
-        MessageType schema = MessageTypeParser.parseMessageType("message m { required int96 ts; }");
-        Path file = folder.resolve("a.parquet");
-        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(file))
-                .withType(schema)
-                .withExtraMetaData(Map.of(key, value))
-                .build()) {
-            writer.write(new SimpleGroup(schema)
-                    .append("ts", new NanoTime(2_460_371, Duration.ofHours(10).toNanos())));
+    @Test
+    void aColumnOfTheNullTypeTakesItsTypeFromOtherFiles() throws Exception {
+        MessageType schema = Types.buildMessage()
+                .optional(PrimitiveTypeName.INT32)
+                .as(LogicalTypeAnnotation.unknownType())
+                .named("code")
+                .named("m");
+        for (int file = 0; file < 20; file++) {
+            try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(
+                            new LocalOutputFile(folder.resolve("b" + file + ".parquet")))
+                    .withType(schema)
+                    .build()) {
+                writer.write(new SimpleGroup(schema));
+            }
         }
-        Files.writeString(file, Files.readString(file, ISO_8859_1).replace("parquet-mr", program), ISO_8859_1);
-        assertThat(Reading.within(Tables.inferred(file), ZoneId.of("Asia/Shanghai"), TimeRange.ALL)
-                        .rows())
-                .containsExactly(expected);
+        write("SELECT '007' AS code", "");
+        assertThat(Reading.of(Tables.inferred(folder)).rows()).hasSize(21).startsWith("007", "NULL");
+        write("SELECT 1.5 AS code", "");
+        assertThat(Tables.inferred(folder).columns().get(0).type()).hasToString("decimal(2,1)");
     }
 
     @Test

@@ -56,15 +56,28 @@ class BatchSourcesTest {
         assertThat(Reading.within(table, ZoneOffset.UTC, third).rows()).containsExactly("2024-03-03|3", "NULL|6");
     }
 
-    @Test
-    void aTypeTakenFromOneFileDoesNotRoundAnother(@TempDir Path prices) throws Exception {
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "1.255|11.25|decimal(5,3)|1.255",
+                "'007'|7|string|007",
+                "TIMESTAMP '2024-03-01 10:00'|DATE '2024-03-01'|timestamp|2024-03-01 10:00:00",
+                "0.5::DOUBLE|1|double|0.5"
+            })
+    void aTypeTakenFromOneFileDoesNotChangeTheValuesOfAnother(
+            String older, String last, String type, String value, @TempDir Path files) throws Exception {
+        Table before;
         try (Duck duck = new Duck()) {
-            duck.run("COPY (SELECT 1.255 AS price) TO '" + prices.resolve("a.parquet") + "'");
-            duck.run("COPY (SELECT 1.25 AS price) TO '" + prices.resolve("b.parquet") + "'");
+            duck.run("COPY (SELECT " + last + " AS V) TO '" + files.resolve("b.parquet") + "'");
+            before = Tables.inferred(files);
+            duck.run("COPY (SELECT " + older + " AS v) TO '" + files.resolve("a.parquet") + "'");
         }
-        Reading reading = Reading.of(Tables.inferred(prices));
-        assertThat(reading.rows()).containsExactly("1.25");
-        assertThat(reading.rejects()).singleElement().asString().contains("'1.255'", "decimal places");
+        assertThat(Reading.of(before).rejects()).singleElement().asString().contains("'" + value + "'");
+        Table after = Tables.inferred(files);
+        assertThat(after.columns()).map(column -> column.type().toString()).containsExactly(type);
+        assertThat(Reading.of(after).rows()).hasSize(2).startsWith(value);
     }
 
     @Test

@@ -1,0 +1,120 @@
+package dev.tessera.ingest.hive;
+
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.format.FieldMatcher;
+import dev.tessera.ingest.format.FieldPath;
+import dev.tessera.ingest.format.FileFormat;
+import dev.tessera.ingest.format.FileSlice;
+import dev.tessera.ingest.format.FormatReader;
+import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.json.JsonFormat;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * A format, with what only the metastore knows about its columns.
+ *
+ * @param types as {@link HiveTypes#leaves} gives them
+ * @param keys by folded name, the JSON key of each column or struct field that has another
+ * @param timeFormats the formats of timestamps that are tried before the usual ones
+ */
+record HiveColumns(
+        FileFormat stored, Map<List<String>, String> types, Map<String, String> keys, List<String> timeFormats)
+        implements FileFormat {
+
+    @Override
+    public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
+            throws IOException {
+        FieldMatcher matcher = FieldMatcher.ofSchema(projection);
+        List<SourceColumn> read = new ArrayList<>();
+        Map<Integer, HiveValues> converters = new HashMap<>();
+        Map<String, String> keyOfField = new HashMap<>();
+        for (SourceColumn column : projection.columns()) {
+            String type = types.getOrDefault(pathOf(column, matcher).folded(), "");
+            CharType charType = CharType.of(type);
+            boolean formatted = type.equals("timestamp")
+                    && column.type().temporal()
+                    && column.mapping().format() == null
+                    && !timeFormats.isEmpty();
+            if (charType != null || formatted) {
+                converters.put(
+                        read.size(),
+                        new HiveValues(column, charType, formatted ? timeFormats : List.of(), projection.zone()));
+            }
+            SourceColumn inFile = inFile(column, converters.containsKey(read.size()) ? DataType.STRING : column.type());
+            keyOfField.put(column.field(), inFile.field());
+            read.add(inFile);
+        }
+        // A key that is mapped to a column is not another's in a different letter case, even if the cube leaves it out.
+        Stream<SourceColumn> mapped = keys.keySet().stream()
+                .map(name -> new SourceColumn(name, DataType.STRING, new Table.Mapping(List.of(name), null, 1)));
+        List<SourceColumn> declared = Stream.concat(projection.declared().stream(), mapped)
+                .map(column -> inFile(column, column.type()))
+                .toList();
+        Projection inFile = new Projection(read, declared, projection.timeIndex(), projection.zone());
+        return new HiveRows(stored.open(slice, inFile, skippable), converters, keyOfField);
+    }
+
+    @Override
+    public long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
+        return stored.cuts(file, offsets, projection);
+    }
+
+    @Override
+    public List<SourceField> fields(FileSlice file) throws IOException {
+        Map<String, String> names = new HashMap<>();
+        keys.forEach((name, key) -> names.put(SourceColumn.fold(key), name));
+        return stored.fields(file).stream()
+                .map(field -> new SourceField(renamed(field.path(), names), field.type(), field.readable()))
+                .toList();
+    }
+
+    /** The table's columns, whether or not this file has them. In JSON a path may also lead on into any of them. */
+    @Override
+    public Optional<List<SourceField>> schema(FileSlice file, Projection projection) {
+        List<List<String>> paths = new ArrayList<>(types.keySet());
+        if (stored instanceof JsonFormat) {
+            keys.values().forEach(key -> paths.add(List.of(SourceColumn.fold(key))));
+            List<FieldPath> own = paths.stream().map(FieldPath::of).toList();
+            FieldMatcher matcher = FieldMatcher.ofSchema(projection);
+            projection.columns().stream()
+                    .map(column -> pathOf(column, matcher))
+                    .filter(wanted -> own.stream().anyMatch(wanted::startsWith))
+                    .forEach(wanted -> paths.add(wanted.steps()));
+        }
+        return Optional.of(paths.stream().distinct().map(SourceField::untyped).toList());
+    }
+
+    private SourceColumn inFile(SourceColumn column, DataType type) {
+        Table.Mapping given = column.mapping();
+        FieldPath path = FieldPath.of(given.path());
+        List<String> inFile =
+                path.folded().stream().anyMatch(keys::containsKey) ? renamed(path.parts(), keys) : given.path();
+        return new SourceColumn(
+                column.name(),
+                type,
+                new Table.Mapping(inFile, given.format(), given.position(), given.nulls(), given.rounds()));
+    }
+
+    /** What the column's path means: {@code a.b} for {@code $.a.b}. */
+    private static FieldPath pathOf(SourceColumn column, FieldMatcher matcher) {
+        List<FieldPath> readings = matcher.paths(column);
+        return readings.get(readings.size() - 1);
+    }
+
+    private static List<String> renamed(List<String> path, Map<String, String> names) {
+        return path.stream()
+                .map(name -> names.getOrDefault(SourceColumn.fold(name), name))
+                .toList();
+    }
+}
