@@ -57,8 +57,7 @@ final class Publisher {
             Segment segment =
                     segmentOf(List.of(appends ? portion.shadowingThrough(run.began()) : portion), built.parts());
             Reconciliation reconciliation = Reconciliation.of(cube, segment, run.segments());
-            if (order.force()
-                    || !reconciliation.fallsShort(cube.model().lifecycle().minRatio())) {
+            if (order.force() || !reconciliation.fallsShort(minRatio(cube, portion.period()))) {
                 added.add(segment);
                 passed.add(reconciliation);
                 incarnations.putAll(built.incarnations());
@@ -167,6 +166,19 @@ final class Publisher {
         if (!empty.isEmpty() && empty.size() <= MAX_EMPTY_PERIODS) {
             run.catalog().commit(Commit.replace(cube.id(), List.of(), List.of(segmentOf(empty, List.of()))));
         }
+    }
+
+    /**
+     * A day with 23 of its hourly partitions has 96% of its rows, and would hide the stream's last hour. So while a streamed
+     * period's last partition is missing, its build must have all the stream's rows.
+     */
+    private double minRatio(CubeState cube, TimeRange period) {
+        double ratio = cube.model().lifecycle().minRatio();
+        boolean lastPartitionMissing = cube.model().fact().stream() != null
+                && SourceListing.partitioned(cube.model())
+                && source.ownFiles(new TimeRange(period.to() - 1, period.to())).isEmpty()
+                && cube.timeline().visible(period).stream().allMatch(slice -> slice.origin() == Origin.STREAM);
+        return ratio > 0 && lastPartitionMissing ? Math.max(ratio, 1) : ratio;
     }
 
     private BuildReport report(boolean passed, long version, Reconciliation reconciliation) {

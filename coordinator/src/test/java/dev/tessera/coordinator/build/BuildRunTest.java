@@ -153,6 +153,19 @@ class BuildRunTest {
     }
 
     @Test
+    void aDayWithoutItsLastHourDoesNotHideTheStreamsEvents() {
+        String hourly = "batch: {files: t, format: csv, partition: {column: dt, format: yyyyMMddHH}}";
+        try (BuildFixture cube = new BuildFixture(folder, hourly + STREAM, "")) {
+            cube.stream(1, 100);
+            cube.write("dt=2024030122/0.csv", rows(1, 96));
+            assertThatThrownBy(() -> cube.build(1, 2)).hasMessageContaining("96 rows in place of 100");
+            cube.write("dt=2024030123/0.csv", rows(1, 3));
+            cube.build(1, 2);
+            assertThat(cube.counts()).isEqualTo(Map.of(1, 99L));
+        }
+    }
+
+    @Test
     void withoutPartitionsARangePastAllRowsHasNotLanded() {
         try (BuildFixture cube = new BuildFixture(folder, UNPARTITIONED, "")) {
             cube.write("a.csv", rows(1, 5) + rows(3, 5));
