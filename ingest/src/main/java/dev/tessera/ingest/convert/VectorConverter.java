@@ -93,9 +93,12 @@ public final class VectorConverter {
         return !column.mapping().rounds() && column.mapping().format() == null;
     }
 
-    /** Whether text such as 007 would lose its zeros in the column. */
+    /** Whether text such as 007 would lose its zeros. A decimal may be padded, since users choose its rounding too. */
     private boolean isCode(byte[] text, int from, int to) {
-        return column.type().numeric() && to - from > 1 && text[from] == '0' && Character.isDigit(text[from + 1]);
+        return (column.type().integral() || column.type().equals(DataType.DOUBLE))
+                && to - from > 1
+                && text[from] == '0'
+                && Character.isDigit(text[from + 1]);
     }
 
     private static BadValue altered(DataType source) {

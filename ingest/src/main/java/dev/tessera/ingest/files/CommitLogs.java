@@ -68,16 +68,17 @@ public final class CommitLogs {
             }
         }
         return children.stream()
-                .filter(child -> child.folder() || committed.contains(child.name()))
+                .filter(child -> child.folder() ? isPartition(child.path()) : committed.contains(child.name()))
                 .toList();
     }
 
-    /** Whether a file that was named, and not found by listing, counts. */
-    boolean isCommitted(Entry file) throws IOException {
+    /** Checks a file that was named, and not found by listing. */
+    void requireCommitted(Entry file) throws IOException {
         String folder = real(parent(file.path()));
-        return logOf(folder, null)
-                .map(log -> log.filesIn(folder).contains(file.name()))
-                .orElse(true);
+        SparkLog log = logOf(folder, null).orElse(null);
+        if (log != null && !log.filesIn(folder).contains(file.name())) {
+            throw log.unusable("does not list " + file.path());
+        }
     }
 
     /** The Spark log that governs a folder. Takes the names in the folder, if it has been listed. */
@@ -86,7 +87,8 @@ public final class CommitLogs {
         if (log != null) {
             return log;
         }
-        log = above(folder);
+        // Spark writes only to partition folders. Any other, such as its checkpoint, is not part of its output.
+        log = above(folder).filter(inherited -> isPartition(folder));
         if (isAcid(folder.substring(folder.lastIndexOf('/') + 1))) {
             throw refusal(parent(folder), "a Hive ACID");
         } else if (listed != null && listed.stream().anyMatch(CommitLogs::isAcid)) {
@@ -128,6 +130,10 @@ public final class CommitLogs {
 
     private static boolean isDenial(Throwable cause) {
         return cause instanceof AccessDeniedException || cause instanceof AccessControlException;
+    }
+
+    private static boolean isPartition(String folder) {
+        return folder.lastIndexOf('=') > folder.lastIndexOf('/');
     }
 
     private static boolean isAcid(String name) {

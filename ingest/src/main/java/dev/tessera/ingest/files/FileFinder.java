@@ -35,7 +35,10 @@ public final class FileFinder {
     /** Adds a file, or all that a folder holds; false if there is no such thing. */
     public boolean addPath(String path) throws IOException {
         Optional<Entry> entry = store.find(path);
-        if (entry.isPresent() && (entry.get().folder() || logs.isCommitted(entry.get()))) {
+        if (entry.isPresent()) {
+            if (!entry.get().folder()) {
+                logs.requireCommitted(entry.get());
+            }
             add(entry.get());
         }
         return entry.isPresent();

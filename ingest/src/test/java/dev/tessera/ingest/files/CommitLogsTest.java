@@ -31,7 +31,7 @@ class CommitLogsTest {
                 "sink/k=a b|1 2",
                 "sink/*/*.csv|1 2 4",
                 "sink/k=c/4.csv|4",
-                "sink/k=c/5.csv|''"
+                "sink/other|6"
             })
     void onlyWhatSparkCommittedCounts(String location, String expected) throws IOException {
         writeSink();
@@ -50,6 +50,7 @@ class CommitLogsTest {
     @Test
     void aLogThatDoesNotFitItsFolderIsNamed() throws IOException {
         writeSink();
+        assertThatThrownBy(() -> read("sink/k=c/5.csv")).hasMessageContainingAll("does not list", "5.csv");
         Files.delete(folder.resolve("sink/k=c/4.csv"));
         assertThatThrownBy(() -> read("sink")).hasMessageContainingAll("_spark_metadata", "k=c/4.csv", "gone");
         write("sink/_spark_metadata/12", "v1");
@@ -104,6 +105,7 @@ class CommitLogsTest {
         for (int n = 1; n <= 5; n++) {
             write("sink/k=" + (n <= 3 ? "a b" : "c") + "/" + n + ".csv", "n\n" + n);
         }
+        write("sink/other/6.csv", "n\n6");
         write("sink/_spark_metadata/8", batch("k=a%20b/3.csv"));
         write("sink/_spark_metadata/9.compact", batch("k=a%20b/1.csv", "k=a%20b/2.csv"));
         write("sink/_spark_metadata/10", batch("k=c/4.csv"));
