@@ -7,6 +7,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
@@ -44,7 +45,23 @@ public final class Expiry {
 
     /** Plans again if the cube changes meanwhile. Returns the number of portions dropped. */
     public int run(String cubeId) {
-        return Conflicts.retry(() -> catalog.findById(cubeId).map(this::expire).orElse(0));
+        return Conflicts.retry(() -> {
+            catalog.findById(cubeId).ifPresent(this::redateLookups);
+            return catalog.findById(cubeId).map(this::expire).orElse(0);
+        });
+    }
+
+    /** Queries read a project's newest snapshot of a table, which one dated next year would stay until then. */
+    private void redateLookups(CubeState cube) {
+        long now = latest.millis();
+        Map<String, PartRef> ahead =
+                Maps.filterValues(cube.lookups(), snapshot -> snapshot.takenMillis() > now + JITTER.toMillis());
+        if (!ahead.isEmpty()) {
+            catalog.commitIf(
+                    Commit.ofLookups(
+                            cube.id(), Map.copyOf(Maps.transformValues(ahead, snapshot -> snapshot.takenAt(now)))),
+                    current -> current.lookups().equals(cube.lookups()));
+        }
     }
 
     private int expire(CubeState cube) {

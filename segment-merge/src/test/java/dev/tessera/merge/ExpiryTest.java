@@ -2,12 +2,15 @@ package dev.tessera.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.Origin;
+import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.merge.Installation.Event;
+import dev.tessera.store.catalog.Commit;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -150,6 +153,15 @@ class ExpiryTest {
         assertThat(server.merger.sealDue(server.cubeId)).isOne();
         pass(GRACE);
         assertThat(stored()).isEqualTo(5);
+    }
+
+    @Test
+    void aLookupSnapshotTakenDuringALeapDoesNotStayTheNewest() {
+        PartRef snapshot = new PartRef(
+                "shops", Layout.Role.LOOKUP, false, 1, 1, server.now.plus(YEAR).toEpochMilli());
+        server.catalog.commit(Commit.ofLookups(server.cubeId, Map.of("shops", snapshot)));
+        server.expire();
+        assertThat(server.cube().lookups()).isEqualTo(Map.of("shops", snapshot.takenAt(server.now.toEpochMilli())));
     }
 
     private static Lifecycle retaining(int days) {

@@ -122,8 +122,9 @@ public final class Quotas {
         long stored = limit == null ? 0 : storedBytes(project);
         return limit == null || stored < limit
                 ? Optional.empty()
-                : Optional.of("Project " + project + " stores " + stored + " bytes, and its limit is " + limit
-                        + ". Drop a cube, shorten a `retention`, or have the limit raised.");
+                : Optional.of(
+                        "Project " + project + " stores " + stored + " bytes, and its limit is " + limit
+                                + ". Drop a cube, shorten a `retention` (whose room is free after `grace`), or have the limit raised.");
     }
 
     public void requireRoom(String project) {

@@ -54,7 +54,7 @@ public final class StoreMarks {
     public synchronized void update() {
         long count = catalog.publishedCount();
         if (count != markedAtCount && inUse()) {
-            List<String> earlier = marks().stream().filter(own()).toList();
+
             long next = ++number;
             String databaseId = database.id();
             database.write(handle -> handle.execute(
@@ -64,7 +64,7 @@ public final class StoreMarks {
                     databaseId,
                     next));
             blobs.put(key(term + "." + next), (databaseId + "\n").getBytes(UTF_8));
-            earlier.forEach(blobs::delete);
+            blobs.delete(key(term + "." + (next - 1)));
         }
         markedAtCount = count;
     }
@@ -73,11 +73,12 @@ public final class StoreMarks {
     public synchronized void requireUnshared() {
         List<String> marks = marks();
         List<String> own = marks.stream().filter(own()).toList();
+        String current = key(term + "." + number);
         boolean inUse = inUse();
-        if (!inUse) {
-            own.forEach(blobs::delete);
+        if (!inUse || own.contains(current)) {
+            own.stream().filter(mark -> !inUse || !mark.equals(current)).forEach(blobs::delete);
         }
-        if (!inUse || !own.contains(key(term + "." + number))) {
+        if (!inUse || !own.contains(current)) {
             // A copy that passes for this catalog removes its mark, and must see the next one.
             markedAtCount = NEVER;
         }

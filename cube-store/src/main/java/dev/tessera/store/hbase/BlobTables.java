@@ -71,9 +71,11 @@ final class BlobTables {
                 NAMESPACE + "_" + names.get(1).replace("_", "__").replace("-", "_d"), qualifier);
     }
 
-    List<TableName> all() throws IOException {
+    /** Those that exist and may have keys below a folder. Only parts are in the projects' own. */
+    List<TableName> holding(String folder) throws IOException {
+        String projects = folder.isEmpty() || folder.startsWith(PartUploader.FOLDER) ? "(_\\w+)?:" : ":";
         try (Admin admin = connection.getAdmin()) {
-            return List.of(admin.listTableNames(Pattern.compile(NAMESPACE + "(_\\w+)?:" + Pattern.quote(qualifier))));
+            return List.of(admin.listTableNames(Pattern.compile(NAMESPACE + projects + Pattern.quote(qualifier))));
         }
     }
 

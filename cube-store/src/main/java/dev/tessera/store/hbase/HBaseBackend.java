@@ -137,7 +137,7 @@ public final class HBaseBackend implements Backend {
     @Override
     public List<BlobStore.Entry> list(String folder) throws IOException {
         List<BlobStore.Entry> entries = new ArrayList<>();
-        for (TableName name : hadoop.call(tables::all)) {
+        for (TableName name : hadoop.call(() -> tables.holding(folder))) {
             inTable(name, table -> {
                 try (ResultScanner scanner = table.getScanner(new Scan().addFamily(Rows.Family.META.bytes()))) {
                     for (Result row = scanner.next(); row != null; row = scanner.next()) {

@@ -62,6 +62,7 @@ class StoreMarksTest {
         runOnce("home", "shared");
         runOnce("home", "shared");
         try (Server server = new Server("home", "shared")) {
+            server.marks.requireUnshared();
             assertThat(server.blobs.list("")).hasSize(1);
             server.catalog.drop(server.catalog.named("c").id());
             server.marks.requireUnshared();
