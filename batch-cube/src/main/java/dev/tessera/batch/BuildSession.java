@@ -113,6 +113,7 @@ public final class BuildSession {
 
     private void read(SessionClient.Read read) {
         tally.add(read.found());
+        tally.addFieldsSeen(read.fieldsSeen());
         tally.reject(read.rejects());
         listener.read(read.bytes(), read.rows());
     }

@@ -20,7 +20,8 @@ final class SessionClient {
     private final String path;
 
     /** Reading since the last report. */
-    record Read(long bytes, long rows, List<Reject> rejects, SourceTally.Found found) {}
+    record Read(
+            long bytes, long rows, List<Reject> rejects, SourceTally.Found found, Map<String, Boolean> fieldsSeen) {}
 
     /** Runs that a reader is about to send, and the dictionary incarnations that their ids come from. */
     record Runs(List<Run> runs, Map<String, Long> incarnations) {}

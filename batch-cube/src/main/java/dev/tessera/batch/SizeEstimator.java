@@ -19,6 +19,7 @@ import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.lookup.Lookups;
+import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
@@ -50,6 +51,11 @@ public final class SizeEstimator {
      */
     public Optional<CuboidPlanner.Estimate> estimate(CubeModel model, Map<String, Part> snapshots) {
         List<Split> splits = sources.of(model.project()).plan(model.fact(), TimeRange.ALL, SPLIT_BYTES);
+        ColumnCheck.require(
+                sources.of(model.project()),
+                model.fact(),
+                Projection.ofBatch(model),
+                splits.stream().map(Split::file).toList());
         List<PeriodRun> runs;
         long sampledBytes = 0;
         try (Lookups lookups = Lookups.open(model, snapshots, scratch)) {

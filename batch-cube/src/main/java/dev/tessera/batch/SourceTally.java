@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public final class SourceTally {
     private final List<Stray> strays = new ArrayList<>();
     private final List<Reject> rejects = new ArrayList<>();
     private final List<TimeRange> rejectedTimes = new ArrayList<>();
+    private final Map<String, Boolean> fieldsSeen = new TreeMap<>();
     private long rejectCount;
 
     /**
@@ -58,6 +60,15 @@ public final class SourceTally {
         if (found.rejectedTimes() != null) {
             rejectedTimes.add(found.rejectedTimes());
         }
+    }
+
+    public synchronized void addFieldsSeen(Map<String, Boolean> fields) {
+        fields.forEach((field, seen) -> fieldsSeen.merge(field, seen, Boolean::logicalOr));
+    }
+
+    /** For each field that was looked for in records without a schema, whether any had it. */
+    public synchronized Map<String, Boolean> fieldsSeen() {
+        return new TreeMap<>(fieldsSeen);
     }
 
     /** A build with too many rejects reads on until their list is full, so that all can be mended at once. */

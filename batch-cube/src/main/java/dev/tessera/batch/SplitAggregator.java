@@ -31,6 +31,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 
 /** Feeds splits to the ingest pipeline, and sends on what it has aggregated whenever that fills its share of the heap. */
 final class SplitAggregator implements AutoCloseable {
@@ -100,7 +101,8 @@ final class SplitAggregator implements AutoCloseable {
             report(
                     split.bytes(),
                     counts.accepted(),
-                    SourceTally.Found.in(split.file(), counts.byPeriod(), reader.rejectedTimes()));
+                    SourceTally.Found.in(split.file(), counts.byPeriod(), reader.rejectedTimes()),
+                    reader.fieldsSeen());
         }
     }
 
@@ -160,12 +162,12 @@ final class SplitAggregator implements AutoCloseable {
     private void reject(Reject reject) {
         rejects.add(reject);
         if (rejects.size() == REJECTS_PER_REPORT) {
-            report(0, 0, new SourceTally.Found(List.of(), List.of(), null));
+            report(0, 0, new SourceTally.Found(List.of(), List.of(), null), Map.of());
         }
     }
 
-    private void report(long bytes, long rows, SourceTally.Found found) {
-        session.report(new SessionClient.Read(bytes, rows, rejects, found));
+    private void report(long bytes, long rows, SourceTally.Found found, Map<String, Boolean> fieldsSeen) {
+        session.report(new SessionClient.Read(bytes, rows, rejects, found, fieldsSeen));
         rejects.clear();
     }
 }

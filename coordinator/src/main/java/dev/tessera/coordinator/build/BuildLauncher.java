@@ -18,7 +18,9 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.ingest.source.SourceFile;
 import dev.tessera.ingest.source.Split;
@@ -94,6 +96,7 @@ public final class BuildLauncher {
             JobProgress progress)
             throws InterruptedException {
         CubeModel model = cube.model();
+        ColumnCheck.require(sources(model), model.fact(), Projection.ofBatch(model), files);
         Optional<BuildByHand> hand = takeByHand(progress.jobId());
         int parallelism = hand.map(BuildByHand::parallelism).orElseGet(() -> flink.parallelism(model));
         long bytes = files.stream().mapToLong(SourceFile::length).sum();

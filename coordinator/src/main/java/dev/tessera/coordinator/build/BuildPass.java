@@ -2,8 +2,10 @@ package dev.tessera.coordinator.build;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.tessera.batch.BuildSession;
 import dev.tessera.batch.SourceTally;
+import dev.tessera.coordinator.cube.UnseenFields;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -161,6 +163,15 @@ final class BuildPass {
         tables.incomplete().setUnfinished(run.cubeId(), progress.jobId(), order.ranges(), TimeRange.coalesce(all));
     }
 
+    private void noteUnseenFields() {
+        tables.unseenFields().note(run.cubeId(), model.fact(), tally.fieldsSeen());
+        List<String> unseen =
+                List.copyOf(Maps.filterValues(tally.fieldsSeen(), seen -> !seen).keySet());
+        if (!unseen.isEmpty()) {
+            progress.warn(UnseenFields.sentence("of this build", unseen) + " " + UnseenFields.CURE);
+        }
+    }
+
     private void saveRejects() {
         if (rejectedRows()) {
             tables.saveRejects(run.cubeId(), tally.rejects());
@@ -199,6 +210,7 @@ final class BuildPass {
 
         @Override
         public void readingEnded(int periods) {
+            noteUnseenFields();
             tables.strays()
                     .record(
                             run.cubeId(),

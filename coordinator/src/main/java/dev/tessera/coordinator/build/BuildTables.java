@@ -1,6 +1,7 @@
 package dev.tessera.coordinator.build;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tessera.coordinator.cube.UnseenFields;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Reject;
 import dev.tessera.store.Json;
@@ -29,6 +30,10 @@ public final class BuildTables {
 
     public IncompleteBuilds incomplete() {
         return new IncompleteBuilds(database);
+    }
+
+    public UnseenFields unseenFields() {
+        return new UnseenFields(database);
     }
 
     /** In time order. */

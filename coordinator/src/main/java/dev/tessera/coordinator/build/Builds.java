@@ -3,6 +3,7 @@ package dev.tessera.coordinator.build;
 import com.google.common.util.concurrent.Striped;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.cube.LookupRefresher;
+import dev.tessera.coordinator.cube.UnseenFields;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.StoreChoice;
@@ -102,6 +103,9 @@ public final class Builds {
         try (Cuts.Cut cut = storage.cuts().open(cube.id())) {
             progress.step("Listing the source", 0);
             CubeDefinition definition = stores.definition(cube, lookups.snapshots(model, cube.lookups()));
+            tables.unseenFields()
+                    .describeLookups(cube.id(), model)
+                    .forEach(sentence -> progress.warn(sentence + " " + UnseenFields.CURE));
             BuildRun run = new BuildRun(
                     storage.catalog(),
                     storage.parts(),

@@ -17,6 +17,7 @@ public record Finding(Kind kind, Severity severity, String message, String actio
         UNUSED,
         LATE_EVENTS,
         LOOKUP_MISSES,
+        UNSEEN_FIELDS,
         DRIFT,
         HELD_BACK,
         BUILD_FAILED,

@@ -115,6 +115,7 @@ public final class Health implements AutoCloseable {
         timeline.addTo(checkup);
         coverage.addTo(checkup, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
         built.addTo(checkup);
+        FieldChecks.addTo(checkup, cube, builds.unseenFields());
         Double expansion = files.addTo(checkup, cube);
         sharedStores
                 .get()

@@ -31,11 +31,13 @@ class InitIT {
         hive.addTable("post.parcels", folder.resolve("parcels"));
 
         String draft = server.run("init", "post.parcels", "--metastore", hive.address());
-        assertThat(draft).contains("partition: {column: dt, format: yyyy-MM-dd}");
+        assertThat(draft).contains("partition: {column: dt, format: yyyy-MM-dd}", "dt: string");
         server.apply(draft);
         server.run("build", "parcels_cube");
         server.assertAgrees(
                 oracle, List.of("SELECT depot, SUM(kilos), COUNT(DISTINCT buyer), MAX(ts) FROM parcels GROUP BY 1"));
+        server.apply(draft.replace("depot: string", "depot: {type: string, path: depott}"));
+        assertThat(server.fails("build", "parcels_cube")).contains("post.parcels has no column depott", "mean depot?");
         assertThat(server.fails("init", hive.address() + "/post.parcel")).contains("has no table post.parcel");
     }
 

@@ -70,6 +70,7 @@ public final class StreamProtocol {
      * All that came of some records.
      *
      * @param rejects the latest of those that {@code rejected} counts
+     * @param fieldsSeen whether any record that the writer has read had each field; empty if that has not changed
      */
     public record Batch(
             Writer writer,
@@ -80,7 +81,8 @@ public final class StreamProtocol {
             Map<String, byte[]> inlineParts,
             long filtered,
             long rejected,
-            List<Reject> rejects) {}
+            List<Reject> rejects,
+            Map<String, Boolean> fieldsSeen) {}
 
     /** Says that a writer is alive, and what it is waiting for, if anything. */
     public record Report(Writer writer, @Nullable String problem) {}

@@ -59,6 +59,7 @@ final class DeltaBuffer implements AutoCloseable {
     private final Queue<Reject> rejects = EvictingQueue.create(StreamTables.KEPT_REJECTS);
     private Map<String, PartRef> snapshots;
     private Lookups lookups;
+    private Map<String, Boolean> fieldsTold = Map.of();
     private long decodedBytes;
     private long pipelineBytes;
     private long records;
@@ -135,6 +136,7 @@ final class DeltaBuffer implements AutoCloseable {
             Portion portion = Portion.unpublished(run.period(), Origin.STREAM, run.rows(), run.misses());
             deltas.add(Segment.create(true, List.of(portion), parts, joined));
         }
+        Map<String, Boolean> fieldsSeen = decoder.fieldsSeen();
         StreamProtocol.Batch batch = new StreamProtocol.Batch(
                 writer,
                 definition,
@@ -144,7 +146,9 @@ final class DeltaBuffer implements AutoCloseable {
                 inline,
                 pipeline.takeCounts().filtered(),
                 rejected,
-                List.copyOf(rejects));
+                List.copyOf(rejects),
+                fieldsSeen.equals(fieldsTold) ? Map.of() : fieldsSeen);
+        fieldsTold = fieldsSeen;
         rejects.clear();
         rejected = 0;
         return batch;
