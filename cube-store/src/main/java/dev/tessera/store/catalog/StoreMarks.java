@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out whether another catalog names files in this one's folder of a store. A copy of a catalog, or an older state of it,
  * has the same folder, and would take the other's files for garbage.
  *
- * <p>Each coordinator leaves a <i>mark</i> in the store, {@code catalogs/<term>.<number>}, and replaces it with the next
+ * <p>Each coordinator leaves a <i>mark</i> in the store, {@code catalogs/<term>.<number>}, and the next
  * whenever it has committed files. The catalog records a mark before it is written. So a mark that the catalog does not know
  * is from a copy or from a later state, and one that it recorded in another database is from the catalog that it is a copy of.
  * Nothing may be deleted from a store with such a <i>foreign</i> mark. Safe for many threads.
@@ -64,25 +64,29 @@ public final class StoreMarks {
                     databaseId,
                     next));
             blobs.put(key(term + "." + next), (databaseId + "\n").getBytes(UTF_8));
-            blobs.delete(key(term + "." + (next - 1)));
         }
         markedAtCount = count;
     }
 
-    /** Fails if the store has a foreign mark. Call it after listing what might be deleted. Needs no room in the store. */
+    /** Removes outdated marks, and fails if there is a foreign one. Call it after listing what might be deleted. Needs no room in the store. */
     public synchronized void requireUnshared() {
         List<String> marks = marks();
         List<String> own = marks.stream().filter(own()).toList();
         String current = key(term + "." + number);
         boolean inUse = inUse();
+        shared = own.size() < marks.size();
         if (!inUse || own.contains(current)) {
-            own.stream().filter(mark -> !inUse || !mark.equals(current)).forEach(blobs::delete);
+            // In a shared store, the marks of earlier terms may be the other catalog's too.
+            own.stream()
+                    .filter(mark -> !inUse || !mark.equals(current))
+                    .filter(mark -> !shared || mark.startsWith(key(term)))
+                    .forEach(blobs::delete);
         }
         if (!inUse || !own.contains(current)) {
             // A copy that passes for this catalog removes its mark, and must see the next one.
             markedAtCount = NEVER;
         }
-        shared = own.size() < marks.size();
+
         Optional<String> problem = problem();
         if (problem.isPresent()) {
             throw new TesseraException(ErrorCode.CONFLICT, problem.get() + " " + remedy());

@@ -178,7 +178,9 @@ class HealthIT {
             build(first, "lost", 5, 6);
             List<Path> files;
             try (Stream<Path> all = Files.walk(folder.resolve("home/store"))) {
-                files = all.filter(Files::isRegularFile).toList();
+                files = all.filter(file ->
+                                Files.isRegularFile(file) && file.toString().contains("/segments/"))
+                        .toList();
             }
             build(first, "lost", 6, 7);
             for (Path file : files) {
