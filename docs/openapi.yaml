@@ -1015,7 +1015,8 @@ components:
         rows: {type: integer, format: int64}
         bytes: {type: integer, format: int64}
         segments: {type: integer, format: int64}
-        streaming: {type: boolean}
+        streaming: {type: boolean, description: Whether its stream is running.}
+        stream: {type: [string, 'null'], enum: [running, stalled, stopped, failed, null]}
     Segment:
       type: object
       required: [from, to, origin, rows, bytes, cuboids, sealed]
@@ -1122,7 +1123,7 @@ components:
       type: object
       required: [state, error, accepted, filtered, rejected, late, lag]
       properties:
-        state: {type: string, enum: [running, stopped, failed]}
+        state: {type: string, enum: [running, stalled, stopped, failed]}
         error: {type: [string, 'null']}
         accepted: {type: integer, format: int64}
         filtered: {type: integer, format: int64}

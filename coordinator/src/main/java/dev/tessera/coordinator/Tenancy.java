@@ -1,5 +1,6 @@
 package dev.tessera.coordinator;
 
+import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.CubeSwitches;
 import dev.tessera.coordinator.project.ProjectTable;
@@ -9,9 +10,10 @@ import dev.tessera.coordinator.project.UsageLog;
 import java.time.Clock;
 import java.time.Duration;
 
-/** The projects, their limits and usage, and the cubes' switches: what queries heed whether or not a coordinator is active. */
+/** The projects, their limits and usage, the cubes' switches and the streams' conditions: what queries heed whether or not a coordinator is active. */
 public final class Tenancy implements AutoCloseable {
     private final CubeSwitches switches;
+    private final StreamConditions streams;
     private final ProjectTable projects;
     private final SourcePermissions permissions;
     private final UsageLog usage;
@@ -20,6 +22,7 @@ public final class Tenancy implements AutoCloseable {
 
     public Tenancy(Storage storage, Clock clock) {
         this.switches = new CubeSwitches(storage.catalog(), storage.database());
+        this.streams = new StreamConditions(storage.database());
         this.projects = new ProjectTable(storage.database(), storage.json());
         this.permissions = new SourcePermissions(projects, new CubeFiles(storage.database(), storage.json()));
         this.usage = new UsageLog(storage.database().unfenced(), clock);
@@ -29,6 +32,10 @@ public final class Tenancy implements AutoCloseable {
 
     public CubeSwitches switches() {
         return switches;
+    }
+
+    public StreamConditions streams() {
+        return streams;
     }
 
     public ProjectTable projects() {

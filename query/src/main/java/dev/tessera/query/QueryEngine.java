@@ -1,5 +1,7 @@
 package dev.tessera.query;
 
+import java.util.function.Function;
+import dev.tessera.core.timeline.StreamCondition;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -48,6 +50,7 @@ public final class QueryEngine implements AutoCloseable {
     private static final Duration TURN = Duration.ofMillis(100);
 
     private final Projects projects;
+    private final Function<String, StreamCondition> streams;
     private final StatementCompiler compiler;
     private final QuerySettings settings;
     private final Clock clock;
@@ -64,9 +67,10 @@ public final class QueryEngine implements AutoCloseable {
 
     private record Key(Namespace namespace, String text, List<DataType> parameters) {}
 
-    /** The supplier must be cheap, and return the same list until something is committed. */
-    public QueryEngine(Supplier<List<CubeState>> cubes, SegmentSource segments, QuerySettings settings, Clock clock) {
+    /** The supplier must be cheap, and return the same list until something is committed. Streams are by cube id. */
+    public QueryEngine(Supplier<List<CubeState>> cubes, Function<String, StreamCondition> streams, SegmentSource segments, QuerySettings settings, Clock clock) {
         this.projects = new Projects(cubes);
+        this.streams = streams;
         this.compiler = new StatementCompiler(new Planner(new Scanner(segments)));
         this.settings = settings;
         this.clock = clock;
@@ -111,6 +115,7 @@ public final class QueryEngine implements AutoCloseable {
         Execution execution = new Execution(
                 expression -> compiled.bind(expression, values, now),
                 view.cubes(),
+                streams,
                 new Budget(settings.returningAtMost(restrictions.maxRows()), clock, memory, turns),
                 helpers);
         try {

@@ -1,5 +1,6 @@
 package dev.tessera.query;
 
+import dev.tessera.core.timeline.StreamCondition;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tessera.core.column.BytesVector;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Whole results of recent statements. One is served only while every cube that its execution looked at is the very state
- * that it saw, so nothing has to be invalidated, and no commit can slip between a check and an answer. Safe for many threads.
+ * that it saw, and its stream in the same condition, so nothing has to be invalidated, and no commit can slip between a check and an answer. Safe for many threads.
  */
 final class ResultCache {
     private static final int MAX_RESULT_BYTES = 1 << 20;
@@ -44,16 +45,17 @@ final class ResultCache {
 
     private record Entry(
             Map<String, WeakReference<CubeState>> cubes,
+            Map<String, StreamCondition> streams,
             List<ColumnBatch> batches,
             List<String> warnings,
             List<String> cuboids,
             List<ScanReport> scans,
             int bytes) {
-        boolean holdsFor(Map<String, CubeState> current) {
+        boolean holdsFor(Map<String, CubeState> current, Execution execution) {
             return cubes.entrySet().stream().allMatch(seen -> {
                 CubeState cube = current.get(seen.getKey());
                 return cube != null && seen.getValue().refersTo(cube);
-            });
+            }) && streams.entrySet().stream().allMatch(seen -> seen.getValue().equals(execution.stream(seen.getKey())));
         }
     }
 
@@ -69,7 +71,7 @@ final class ResultCache {
     @Nullable
     Source replay(Key key, Map<String, CubeState> cubes, Execution execution) {
         Entry entry = entries.getIfPresent(key);
-        if (entry == null || !entry.holdsFor(cubes)) {
+        if (entry == null || !entry.holdsFor(cubes, execution)) {
             misses.increment();
             return null;
         }
@@ -117,6 +119,7 @@ final class ResultCache {
         execution.consulted().forEach(cube -> cubes.put(cube.id(), new WeakReference<>(cube)));
         return new Entry(
                 cubes,
+                execution.consultedStreams(),
                 List.copyOf(batches),
                 execution.warnings(),
                 execution.cuboids(),

@@ -2,6 +2,8 @@ package dev.tessera.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tessera.core.timeline.StreamState;
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.Origin;
 import java.util.List;
@@ -29,6 +31,39 @@ class ResultCacheTest extends EngineFixture {
 
         warehouse.build(cube, Origin.STREAM, 1, "ts::DATE NOT IN ('2024-03-01', '2024-03-03')");
         assertThat(cached(sql).rows()).isEqualTo(agrees(sql).rows()).isNotEqualTo(first.rows());
+    }
+
+    @Test
+    void aWarningOfOldDataComesAndGoesWithTheStreamsCondition() {
+        warehouse.run("CREATE VIEW halted AS FROM sales");
+        String cube = warehouse.define("name: halted_cube\n"
+                + TABLES.replace("  sales:", "  halted:")
+                        .replace("batch: {files: sales.csv}", "stream: {kafka: '127.0.0.1:9092', topic: sales}")
+                + PLAIN);
+        warehouse.build(cube, Origin.BATCH, 1, "ts < '2024-03-03'");
+        warehouse.build(cube, Origin.STREAM, 1, "ts >= '2024-03-03'");
+        String sql = "SELECT COUNT(*) FROM halted";
+        assertThat(cached(sql).warnings()).isEmpty();
+
+        for (StreamState state : List.of(StreamState.STALLED, StreamState.STOPPED, StreamState.FAILED)) {
+            warehouse.stream = new StreamCondition(state, "The reason");
+            Answer first = cached(sql);
+            assertThat(first.warnings())
+                    .singleElement()
+                    .asString()
+                    .contains("halted_cube may be old", state.toString(), "The reason");
+            Answer again = cached(sql);
+            assertThat(again.stats().cached()).isTrue();
+            assertThat(again.warnings()).isEqualTo(first.warnings());
+        }
+        assertThat(cached(sql + " WHERE ts < '2024-03-03'").warnings()).isEmpty();
+        assertThat(cached(sql + " WHERE ts >= '2030-01-01'").warnings()).hasSize(1);
+        assertThat(cached(sql + " WHERE EXTRACT(DOW FROM ts) = 1").warnings()).hasSize(1);
+        assertThat(cached(sql, new Restrictions(Map.of("halted_cube", "item = 'tea'"), 9)).warnings())
+                .containsExactly("The data of cube halted_cube may be old: its stream has failed.");
+
+        warehouse.stream = StreamCondition.RUNNING;
+        assertThat(cached(sql).warnings()).isEmpty();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.tessera.query;
 
+import dev.tessera.core.timeline.StreamCondition;
 import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -58,6 +59,9 @@ import java.util.stream.IntStream;
 
 /** Raw tables in DuckDB, and cubes built from them in memory. */
 final class Warehouse implements SegmentSource, AutoCloseable {
+    /** Of every cube that has one. */
+    volatile StreamCondition stream = StreamCondition.RUNNING;
+
     private final Connection duck;
     private final Path scratch;
     private final Map<String, Part> parts = new ConcurrentHashMap<>();
@@ -73,7 +77,7 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     }
 
     QueryEngine engine(QuerySettings settings, Clock clock) {
-        return new QueryEngine(() -> published, this, settings, clock);
+        return new QueryEngine(() -> published, cubeId -> stream, this, settings, clock);
     }
 
     void run(String sql) {

@@ -2,6 +2,7 @@ package dev.tessera.realtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.store.stream.StreamConditions;
 import com.google.common.util.concurrent.Striped;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
@@ -19,7 +20,7 @@ import dev.tessera.store.Json;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import dev.tessera.store.stream.StreamTotals;
 import java.io.UncheckedIOException;
@@ -41,6 +42,8 @@ public final class StreamLedger {
     private final Catalog catalog;
     private final Database database;
     private final Json json;
+    private final StreamConditions conditions;
+    private final StreamProblems problems;
     private final WriterDesk desk;
     private final Striped<Lock> switches = Striped.lazyWeakLock(LOCKS);
 
@@ -50,11 +53,13 @@ public final class StreamLedger {
         }
     }
 
-    public StreamLedger(Catalog catalog, Database database, Json json, Clock clock) {
+    public StreamLedger(Catalog catalog, Database database, StreamConditions conditions, Json json, Clock clock) {
         this.catalog = catalog;
         this.database = database;
         this.json = json;
-        this.desk = new WriterDesk(catalog, database, json, clock);
+        this.conditions = conditions;
+        this.problems = new StreamProblems(conditions, clock);
+        this.desk = new WriterDesk(catalog, database, conditions, problems, json, clock);
     }
 
     /** Answers one request of the {@link StreamProtocol}. */
@@ -111,9 +116,12 @@ public final class StreamLedger {
         return find(cubeId).filter(saved -> saved.state() == StreamState.RUNNING);
     }
 
-    /** Says why the stream has no job, for the status to show until a task is heard from. */
-    public void explainWait(String cubeId, String reason) {
-        desk.explainWait(cubeId, reason);
+    public StreamState state(String cubeId) {
+        return conditions.of(cubeId).state();
+    }
+
+    public StreamProblems problems() {
+        return problems;
     }
 
     /** The run for a job that is about to be submitted. Earlier jobs commit no more, and end by themselves. */
@@ -148,28 +156,31 @@ public final class StreamLedger {
             }
             unreachable = e.getMessage();
         }
+        String unreadable = unreachable == null && bounds.isEmpty() ? KafkaTopic.absence(sourceOf(cube.model())) : unreachable;
+        running(cubeId).ifPresent(stream -> {
+            problems.set(cubeId, StreamProblems.Source.KAFKA, unreadable);
+            problems.record(cube, stream);
+        });
         Standing standing = standing(cubeId);
         SavedStream saved = standing.stream();
-        String error = saved.error() == null ? unreachable : saved.error();
-        if (error == null && saved.state() == StreamState.RUNNING) {
-            error = bounds.isEmpty()
-                    ? KafkaTopic.absence(sourceOf(cube.model()))
-                    : desk.problem(cube, saved).orElse(null);
+        String error = saved.error();
+        if (unreachable != null && (error == null || saved.equals(SavedStream.UNSTARTED))) {
+            error = unreachable;
+        } else if (error == null && saved.state() == StreamState.RUNNING) {
+            error = problems.remark(cube, saved).orElse(null);
         }
-        StreamTotals totals = saved.totals();
-        return new StreamStatus(
-                saved.state(),
-                error,
-                totals.accepted(),
-                totals.filtered(),
-                totals.rejected(),
-                totals.late(),
-                unreachable == null ? bounds.map(standing::lag).orElse(0L) : null);
+        return StreamStatus.of(saved, error, unreachable == null ? bounds.map(standing::lag).orElse(0L) : null);
     }
 
     /** Runs an attempt to seal a cube's deltas. Its failure is thrown, and shows in the status until one succeeds. */
     public void watchSealing(String cubeId, Runnable sealing) {
-        desk.watchSealing(cubeId, sealing);
+        try {
+            sealing.run();
+            problems.set(cubeId, StreamProblems.Source.SEALING, null);
+        } catch (RuntimeException | Error e) {
+            problems.set(cubeId, StreamProblems.Source.SEALING, e instanceof TesseraException known ? known.getMessage() : e.toString());
+            throw e;
+        }
     }
 
     /** The latest {@link StreamTables#KEPT_REJECTS}, oldest first. */
@@ -262,7 +273,7 @@ public final class StreamLedger {
         return desk.betweenCommits(() -> database.read(handle -> {
             StreamTables tables = new StreamTables(handle, cubeId);
             return new Standing(
-                    tables.find().orElse(new SavedStream(StreamState.STOPPED, null, 0, null, StreamTotals.NONE, false)),
+                    tables.find().orElse(SavedStream.UNSTARTED),
                     tables.offsets());
         }));
     }
@@ -272,7 +283,8 @@ public final class StreamLedger {
     }
 
     private void write(String cubeId, Consumer<StreamTables> change) {
-        database.write(handle -> change.accept(new StreamTables(handle, cubeId)));
+        conditions.write(cubeId, change);
+        problems.reset(cubeId);
     }
 
     private <T> T read(byte[] request, Class<T> type) {

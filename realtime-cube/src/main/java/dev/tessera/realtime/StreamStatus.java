@@ -1,6 +1,8 @@
 package dev.tessera.realtime;
 
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.store.stream.StreamTotals;
+import dev.tessera.store.stream.SavedStream;
+import dev.tessera.core.timeline.StreamState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,4 +19,14 @@ public record StreamStatus(
         long filtered,
         long rejected,
         long late,
-        @Nullable Long lag) {}
+        @Nullable Long lag) {
+    public static StreamStatus of(SavedStream stream, @Nullable String error, @Nullable Long lag) {
+        StreamTotals totals = stream.totals();
+        return new StreamStatus(
+                stream.condition().state(), error, totals.accepted(), totals.filtered(), totals.rejected(), totals.late(), lag);
+    }
+
+    public StreamStatus stopped(String reason) {
+        return new StreamStatus(StreamState.STOPPED, reason, accepted, filtered, rejected, late, lag);
+    }
+}

@@ -1,5 +1,7 @@
 package dev.tessera.realtime;
 
+import dev.tessera.realtime.StreamProblems.Subtask;
+import dev.tessera.store.stream.StreamConditions;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Maps;
@@ -23,7 +25,7 @@ import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import dev.tessera.store.stream.StreamTotals;
 import java.time.Clock;
@@ -39,36 +41,24 @@ import java.util.stream.Collectors;
 
 /** The server's side of the {@link StreamProtocol}. */
 final class WriterDesk {
-    private static final int MAX_DELTAS = 10_000;
-    private static final long MAX_DELTA_BYTES = 2L << 30;
-    private static final Duration REPORT_LIFE = Duration.ofSeconds(60);
-
     private final Catalog catalog;
     private final Database database;
     private final StoredJson json;
     private final Clock clock;
-    /** What each live writer last said that it was waiting for. */
-    private final Cache<Subtask, Optional<String>> reports;
+    private final StreamConditions conditions;
+    private final StreamProblems problems;
 
     /** The live writers that have committed. The others, such as those without a partition, hold next to nothing. */
     private final Cache<Subtask, Boolean> holdingMemory;
-    /** By cube id, why the last attempt to seal failed. */
-    private final Cache<String, String> sealingFailures;
 
-    /** By cube id, why its job cannot be run. */
-    private final Cache<String, String> waits;
-
-    private record Subtask(String cubeId, long run, int index) {}
-
-    WriterDesk(Catalog catalog, Database database, Json json, Clock clock) {
+    WriterDesk(Catalog catalog, Database database, StreamConditions conditions, StreamProblems problems, Json json, Clock clock) {
         this.catalog = catalog;
         this.database = database;
-        this.json = json.stored();
+        this.conditions = conditions;
+        this.problems = problems;
+        this.json = json;
         this.clock = clock;
-        this.reports = expiring(clock);
-        this.holdingMemory = expiring(clock);
-        this.sealingFailures = expiring(clock);
-        this.waits = expiring(clock);
+        this.holdingMemory = StreamProblems.expiring(clock);
     }
 
     Claimed claim(String cubeId, Claim claim) {
@@ -134,8 +124,7 @@ final class WriterDesk {
 
     Guidance fail(String cubeId, StreamProtocol.Failure failure) {
         CubeState cube = catalog.byId(cubeId);
-        database.write(handle -> {
-            StreamTables tables = new StreamTables(handle, cubeId);
+        conditions.write(cubeId, tables -> {
             current(tables, failure.writer());
             tables.enter(
                     StreamState.FAILED, StartPositions.withRemedy(failure.loss(), cube.model(), tables.landmarks()));
@@ -143,55 +132,18 @@ final class WriterDesk {
         return guide(cube, new Report(failure.writer(), null));
     }
 
-    /** What keeps a running stream from moving, if anything. */
-    Optional<String> problem(CubeState cube, SavedStream stream) {
-        String wait = waits.getIfPresent(cube.id());
-        if (wait != null && !stream.byHand()) {
-            return Optional.of(wait);
-        }
-        List<Optional<String>> said = reports.asMap().entrySet().stream()
-                .filter(report -> report.getKey().cubeId().equals(cube.id())
-                        && report.getKey().run() == stream.run())
-                .map(Map.Entry::getValue)
-                .toList();
-        if (said.isEmpty()) {
-            return Optional.of("Waiting for the stream's Flink job to run"
-                    + (stream.byHand()
-                            ? ". It was submitted by hand; `tessera stream stop` and `start` give that back to the server"
-                            : ""));
-        }
-        Optional<String> sealing = Optional.ofNullable(sealingFailures.getIfPresent(cube.id()));
-        return overloaded(cube)
-                ? Optional.of("Waiting for earlier events to be sealed"
-                        + sealing.map(why -> ", which fails: " + why).orElse(""))
-                : said.stream()
-                        .flatMap(Optional::stream)
-                        .findFirst()
-                        .or(() -> sealing.map(why -> "Sealing fails: " + why));
-    }
-
-    void explainWait(String cubeId, String reason) {
-        waits.put(cubeId, reason);
-    }
-
-    void watchSealing(String cubeId, Runnable sealing) {
-        try {
-            sealing.run();
-            sealingFailures.invalidate(cubeId);
-        } catch (RuntimeException | Error e) {
-            sealingFailures.put(cubeId, e instanceof TesseraException known ? known.getMessage() : e.toString());
-            throw e;
-        }
-    }
-
     private Guidance guide(CubeState cube, Report report) {
         Writer writer = report.writer();
         Subtask subtask = new Subtask(cube.id(), writer.run(), writer.subtask());
-        waits.invalidate(cube.id());
-        reports.put(subtask, Optional.ofNullable(report.problem()));
+        problems.heard(cube.id(), report);
+        // At once, so that answers with the new events no longer warn of the stall.
+        if (conditions.of(cube.id()).state() == StreamState.STALLED) {
+            database.read(handle -> new StreamTables(handle, cube.id()).find())
+                    .ifPresent(stream -> problems.record(cube, stream));
+        }
         boolean counted = holdingMemory.asMap().replace(subtask, true) != null;
         int writers = Math.max(1, holdingMemory.asMap().size() + (counted ? 0 : 1));
-        return new Guidance(cube.definition(), cube.lookups(), overloaded(cube), writers);
+        return new Guidance(cube.definition(), cube.lookups(), StreamProblems.overloaded(cube), writers);
     }
 
     private StreamTotals totals(Batch batch, CubeState before) {
@@ -203,21 +155,6 @@ final class WriterDesk {
             late += before.timeline().shadowOf(portion).isPresent() ? portion.rows() : 0;
         }
         return new StreamTotals(accepted, batch.filtered(), batch.rejected(), late);
-    }
-
-    private static <K, V> Cache<K, V> expiring(Clock clock) {
-        return Caffeine.newBuilder()
-                .expireAfterWrite(REPORT_LIFE)
-                .ticker(() -> TimeUnit.MILLISECONDS.toNanos(clock.millis()))
-                .executor(Runnable::run)
-                .build();
-    }
-
-    private static boolean overloaded(CubeState cube) {
-        List<Segment> deltas =
-                cube.timeline().segments().stream().filter(Segment::delta).toList();
-        return deltas.size() > MAX_DELTAS
-                || deltas.stream().mapToLong(Segment::bytes).sum() > MAX_DELTA_BYTES;
     }
 
     private static SavedStream current(StreamTables tables, Writer writer) {

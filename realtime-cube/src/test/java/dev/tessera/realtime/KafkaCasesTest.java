@@ -11,7 +11,7 @@ import dev.tessera.ingest.Reject;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.kafka.KafkaSandbox;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -129,11 +129,12 @@ class KafkaCasesTest extends StreamFixture {
         create(model("", BY_ITEM));
         run(StartOptions.DEFAULT, 2);
         awaitError("does not exist");
-        assertThat(status().state()).isEqualTo(StreamState.RUNNING);
+        assertThat(status().state()).isEqualTo(StreamState.STALLED);
 
         topic.create(1, Map.of());
         topic.send(0, sales(0, 10));
         expectSales(10);
+        eventually().until(() -> server.ledger.state(cubeId) == StreamState.RUNNING);
 
         topic.grow(3);
         topic.send(1, sales(10, 20));
@@ -274,7 +275,7 @@ class KafkaCasesTest extends StreamFixture {
             expectSales(10);
         }
         String down = "Kafka at 127.0.0.1:" + port + " does not answer";
-        assertThat(status()).isEqualTo(new StreamStatus(StreamState.RUNNING, down, 10, 0, 0, 0, null));
+        assertThat(status()).isEqualTo(new StreamStatus(StreamState.STALLED, down, 10, 0, 0, 0, null));
         try (KafkaSandbox again = KafkaSandbox.start(port, folder)) {
             new TestTopic(topic.name(), Map.of("bootstrap.servers", again.address())).send(0, sales(10, 20));
             expectSales(20);
@@ -314,6 +315,7 @@ class KafkaCasesTest extends StreamFixture {
             create(withPassword.apply("\"wrong-sesame\""));
             run(StartOptions.DEFAULT, 1);
             assertThat(status().error()).contains("Authentication failed").doesNotContain("sesame");
+            assertThat(status().state()).isEqualTo(StreamState.STALLED);
             server.catalog.redefine(cubeId, withPassword.apply("unquoted sesame"), Map.of());
             assertThat(status().error()).contains("***").doesNotContain("sesame");
             server.catalog.redefine(cubeId, withPassword.apply("\"${NO_SUCH_VARIABLE}\""), Map.of());

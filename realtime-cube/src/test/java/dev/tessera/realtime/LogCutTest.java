@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.io.MoreFiles;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.kafka.KafkaSandbox;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -27,7 +27,7 @@ import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.task.StreamWriter;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.part.PartUploader;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.tessera.realtime;
 
+import dev.tessera.store.stream.StreamConditions;
 import com.google.common.base.Splitter;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -64,7 +65,7 @@ final class TestServer implements AutoCloseable {
         access = new StoreAccess(StoreSettings.in(folder), "test", Stores.DEFAULT);
         store = access.open();
         parts = new PartStore(catalog, store);
-        ledger = new StreamLedger(catalog, database, json, Clock.systemUTC());
+        ledger = new StreamLedger(catalog, database, new StreamConditions(database), json, Clock.systemUTC());
         dictionaries = new DictionaryService(database, store, DictionaryService.Settings.in(folder), ShardOwners.ALONE);
         http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         http.createContext("/api/v1/internal/", this::handle);

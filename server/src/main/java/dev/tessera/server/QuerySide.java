@@ -1,5 +1,7 @@
 package dev.tessera.server;
 
+import dev.tessera.core.timeline.StreamState;
+import dev.tessera.core.timeline.StreamCondition;
 import com.google.common.io.Closer;
 import dev.tessera.coordinator.Background;
 import dev.tessera.coordinator.Storage;
@@ -44,12 +46,20 @@ public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Di
             segments = folded;
         }
         QueryEngine engine =
-                new QueryEngine(tenancy.switches()::enabledCubes, segments, settings.queries(), settings.clock());
+                new QueryEngine(tenancy.switches()::enabledCubes, cubeId -> condition(base, tenancy, cubeId), segments, settings.queries(), settings.clock());
         parts.register(engine::close);
         Diagnostics diagnostics = parts.register(new Diagnostics(storage, engine, settings));
         diagnostics
                 .queries()
                 .onEnd(trace -> trace.work().scans().forEach(scan -> demands.add(scan.cubeId(), scan.wanted())));
         return new QuerySide(storage, tenancy, engine, diagnostics);
+    }
+
+    /** Without a coordinator nothing is committed, and nobody is there to record that. */
+    private static StreamCondition condition(Foundation base, Tenancy tenancy, String cubeId) {
+        StreamCondition recorded = tenancy.streams().of(cubeId);
+        return recorded.state() == StreamState.RUNNING && base.cluster().coordinator().isEmpty()
+                ? new StreamCondition(StreamState.STALLED, "No coordinator is active")
+                : recorded;
     }
 }

@@ -13,7 +13,7 @@ import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.part.PartUploader;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import java.time.Clock;
 import java.util.List;

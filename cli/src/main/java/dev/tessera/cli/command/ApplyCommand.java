@@ -37,6 +37,8 @@ final class ApplyCommand extends ReportCommand {
                     "The same as --yes, for admins. A change to from, where or time discards all the cube's data.")
     boolean rebuild;
 
+    private String streamState = "running";
+
     @Override
     JsonNode fetch(ApiClient api) throws IOException {
         JsonNode applied = api.post(
@@ -49,13 +51,12 @@ final class ApplyCommand extends ReportCommand {
                         .put("rebuild", rebuild));
         if (!dryRun && applied.path("streaming").asBoolean()) {
             // A stream waits for its broker and its topic without limit, which a mistyped one would never end.
-            JsonNode error = api.get(
-                            ApiClient.path("cubes", applied.path("name").asText(), "stream"))
-                    .path("error");
-            if (error.isTextual()) {
-                warn(error.asText());
+            JsonNode stream = api.get(ApiClient.path("cubes", applied.path("name").asText(), "stream"));
+            streamState = stream.path("state").asText(streamState);
+            if (stream.path("error").isTextual()) {
+                warn(stream.get("error").asText());
             }
-        }
+            }
         return applied;
     }
 
@@ -81,7 +82,7 @@ final class ApplyCommand extends ReportCommand {
             Listing.print(answer.path("stale"), out(), "from", "to");
         }
         if (!dryRun && streaming) {
-            say("Its stream is running.");
+            say("Its stream is " + streamState + ".");
         } else if (!dryRun && List.of("created", "rebuilt").contains(change)) {
             say("Fill it with 'tessera build " + name + "'.");
         }

@@ -23,7 +23,7 @@ final class CubeCommands {
         @Override
         void show(JsonNode cubes) {
             String none = "There are no cubes. Create one with 'tessera apply FILE'.";
-            list(cubes, none, "name", "project", "enabled", "streaming", "from", "to", "rows", "bytes", "segments");
+            list(cubes, none, "name", "project", "enabled", "stream", "from", "to", "rows", "bytes", "segments");
         }
     }
 

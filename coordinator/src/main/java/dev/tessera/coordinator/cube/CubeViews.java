@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.cube;
 
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.batch.Reconciliation;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.build.BuildReport;
@@ -45,7 +46,8 @@ public final class CubeViews {
             long rows,
             long bytes,
             int segments,
-            boolean streaming) {}
+            boolean streaming,
+            @Nullable StreamState stream) {}
 
     public record SegmentView(
             @Nullable String from,
@@ -92,6 +94,10 @@ public final class CubeViews {
                 .map(Slice::span)
                 .reduce(TimeRange::span)
                 .orElse(TimeRange.ALL));
+        StreamState stream = null;
+        if (cube.model().fact().stream() != null) {
+            stream = switches.enabled(cube) ? streams.state(cube.id()) : StreamState.STOPPED;
+        }
         return new CubeView(
                 cube.name(),
                 cube.model().project(),
@@ -101,7 +107,8 @@ public final class CubeViews {
                 segments.stream().mapToLong(SegmentView::rows).sum(),
                 cube.timeline().segments().stream().mapToLong(Segment::bytes).sum(),
                 segments.size(),
-                switches.enabled(cube) && streams.shouldRun(cube.id()));
+                stream == StreamState.RUNNING,
+ stream);
     }
 
     /** The visible segments that have rows, in time order. The deltas of a period count as one realtime segment. */

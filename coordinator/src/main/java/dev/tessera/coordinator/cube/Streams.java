@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.cube;
 
+import dev.tessera.realtime.StreamProblems;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import dev.tessera.coordinator.Storage;
@@ -77,7 +78,8 @@ public final class Streams {
 
     public StreamStatus status(CubeState cube) {
         requireStream(cube);
-        return ledger.status(cube.id());
+        StreamStatus status = ledger.status(cube.id());
+        return switches.enabled(cube) || !ledger.shouldRun(cube.id()) ? status : status.stopped("The cube is disabled");
     }
 
     /** Leaves a stream to the job that this returns, for a user to submit. Any earlier job commits no more. */
@@ -96,11 +98,12 @@ public final class Streams {
         // Adds up all of a project's segments, so it is asked once for each.
         Map<String, Optional<String>> full = new HashMap<>();
         for (CubeState cube : storage.catalog().cubes()) {
-            Optional<SavedStream> stream = toRun(cube, full).filter(saved -> !saved.byHand());
-            if (stream.isPresent()) {
+            Optional<SavedStream> stream = toRun(cube, full);
+            stream.ifPresent(saved -> ledger.problems().watch(cube, saved));
+            if (stream.isPresent() && !stream.get().byHand()) {
                 wanted.add(cube.id());
                 outage.ifPresentOrElse(
-                        reason -> ledger.explainWait(cube.id(), reason),
+                        reason -> ledger.problems().set(cube.id(), StreamProblems.Source.FLINK, reason),
                         () -> keepRunning(cube, stream.get().run()));
             }
         }
@@ -176,7 +179,7 @@ public final class Streams {
         FlinkJob job = jobOf(cube, address, run, parallelism);
         Running running = jobs.get(cube.id());
         if (running != null) {
-            running.run().failure().ifPresent(failure -> ledger.explainWait(cube.id(), failure.getMessage()));
+            running.run().failure().ifPresent(failure -> ledger.problems().set(cube.id(), StreamProblems.Source.FLINK, failure.getMessage()));
             if (running.job().equals(job)
                     && (!running.run().ended() || running.age().elapsed().compareTo(RESUBMISSION_PAUSE) < 0)) {
                 return;

@@ -9,7 +9,7 @@ import dev.tessera.coordinator.health.Finding.Severity;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.realtime.StreamStatus;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import java.util.Objects;
 
 /** What a cube's stream tells of its health. */
@@ -31,12 +31,14 @@ final class StreamChecks {
                     Severity.WARNING,
                     "The stream is stopped" + reason,
                     "Run " + command("stream start", cube, TimeRange.ALL) + ".");
-        } else if (status.error() != null) {
+        } else if (status.state() == StreamState.STALLED) {
             checkup.add(
                     Kind.STREAM,
                     Severity.WARNING,
-                    "The stream is held up" + reason,
+                    "The stream is stalled" + reason,
                     "Remove the cause; the stream then goes on by itself.");
+        } else if (status.error() != null) {
+            checkup.add(Kind.STREAM, Severity.WARNING, "The stream has a problem" + reason, "Remove the cause.");
         }
         double perSecond = Objects.requireNonNullElse(reading.perSecond(), 0.0);
         if (status.lag() != null && status.lag() > Math.max(MIN_LAG, perSecond * SECONDS_BEHIND)) {

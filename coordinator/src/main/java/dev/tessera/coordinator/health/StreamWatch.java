@@ -12,7 +12,7 @@ import dev.tessera.realtime.StreamLedger;
 import dev.tessera.realtime.StreamStatus;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import dev.tessera.store.stream.StreamTotals;
 import java.time.Clock;
@@ -89,21 +89,9 @@ final class StreamWatch implements AutoCloseable {
         Map<String, Reading> readings = new HashMap<>();
         saved(cubes).forEach((id, stream) -> {
             Probe probe = requireNonNull(asked.get(id)).getNow(new Probe(null, "Kafka has not answered yet"));
-            StreamTotals totals = stream.totals();
             String error =
                     stream.error() == null && stream.state() == StreamState.RUNNING ? probe.error() : stream.error();
-            readings.put(
-                    id,
-                    new Reading(
-                            new StreamStatus(
-                                    stream.state(),
-                                    error,
-                                    totals.accepted(),
-                                    totals.filtered(),
-                                    totals.rejected(),
-                                    totals.late(),
-                                    probe.lag()),
-                            perSecond(id, totals)));
+            readings.put(id, new Reading(StreamStatus.of(stream, error, probe.lag()), perSecond(id, stream.totals())));
         });
         return readings;
     }
@@ -123,12 +111,11 @@ final class StreamWatch implements AutoCloseable {
     }
 
     private Map<String, SavedStream> saved(List<CubeState> cubes) {
-        SavedStream unstarted = new SavedStream(StreamState.STOPPED, null, 0, null, StreamTotals.NONE, false);
         return streaming(cubes)
                 .collect(Collectors.toMap(
                         id -> id,
                         id -> database.read(handle -> new StreamTables(handle, id).find())
-                                .orElse(unstarted)));
+                                .orElse(SavedStream.UNSTARTED)));
     }
 
     private synchronized @Nullable Double perSecond(String cubeId, StreamTotals totals) {

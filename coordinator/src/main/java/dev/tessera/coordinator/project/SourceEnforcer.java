@@ -6,7 +6,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.realtime.StartOptions;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import java.util.Optional;
 

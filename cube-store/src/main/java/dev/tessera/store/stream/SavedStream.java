@@ -1,5 +1,7 @@
 package dev.tessera.store.stream;
 
+import dev.tessera.core.timeline.StreamCondition;
+import dev.tessera.core.timeline.StreamState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +17,12 @@ public record SavedStream(
         long run,
         @Nullable String topicId,
         StreamTotals totals,
-        boolean byHand) {}
+        boolean byHand) {
+    /** A stream that has no row yet, because its first start waits for Kafka. */
+    public static final SavedStream UNSTARTED =
+            new SavedStream(StreamState.STALLED, "It has not started yet", 0, null, StreamTotals.NONE, false);
+
+    public StreamCondition condition() {
+        return StreamCondition.of(state, error);
+    }
+}

@@ -1,5 +1,6 @@
 package dev.tessera.store.stream;
 
+import dev.tessera.core.timeline.StreamState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,6 +76,14 @@ public final class StreamTables {
                 .bind(2, error)
                 .execute();
         nextRun();
+    }
+
+    /** Says what a stream that should run is waiting for; null for nothing. */
+    public void stall(@Nullable String reason) {
+        handle.createUpdate("UPDATE stream SET error = ? WHERE cube_id = ? AND state = 'RUNNING'")
+                .bind(0, reason)
+                .bind(1, cubeId)
+                .execute();
     }
 
     /** Fences every writer so far. */

@@ -2,6 +2,7 @@ package dev.tessera.query.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Execution {
     private final UnaryOperator<Expr> binder;
     private final Map<String, CubeState> cubes;
+    private final Function<String, StreamCondition> streams;
     private final Budget budget;
     private final Executor helpers;
     private final Map<String, Set<String>> snapshotOwners = new ConcurrentHashMap<>();
@@ -38,12 +40,14 @@ public final class Execution {
 
     private final List<ScanReport> scans = new ArrayList<>();
     private final Map<String, CubeState> consulted = new ConcurrentHashMap<>();
+    private final Map<String, StreamCondition> consultedStreams = new ConcurrentHashMap<>();
     private volatile boolean usedClock;
 
-    /** The binder fills in parameters and the current time. The cubes are by id. */
-    public Execution(UnaryOperator<Expr> binder, Map<String, CubeState> cubes, Budget budget, Executor helpers) {
+    /** The binder fills in parameters and the current time. The cubes and their streams are by id. */
+    public Execution(UnaryOperator<Expr> binder, Map<String, CubeState> cubes, Function<String, StreamCondition> streams, Budget budget, Executor helpers) {
         this.binder = binder;
         this.cubes = cubes;
+        this.streams = streams;
         this.budget = budget;
         this.helpers = helpers;
     }
@@ -59,6 +63,16 @@ public final class Execution {
     /** The cubes that the result depends on, so far. */
     public Collection<CubeState> consulted() {
         return consulted.values();
+    }
+
+    /** Of a cube that has a stream; the same throughout the execution. */
+    public StreamCondition stream(String cubeId) {
+        return consultedStreams.computeIfAbsent(cubeId, streams);
+    }
+
+    /** By cube id, the streams that the result's warnings depend on, so far. */
+    public Map<String, StreamCondition> consultedStreams() {
+        return Map.copyOf(consultedStreams);
     }
 
     /** Whether the result depends on the current time, so far. */

@@ -1,5 +1,6 @@
 package dev.tessera.query.scan;
 
+import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Join;
@@ -242,7 +243,18 @@ public final class Selection {
             warnings.add("Cube " + cube.name() + " holds back late stream events for " + TimeRange.describe(held)
                     + "; they came after the build and are not in this answer.");
         }
+        if (cube.model().fact().stream() != null && dependsOnStream()) {
+            StreamWarning.of(cube, execution.stream(cube.id()), spec.cube().hidesRows()).ifPresent(warnings::add);
+        }
         return warnings;
+    }
+
+    /** Times before the stream's first visible period belong to builds, unless late events are added to those. */
+    private boolean dependsOnStream() {
+        return coverage.covered().isEmpty()
+                || cube.model().lifecycle().late() == Lifecycle.Late.APPEND
+                || cube.model().time() == null
+                || !time.within(List.of(new TimeRange(coverage.streamedFrom(), Long.MAX_VALUE))).isEmpty();
     }
 
     private Set<String> lacking(List<Slice> some, List<PartSlice> theirParts) {

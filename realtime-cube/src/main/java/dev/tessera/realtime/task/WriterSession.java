@@ -92,7 +92,7 @@ final class WriterSession {
         } catch (TesseraException e) {
             follow(ledger.report(e.getMessage()));
             paused = true;
-            kafkaWasDown = claimed != null;
+            kafkaWasDown = true;
             return;
         }
         if (claimed != null && !claimed.topicId().equals(shape.topicId())) {
@@ -108,7 +108,7 @@ final class WriterSession {
             follow(reader.hasProgress() ? commit() : ledger.report(null));
         }
         // What answers now may have been restored from a backup, which only a new session's probe can tell.
-        if (kafkaWasDown) {
+        if (kafkaWasDown && claimed != null) {
             throw new TesseraException(ErrorCode.CONFLICT, "Kafka answers again");
         }
         if (reader.outOfRange()) {
@@ -119,6 +119,11 @@ final class WriterSession {
         }
         if (!shape.equals(claimed)) {
             claim(shape);
+        }
+        // The outage was this session's own report, and is over.
+        if (kafkaWasDown) {
+            kafkaWasDown = false;
+            follow(ledger.report(null));
         }
     }
 

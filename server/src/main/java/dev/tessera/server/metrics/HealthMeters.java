@@ -3,7 +3,7 @@ package dev.tessera.server.metrics;
 import com.google.common.util.concurrent.AtomicDouble;
 import dev.tessera.coordinator.health.CubeHealth;
 import dev.tessera.realtime.StreamStatus;
-import dev.tessera.store.stream.StreamState;
+import dev.tessera.core.timeline.StreamState;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -37,7 +37,7 @@ final class HealthMeters {
                 false),
         MISSES("cube.lookup.misses", "Visible rows that found no partner in a join", false),
         DRIFT("cube.drift.ratio", "The largest difference between a recent build and what it replaced", false),
-        RUNNING("stream.running", "1 while the stream should run, and 0 if it is stopped or has failed", false),
+        RUNNING("stream.running", "1 while the stream runs, and 0 if it is stalled, stopped or failed", false),
         LAG("stream.lag.records", "Records in the topic that are yet to be counted", false),
         RECORDS("stream.records", "Records read, by what became of them", true),
         LATE("stream.late.events", "Accepted events that a build hid as they arrived", true);

@@ -20,7 +20,7 @@ export function CubeActions({ me, health: { cube, project, enabled, stream }, on
     'It keeps its data, but answers no query and runs no stream or schedule.',
   );
   const streamButton =
-    stream?.state === 'running'
+    ['running', 'stalled'].includes(stream?.state)
       ? h(Button, { onClick: stop }, 'Stop stream')
       : h(Button, { onClick: () => send('stream/start') }, 'Start stream');
   return [

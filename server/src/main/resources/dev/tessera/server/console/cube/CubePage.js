@@ -14,6 +14,13 @@ import { ReconciliationTab } from './ReconciliationTab.js';
 import { RejectsTab } from './RejectsTab.js';
 import { TimelineTab } from './timeline/TimelineTab.js';
 
+const STREAM_TITLES = {
+  running: 'The stream has a problem',
+  stalled: 'The stream is stalled',
+  stopped: 'The stream is stopped',
+  failed: 'The stream has failed',
+};
+
 const TABS = [
   { route: 'timeline', label: 'Timeline', needs: 'inspect', content: TimelineTab },
   { route: 'reconciliation', label: 'Reconciliation', needs: 'inspect', content: ReconciliationTab },
@@ -40,7 +47,7 @@ export function CubePage({ me, parts: [name = '', route], params }) {
     },
     h(Loaded, { resource }, () => [
       h(Figures, { health }),
-      health.stream?.error && h(Notice, { tone: 'bad', title: 'The stream is held up' }, health.stream.error),
+      health.stream?.error && h(Notice, { tone: 'bad', title: STREAM_TITLES[health.stream.state] }, health.stream.error),
       h('nav.tabs', { 'aria-label': 'Cube' }, tabs.map(link)),
       h(current.content, { me, cube: health.cube, health, params }),
     ]),

@@ -39,6 +39,7 @@ const TONES = {
   succeeded: 'good',
   published: 'good',
   failed: 'bad',
+  stalled: 'warn',
   refused: 'warn',
   'held back': 'bad',
 };

@@ -1,0 +1,153 @@
+package dev.tessera.realtime;
+
+import java.util.Map;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Segment;
+import dev.tessera.realtime.protocol.StreamProtocol;
+import dev.tessera.store.stream.SavedStream;
+import dev.tessera.store.stream.StreamConditions;
+import dev.tessera.core.timeline.StreamState;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what troubles the streams that should run, and records in the catalog which are stalled. Safe for many threads. */
+public final class StreamProblems {
+    private static final int MAX_DELTAS = 10_000;
+    private static final long MAX_DELTA_BYTES = 2L << 30;
+    private static final Duration REPORT_LIFE = Duration.ofSeconds(60);
+    /** Tasks report every few seconds; this also leaves a job time to start. */
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(30);
+
+    private final StreamConditions conditions;
+    private final Clock clock;
+    /** What each live writer last said that it was waiting for. */
+    private final Cache<Subtask, Optional<String>> reports;
+
+    private final Cache<Key, String> problems;
+    /** By cube id, when a task last reported, or the wait for the first report began. */
+    private final Cache<String, Instant> lastHeard;
+
+    /** Where the server itself has found a problem. */
+    public enum Source {
+        KAFKA,
+        FLINK,
+        SEALING,
+        LOOKUPS
+    }
+
+    record Subtask(String cubeId, long run, int index) {}
+
+    private record Key(String cubeId, Source source) {}
+
+    StreamProblems(StreamConditions conditions, Clock clock) {
+        this.conditions = conditions;
+        this.clock = clock;
+        this.reports = expiring(clock);
+        this.problems = expiring(clock);
+        this.lastHeard = expiring(clock);
+    }
+
+    /** Null takes a problem back. One that is not repeated within a minute is forgotten. */
+    public void set(String cubeId, Source source, @Nullable String problem) {
+        problems.asMap().compute(new Key(cubeId, source), (key, earlier) -> problem);
+    }
+
+    /** To be called every few seconds for a stream that should run. */
+    public void watch(CubeState cube, SavedStream stream) {
+        // Written each time, so that a long silence does not expire.
+        lastHeard.asMap().merge(cube.id(), clock.instant(), (heard, now) -> heard);
+        record(cube, stream);
+    }
+
+    /** For a stream that has been started or stopped. */
+    void reset(String cubeId) {
+        set(cubeId, Source.KAFKA, null);
+        lastHeard.invalidate(cubeId);
+    }
+
+    /** A task's word replaces the server's on Kafka and Flink. */
+    void heard(String cubeId, StreamProtocol.Report report) {
+        set(cubeId, Source.KAFKA, null);
+        set(cubeId, Source.FLINK, null);
+        lastHeard.put(cubeId, clock.instant());
+        reports.put(
+                new Subtask(cubeId, report.writer().run(), report.writer().subtask()),
+                Optional.ofNullable(report.problem()));
+    }
+
+    /** Writes only when the reason has changed. A stall lasts until a task is heard from, also over a restart. */
+    void record(CubeState cube, SavedStream stream) {
+        List<Optional<String>> said = said(cube, stream);
+        String stall = stall(cube, stream, said).orElse(null);
+        if (stream.state() == StreamState.RUNNING
+                && !Objects.equals(stall, stream.error())
+                && (stall != null || !said.isEmpty())) {
+            conditions.write(cube.id(), tables -> tables.stall(stall));
+        }
+    }
+
+    /** What there is to say of a stream that is not stalled. */
+    Optional<String> remark(CubeState cube, SavedStream stream) {
+        return said(cube, stream).isEmpty()
+                ? Optional.of(noJob(stream))
+                : get(cube, Source.SEALING).map(why -> "Sealing fails: " + why).or(() -> get(cube, Source.LOOKUPS));
+    }
+
+    static boolean overloaded(CubeState cube) {
+        List<Segment> deltas =
+                cube.timeline().segments().stream().filter(Segment::delta).toList();
+        return deltas.size() > MAX_DELTAS
+                || deltas.stream().mapToLong(Segment::bytes).sum() > MAX_DELTA_BYTES;
+    }
+
+    static <K, V> Cache<K, V> expiring(Clock clock) {
+        return Caffeine.newBuilder()
+                .expireAfterWrite(REPORT_LIFE)
+                .ticker(() -> TimeUnit.MILLISECONDS.toNanos(clock.millis()))
+                .executor(Runnable::run)
+                .build();
+    }
+
+    private Optional<String> stall(CubeState cube, SavedStream stream, List<Optional<String>> said) {
+        boolean lacksLookup = cube.lookups().size() < cube.model().lookups().size();
+        return get(cube, Source.KAFKA)
+                .or(() -> get(cube, Source.FLINK).filter(outage -> !stream.byHand()))
+                .or(() -> get(cube, Source.LOOKUPS).filter(problem -> lacksLookup))
+                .or(() -> Optional.ofNullable(lastHeard.getIfPresent(cube.id()))
+                        .filter(heard -> heard.plus(MAX_SILENCE).isBefore(clock.instant()))
+                        .map(heard -> noJob(stream)))
+                .or(() -> overloaded(cube)
+                        ? Optional.of("Waiting for earlier events to be sealed"
+                                + get(cube, Source.SEALING)
+                                        .map(why -> ", which fails: " + why)
+                                        .orElse(""))
+                        : said.stream().flatMap(Optional::stream).sorted().findFirst());
+    }
+
+    private List<Optional<String>> said(CubeState cube, SavedStream stream) {
+        return reports.asMap().entrySet().stream()
+                .filter(report -> report.getKey().cubeId().equals(cube.id())
+                        && report.getKey().run() == stream.run())
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    private Optional<String> get(CubeState cube, Source source) {
+        return Optional.ofNullable(problems.getIfPresent(new Key(cube.id(), source)));
+    }
+
+    private static String noJob(SavedStream stream) {
+        return "Waiting for the stream's Flink job to run"
+                + (stream.byHand()
+                        ? ". It was submitted by hand; `tessera stream stop` and `start` give that back to the server"
+                        : "");
+    }
+}
