@@ -55,7 +55,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "The stream of {{ $labels.cube }} has failed, is stopped, or is held up."
+          summary: "The stream of {{ $labels.cube }} has failed, is stopped or stalled, or has a problem."
       - alert: TesseraStreamLagging
         expr: max by (project, cube) (tessera_cube_findings{kind="lag"}) > 0
         for: 10m

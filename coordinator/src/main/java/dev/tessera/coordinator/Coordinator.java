@@ -38,6 +38,7 @@ import dev.tessera.merge.MergeSettings;
 import dev.tessera.merge.Merger;
 import dev.tessera.merge.SegmentRewriter;
 import dev.tessera.realtime.StreamLedger;
+import dev.tessera.realtime.StreamProblems;
 import dev.tessera.store.remote.ServerAddress;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -180,9 +181,13 @@ public final class Coordinator implements AutoCloseable {
         background.repeatForEach("schedule", Duration.ofSeconds(1), all, scheduler::tick);
         background.repeatForEach("lookup refresh", Duration.ofSeconds(1), switches::enabledCubes, cube -> {
             if (cube.model().fact().stream() != null
-                    && !cube.lookups().isEmpty()
+                    && !cube.model().lookups().isEmpty()
                     && permissions.streamRefusal(cube).isEmpty()) {
-                lookups.refreshDue(cube.id());
+                ledger.problems()
+                        .set(
+                                cube.id(),
+                                StreamProblems.Source.LOOKUPS,
+                                lookups.refreshDue(cube.id()).orElse(null));
             }
         });
         oversight.runIn(background, jobs);

@@ -1,12 +1,12 @@
 package dev.tessera.coordinator;
 
-import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.CubeSwitches;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.project.UsageLog;
+import dev.tessera.store.stream.StreamConditions;
 import java.time.Clock;
 import java.time.Duration;
 

@@ -1,7 +1,5 @@
 package dev.tessera.query;
 
-import java.util.function.Function;
-import dev.tessera.core.timeline.StreamCondition;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -10,6 +8,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.SharedMemory;
@@ -32,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +68,12 @@ public final class QueryEngine implements AutoCloseable {
     private record Key(Namespace namespace, String text, List<DataType> parameters) {}
 
     /** The supplier must be cheap, and return the same list until something is committed. Streams are by cube id. */
-    public QueryEngine(Supplier<List<CubeState>> cubes, Function<String, StreamCondition> streams, SegmentSource segments, QuerySettings settings, Clock clock) {
+    public QueryEngine(
+            Supplier<List<CubeState>> cubes,
+            Function<String, StreamCondition> streams,
+            SegmentSource segments,
+            QuerySettings settings,
+            Clock clock) {
         this.projects = new Projects(cubes);
         this.streams = streams;
         this.compiler = new StatementCompiler(new Planner(new Scanner(segments)));

@@ -1,6 +1,5 @@
 package dev.tessera.query;
 
-import dev.tessera.core.timeline.StreamCondition;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tessera.core.column.BytesVector;
@@ -8,6 +7,7 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Source;
 import dev.tessera.query.statement.Namespace;
@@ -53,9 +53,11 @@ final class ResultCache {
             int bytes) {
         boolean holdsFor(Map<String, CubeState> current, Execution execution) {
             return cubes.entrySet().stream().allMatch(seen -> {
-                CubeState cube = current.get(seen.getKey());
-                return cube != null && seen.getValue().refersTo(cube);
-            }) && streams.entrySet().stream().allMatch(seen -> seen.getValue().equals(execution.stream(seen.getKey())));
+                        CubeState cube = current.get(seen.getKey());
+                        return cube != null && seen.getValue().refersTo(cube);
+                    })
+                    && streams.entrySet().stream()
+                            .allMatch(seen -> seen.getValue().equals(execution.stream(seen.getKey())));
         }
     }
 

@@ -2,10 +2,10 @@ package dev.tessera.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tessera.core.timeline.StreamState;
-import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.Origin;
+import dev.tessera.core.timeline.StreamCondition;
+import dev.tessera.core.timeline.StreamState;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -59,7 +59,8 @@ class ResultCacheTest extends EngineFixture {
         assertThat(cached(sql + " WHERE ts < '2024-03-03'").warnings()).isEmpty();
         assertThat(cached(sql + " WHERE ts >= '2030-01-01'").warnings()).hasSize(1);
         assertThat(cached(sql + " WHERE EXTRACT(DOW FROM ts) = 1").warnings()).hasSize(1);
-        assertThat(cached(sql, new Restrictions(Map.of("halted_cube", "item = 'tea'"), 9)).warnings())
+        assertThat(cached(sql, new Restrictions(Map.of("halted_cube", "item = 'tea'"), 9))
+                        .warnings())
                 .containsExactly("The data of cube halted_cube may be old: its stream has failed.");
 
         warehouse.stream = StreamCondition.RUNNING;

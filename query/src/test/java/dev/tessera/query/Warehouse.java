@@ -1,6 +1,5 @@
 package dev.tessera.query;
 
-import dev.tessera.core.timeline.StreamCondition;
 import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -31,6 +30,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.cubefile.CubeFile;

@@ -130,7 +130,7 @@ final class StartPositions {
                 throw new TesseraException(
                         ErrorCode.CONFLICT,
                         "The stream of " + model.name() + " has read partition " + partition + " past " + from
-                                + ", and going back could count events twice. `tessera apply --rebuild` starts over.");
+                                + ", and going back could count events twice. To start over, drop the cube and apply it again.");
             }
             if (offset != before) {
                 offsets.put(partition, offset);

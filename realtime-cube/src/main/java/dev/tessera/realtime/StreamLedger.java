@@ -2,7 +2,6 @@ package dev.tessera.realtime;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.store.stream.StreamConditions;
 import com.google.common.util.concurrent.Striped;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
@@ -12,6 +11,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.ingest.Reject;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.kafka.TopicBounds;
@@ -20,9 +20,8 @@ import dev.tessera.store.Json;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.core.timeline.StreamState;
+import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
-import dev.tessera.store.stream.StreamTotals;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -156,7 +155,8 @@ public final class StreamLedger {
             }
             unreachable = e.getMessage();
         }
-        String unreadable = unreachable == null && bounds.isEmpty() ? KafkaTopic.absence(sourceOf(cube.model())) : unreachable;
+        String unreadable =
+                unreachable == null && bounds.isEmpty() ? KafkaTopic.absence(sourceOf(cube.model())) : unreachable;
         running(cubeId).ifPresent(stream -> {
             problems.set(cubeId, StreamProblems.Source.KAFKA, unreadable);
             problems.record(cube, stream);
@@ -169,7 +169,8 @@ public final class StreamLedger {
         } else if (error == null && saved.state() == StreamState.RUNNING) {
             error = problems.remark(cube, saved).orElse(null);
         }
-        return StreamStatus.of(saved, error, unreachable == null ? bounds.map(standing::lag).orElse(0L) : null);
+        return StreamStatus.of(
+                saved, error, unreachable == null ? bounds.map(standing::lag).orElse(0L) : null);
     }
 
     /** Runs an attempt to seal a cube's deltas. Its failure is thrown, and shows in the status until one succeeds. */
@@ -178,7 +179,10 @@ public final class StreamLedger {
             sealing.run();
             problems.set(cubeId, StreamProblems.Source.SEALING, null);
         } catch (RuntimeException | Error e) {
-            problems.set(cubeId, StreamProblems.Source.SEALING, e instanceof TesseraException known ? known.getMessage() : e.toString());
+            problems.set(
+                    cubeId,
+                    StreamProblems.Source.SEALING,
+                    e instanceof TesseraException known ? known.getMessage() : e.toString());
             throw e;
         }
     }
@@ -272,9 +276,7 @@ public final class StreamLedger {
     private Standing standing(String cubeId) {
         return desk.betweenCommits(() -> database.read(handle -> {
             StreamTables tables = new StreamTables(handle, cubeId);
-            return new Standing(
-                    tables.find().orElse(SavedStream.UNSTARTED),
-                    tables.offsets());
+            return new Standing(tables.find().orElse(SavedStream.UNSTARTED), tables.offsets());
         }));
     }
 

@@ -1,18 +1,18 @@
 package dev.tessera.realtime;
 
-import java.util.Map;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Segment;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
-import dev.tessera.core.timeline.StreamState;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;

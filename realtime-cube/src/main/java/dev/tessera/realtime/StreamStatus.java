@@ -1,8 +1,8 @@
 package dev.tessera.realtime;
 
-import dev.tessera.store.stream.StreamTotals;
-import dev.tessera.store.stream.SavedStream;
 import dev.tessera.core.timeline.StreamState;
+import dev.tessera.store.stream.SavedStream;
+import dev.tessera.store.stream.StreamTotals;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,13 @@ public record StreamStatus(
     public static StreamStatus of(SavedStream stream, @Nullable String error, @Nullable Long lag) {
         StreamTotals totals = stream.totals();
         return new StreamStatus(
-                stream.condition().state(), error, totals.accepted(), totals.filtered(), totals.rejected(), totals.late(), lag);
+                stream.condition().state(),
+                error,
+                totals.accepted(),
+                totals.filtered(),
+                totals.rejected(),
+                totals.late(),
+                lag);
     }
 
     public StreamStatus stopped(String reason) {

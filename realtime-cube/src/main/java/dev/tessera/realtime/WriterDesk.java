@@ -1,15 +1,14 @@
 package dev.tessera.realtime;
 
-import dev.tessera.realtime.StreamProblems.Subtask;
-import dev.tessera.store.stream.StreamConditions;
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Maps;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
+import dev.tessera.core.timeline.StreamState;
+import dev.tessera.realtime.StreamProblems.Subtask;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.protocol.StreamProtocol.Batch;
 import dev.tessera.realtime.protocol.StreamProtocol.Claim;
@@ -25,17 +24,13 @@ import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.core.timeline.StreamState;
+import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
 import dev.tessera.store.stream.StreamTotals;
 import java.time.Clock;
-import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -51,12 +46,18 @@ final class WriterDesk {
     /** The live writers that have committed. The others, such as those without a partition, hold next to nothing. */
     private final Cache<Subtask, Boolean> holdingMemory;
 
-    WriterDesk(Catalog catalog, Database database, StreamConditions conditions, StreamProblems problems, Json json, Clock clock) {
+    WriterDesk(
+            Catalog catalog,
+            Database database,
+            StreamConditions conditions,
+            StreamProblems problems,
+            Json json,
+            Clock clock) {
         this.catalog = catalog;
         this.database = database;
         this.conditions = conditions;
         this.problems = problems;
-        this.json = json;
+        this.json = json.stored();
         this.clock = clock;
         this.holdingMemory = StreamProblems.expiring(clock);
     }

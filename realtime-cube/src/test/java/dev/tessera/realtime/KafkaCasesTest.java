@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.ingest.Reject;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.kafka.KafkaSandbox;
-import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import java.io.IOException;
 import java.nio.ByteBuffer;

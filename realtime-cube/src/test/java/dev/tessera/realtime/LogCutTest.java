@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.kafka.KafkaSandbox;
-import dev.tessera.core.timeline.StreamState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

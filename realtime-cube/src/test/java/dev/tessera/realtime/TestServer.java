@@ -1,6 +1,5 @@
 package dev.tessera.realtime;
 
-import dev.tessera.store.stream.StreamConditions;
 import com.google.common.base.Splitter;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -26,6 +25,7 @@ import dev.tessera.store.remote.CubeDefinition;
 import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.remote.ServerClient;
 import dev.tessera.store.remote.StoreAccess;
+import dev.tessera.store.stream.StreamConditions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,12 +1,12 @@
 package dev.tessera.server;
 
-import dev.tessera.core.timeline.StreamState;
-import dev.tessera.core.timeline.StreamCondition;
 import com.google.common.io.Closer;
 import dev.tessera.coordinator.Background;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.Tenancy;
 import dev.tessera.core.segment.SegmentSource;
+import dev.tessera.core.timeline.StreamCondition;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.realtime.RealtimeSegments;
 import dev.tessera.realtime.fragment.RecentDemands;
@@ -45,8 +45,12 @@ public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Di
             parts.register(folded::close);
             segments = folded;
         }
-        QueryEngine engine =
-                new QueryEngine(tenancy.switches()::enabledCubes, cubeId -> condition(base, tenancy, cubeId), segments, settings.queries(), settings.clock());
+        QueryEngine engine = new QueryEngine(
+                tenancy.switches()::enabledCubes,
+                cubeId -> condition(base, tenancy, cubeId),
+                segments,
+                settings.queries(),
+                settings.clock());
         parts.register(engine::close);
         Diagnostics diagnostics = parts.register(new Diagnostics(storage, engine, settings));
         diagnostics
@@ -58,7 +62,8 @@ public record QuerySide(Storage storage, Tenancy tenancy, QueryEngine engine, Di
     /** Without a coordinator nothing is committed, and nobody is there to record that. */
     private static StreamCondition condition(Foundation base, Tenancy tenancy, String cubeId) {
         StreamCondition recorded = tenancy.streams().of(cubeId);
-        return recorded.state() == StreamState.RUNNING && base.cluster().coordinator().isEmpty()
+        return recorded.state() == StreamState.RUNNING
+                        && base.cluster().coordinator().isEmpty()
                 ? new StreamCondition(StreamState.STALLED, "No coordinator is active")
                 : recorded;
     }

@@ -178,6 +178,29 @@ class ClusterTest {
     }
 
     @Test
+    void aQueryServerWarnsOfAStreamThatDoesNotRun() throws Exception {
+        TesseraServer coordinator = start("coordinator, dict");
+        ApiCaller query = admin(start("query"));
+        String cube = """
+                name: ticks_cube
+                tables:
+                  ticks:
+                    columns: {item: string}
+                    stream: {kafka: "127.0.0.1:9092", topic: ticks, properties: {client.id: "${UNSET_VARIABLE}"}}
+                dimensions: [item]
+                """;
+        admin(coordinator).call("POST", "/api/v1/cubes", Map.of("text", cube));
+        Callable<String> warnings = () -> query.call("POST", "/api/v1/sql", Map.of("sql", "SELECT COUNT(*) FROM ticks"))
+                .path("warnings")
+                .toString();
+
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(warnings.call()).contains("is stalled", "UNSET_VARIABLE"));
+        post(admin(coordinator), "/cubes/ticks_cube/stream/stop");
+        assertThat(warnings.call()).contains("is stopped").doesNotContain("stalled");
+    }
+
+    @Test
     void aServerThatIsStoppingTurnsUnreadyAndFinishesItsRunningQuery() throws Exception {
         TesseraServer server = start("query");
         ApiCaller admin = admin(server);

@@ -51,12 +51,13 @@ final class ApplyCommand extends ReportCommand {
                         .put("rebuild", rebuild));
         if (!dryRun && applied.path("streaming").asBoolean()) {
             // A stream waits for its broker and its topic without limit, which a mistyped one would never end.
-            JsonNode stream = api.get(ApiClient.path("cubes", applied.path("name").asText(), "stream"));
+            JsonNode stream =
+                    api.get(ApiClient.path("cubes", applied.path("name").asText(), "stream"));
             streamState = stream.path("state").asText(streamState);
             if (stream.path("error").isTextual()) {
                 warn(stream.get("error").asText());
             }
-            }
+        }
         return applied;
     }
 

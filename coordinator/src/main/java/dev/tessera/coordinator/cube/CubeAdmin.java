@@ -173,12 +173,12 @@ public final class CubeAdmin {
         try (Leases.Lease lease = storage.leases().hold()) {
             Optional<CubeState> old = storage.catalog().find(model.name());
             List<String> discards = old.map(cube -> discards(cube, model)).orElse(List.of());
-            Map<String, PartRef> snapshots =
-                    lookups.snapshots(model, old.map(CubeState::lookups).orElse(Map.of()));
-            Optional<CuboidPlanner.Estimate> estimate =
-                    request.dryRun() && model.fact().batch() != null
-                            ? sizes.estimate(model, Maps.transformValues(snapshots, storage.parts()::open))
-                            : Optional.empty();
+            Map<String, PartRef> snapshots = lookups.snapshotsToApply(model);
+            Optional<CuboidPlanner.Estimate> estimate = request.dryRun()
+                            && model.fact().batch() != null
+                            && snapshots.size() == model.lookups().size()
+                    ? sizes.estimate(model, Maps.transformValues(snapshots, storage.parts()::open))
+                    : Optional.empty();
             Defined defined = define(model, snapshots, request, confined, new Checked(old, discards));
             // This waits for Kafka, so it must not hold up the changes of others.
             boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);

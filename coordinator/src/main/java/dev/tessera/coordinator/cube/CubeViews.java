@@ -1,6 +1,5 @@
 package dev.tessera.coordinator.cube;
 
-import dev.tessera.core.timeline.StreamState;
 import dev.tessera.batch.Reconciliation;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.build.BuildReport;
@@ -12,6 +11,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.catalog.Leases;
@@ -108,7 +108,7 @@ public final class CubeViews {
                 cube.timeline().segments().stream().mapToLong(Segment::bytes).sum(),
                 segments.size(),
                 stream == StreamState.RUNNING,
- stream);
+                stream);
     }
 
     /** The visible segments that have rows, in time order. The deltas of a period count as one realtime segment. */

@@ -1,6 +1,5 @@
 package dev.tessera.coordinator.cube;
 
-import dev.tessera.realtime.StreamProblems;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import dev.tessera.coordinator.Storage;
@@ -16,6 +15,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.realtime.StartOptions;
 import dev.tessera.realtime.StreamJob;
 import dev.tessera.realtime.StreamLedger;
+import dev.tessera.realtime.StreamProblems;
 import dev.tessera.realtime.StreamStatus;
 import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.stream.SavedStream;
@@ -179,7 +179,10 @@ public final class Streams {
         FlinkJob job = jobOf(cube, address, run, parallelism);
         Running running = jobs.get(cube.id());
         if (running != null) {
-            running.run().failure().ifPresent(failure -> ledger.problems().set(cube.id(), StreamProblems.Source.FLINK, failure.getMessage()));
+            running.run()
+                    .failure()
+                    .ifPresent(failure ->
+                            ledger.problems().set(cube.id(), StreamProblems.Source.FLINK, failure.getMessage()));
             if (running.job().equals(job)
                     && (!running.run().ended() || running.age().elapsed().compareTo(RESUBMISSION_PAUSE) < 0)) {
                 return;

@@ -8,8 +8,8 @@ import dev.tessera.coordinator.health.Finding.Kind;
 import dev.tessera.coordinator.health.Finding.Severity;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.realtime.StreamStatus;
 import dev.tessera.core.timeline.StreamState;
+import dev.tessera.realtime.StreamStatus;
 import java.util.Objects;
 
 /** What a cube's stream tells of its health. */

@@ -127,7 +127,13 @@ public final class AllowedSources {
             check(stream);
         }
         Table.BatchSource batch = table.batch();
-        return new Table(table.name(), table.columns(), stream, batch == null ? null : confine(batch), table.refresh());
+        return new Table(
+                table.name(),
+                table.columns(),
+                stream,
+                batch == null ? null : confine(batch),
+                table.refresh(),
+                table.allowEmpty());
     }
 
     private void check(Table table) {

@@ -3,10 +3,10 @@ package dev.tessera.coordinator.project;
 import dev.tessera.coordinator.Storage;
 import dev.tessera.coordinator.job.Jobs;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamState;
 import dev.tessera.realtime.StartOptions;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.stream.SavedStream;
-import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.StreamTables;
 import java.util.Optional;
 

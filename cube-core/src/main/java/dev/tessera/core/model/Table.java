@@ -8,13 +8,26 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A source table, named as queries name it: {@code sales} or {@code shop.sales}. */
+/**
+ * A source table, named as queries name it: {@code sales} or {@code shop.sales}.
+ *
+ * @param allowEmpty for a lookup table, whether having no rows can be its real state
+ */
 public record Table(
         @JsonProperty("name") String name,
         @JsonProperty("columns") List<TableColumn> columns,
         @JsonProperty("stream") @Nullable StreamSource stream,
         @JsonProperty("batch") @Nullable BatchSource batch,
-        @JsonProperty("refresh") Duration refresh) {
+        @JsonProperty("refresh") Duration refresh,
+        @JsonProperty("allow_empty") boolean allowEmpty) {
+    public Table(
+            String name,
+            List<TableColumn> columns,
+            @Nullable StreamSource stream,
+            @Nullable BatchSource batch,
+            Duration refresh) {
+        this(name, columns, stream, batch, refresh, false);
+    }
 
     /** A column, and where each source keeps it. */
     public record TableColumn(

@@ -57,7 +57,7 @@ final class TableReader {
 
     Table read(String name, Entry entry) {
         Splitter.on('.').limit(2).split(name).forEach(entry::checkedName);
-        entry.allowing("columns", "stream", "batch", "refresh");
+        entry.allowing("columns", "stream", "batch", "refresh", "allow_empty");
         Table.StreamSource stream =
                 entry.find("stream").map(TableReader::stream).orElse(null);
         Table.BatchSource batch = entry.find("batch")
@@ -97,7 +97,8 @@ final class TableReader {
                         .toList(),
                 stream,
                 batch,
-                entry.find("refresh").map(Entry::positiveDuration).orElse(DEFAULT_REFRESH));
+                entry.find("refresh").map(Entry::positiveDuration).orElse(DEFAULT_REFRESH),
+                entry.find("allow_empty").map(Entry::truth).orElse(false));
     }
 
     private static List<Table.TableColumn> declared(Entry columns) {

@@ -27,6 +27,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -83,6 +84,47 @@ class StreamsIT {
     }
 
     @Test
+    void eventsOutlastAnOverwriteOfTheirLookupAndAnswersSayWhenTheyAreOld(InProcessServer server, Kafka kafka)
+            throws Exception {
+        Path buyers = Files.writeString(folder.resolve("buyers.csv"), "buyer,city\n");
+        kafka.produce("joined", visits(0, 2, 1));
+        server.apply("""
+                name: joined_cube
+                tables:
+                  joined: {columns: {ts: timestamp, buyer: string}, stream: {kafka: "%s", topic: joined}}
+                  joined_buyers: {columns: {buyer: string, city: string}, batch: {files: "%s"}, refresh: 1s}
+                from: joined JOIN joined_buyers USING (buyer)
+                time: {column: ts}
+                measures: ["COUNT(DISTINCT joined.buyer)"]
+                """.formatted(kafka.address(), buyers));
+        String sql = "SELECT COUNT(*) FROM joined_cube";
+        Runnable awaitEmptyLookup = () -> await().atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
+                .until(() -> server.json("stream", "status", "joined_cube")
+                        .toString()
+                        .contains("allow_empty"));
+        LongConsumer awaitCount = count -> await().atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
+                .until(() -> server.answer(sql).at("/rows/0/0").asLong() == count);
+
+        awaitEmptyLookup.run();
+        assertThat(server.run("cubes")).containsPattern("joined_cube.*stalled");
+        assertThat(server.answer(sql).path("warnings").toString()).contains("is stalled", "joined_buyers has no rows");
+        Files.writeString(buyers, "buyer,city\nb0,Oslo\nb1,Rome\n");
+        awaitCount.accept(2);
+
+        Files.writeString(buyers, "buyer,city\n");
+        awaitEmptyLookup.run();
+        kafka.produce("joined", visits(0, 2, 1));
+        awaitCount.accept(4);
+        assertThat(server.answer(sql).path("warnings")).isEmpty();
+
+        server.run("stream", "stop", "joined_cube");
+        assertThat(server.answer(sql).path("warnings").toString()).contains("may be old: its stream is stopped");
+        server.run("drop", "joined_cube", "--yes");
+    }
+
+    @Test
     void aStreamFromLatestStartsOnceItsBrokerIsUp(InProcessServer server) throws Exception {
         int port = Loopback.freePort(0);
         server.apply(CUBE.formatted("early", "127.0.0.1:" + port, "early").replace("topic:", "start: latest, topic:"));
@@ -102,9 +144,13 @@ class StreamsIT {
                     .atMost(Duration.ofMinutes(1))
                     .pollInSameThread()
                     .untilAsserted(() -> assertThat(server.json("stream", "status", "early_cube")
-                                    .path("state")
+                                    .path("error")
                                     .asText())
-                            .isEqualTo("running"));
+                            .contains("does not exist"));
+            assertThat(server.json("stream", "status", "early_cube")
+                            .path("state")
+                            .asText())
+                    .isEqualTo("stalled");
             server.run("drop", "early_cube", "--yes");
         }
     }

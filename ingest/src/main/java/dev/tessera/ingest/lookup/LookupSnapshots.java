@@ -26,6 +26,7 @@ import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -53,10 +54,12 @@ public final class LookupSnapshots {
     /** The same from splits that were planned earlier. */
     public static byte[] read(CubeModel model, Table table, ZoneId zone, List<Split> splits, BatchSources sources) {
         Table.FileSource files = requireNonNull(table.batch()).files();
-        if (splits.isEmpty() && files != null) {
-            // Likely a failed export, which would silently turn every join into a miss.
+        boolean inner = joins(model, table).stream().anyMatch(Join::inner);
+        if (splits.isEmpty() && !table.allowEmpty() && (files != null || inner)) {
+            // Likely a failed export or an overwrite, which would silently turn every join into a miss.
             throw new TesseraException(
-                    ErrorCode.INVALID_DATA, "Lookup table " + table.name() + ": " + files.location() + " is empty");
+                    ErrorCode.INVALID_DATA,
+                    "Lookup table " + table.name() + (files == null ? "" : ": " + files.location()) + " is empty");
         }
         SegmentBuilder builder = new SegmentBuilder(Layout.ofLookup(table));
         Projection projection = Projection.ofTable(table, zone);
@@ -74,12 +77,39 @@ public final class LookupSnapshots {
         }
         byte[] bytes = builder.build();
         Part snapshot = new Part(table.name(), Blob.of(bytes));
-        for (Join join : model.joins()) {
-            if (join.table().equalsIgnoreCase(table.name())) {
-                requireUniqueKey(snapshot, table, join);
+        joins(model, table).forEach(join -> requireUniqueKey(snapshot, table, join));
+        return bytes;
+    }
+
+    /** Which of an earlier snapshot's keys a later one lacks, numbered in the earlier one's order. */
+    static BitSet missingKeys(CubeModel model, Table table, Part earlier, Part later) {
+        BitSet missing = new BitSet();
+        int number = 0;
+        for (Join join : joins(model, table)) {
+            Grouper keys = new Grouper(KeyedRows.keyTypes(join));
+            int present = 0;
+            for (KeyedRows block : KeyedRows.scan(later, table, join)) {
+                keys.assign(block.keys());
+                present += block.keys().size();
+            }
+            for (KeyedRows block : KeyedRows.scan(earlier, table, join)) {
+                int[] groups = keys.assign(block.keys());
+                for (int row = 0; row < block.keys().size(); row++) {
+                    missing.set(number++, groups[row] >= present);
+                }
             }
         }
-        return bytes;
+        return missing;
+    }
+
+    static boolean isEmpty(Part snapshot) {
+        return !snapshot.scan(List.of(), new int[0], new int[] {0}).iterator().hasNext();
+    }
+
+    private static List<Join> joins(CubeModel model, Table table) {
+        return model.joins().stream()
+                .filter(join -> join.table().equalsIgnoreCase(table.name()))
+                .toList();
     }
 
     private static void requireUniqueKey(Part snapshot, Table table, Join join) {

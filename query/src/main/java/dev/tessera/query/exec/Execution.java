@@ -2,12 +2,12 @@ package dev.tessera.query.exec;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.ScanReport;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.ExpressionCompiler;
@@ -44,7 +44,12 @@ public final class Execution {
     private volatile boolean usedClock;
 
     /** The binder fills in parameters and the current time. The cubes and their streams are by id. */
-    public Execution(UnaryOperator<Expr> binder, Map<String, CubeState> cubes, Function<String, StreamCondition> streams, Budget budget, Executor helpers) {
+    public Execution(
+            UnaryOperator<Expr> binder,
+            Map<String, CubeState> cubes,
+            Function<String, StreamCondition> streams,
+            Budget budget,
+            Executor helpers) {
         this.binder = binder;
         this.cubes = cubes;
         this.streams = streams;

@@ -1,10 +1,10 @@
 package dev.tessera.query.scan;
 
-import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.segment.IdFilter;
@@ -244,7 +244,8 @@ public final class Selection {
                     + "; they came after the build and are not in this answer.");
         }
         if (cube.model().fact().stream() != null && dependsOnStream()) {
-            StreamWarning.of(cube, execution.stream(cube.id()), spec.cube().hidesRows()).ifPresent(warnings::add);
+            StreamWarning.of(cube, execution.stream(cube.id()), spec.cube().hidesRows())
+                    .ifPresent(warnings::add);
         }
         return warnings;
     }
@@ -254,7 +255,8 @@ public final class Selection {
         return coverage.covered().isEmpty()
                 || cube.model().lifecycle().late() == Lifecycle.Late.APPEND
                 || cube.model().time() == null
-                || !time.within(List.of(new TimeRange(coverage.streamedFrom(), Long.MAX_VALUE))).isEmpty();
+                || !time.within(List.of(new TimeRange(coverage.streamedFrom(), Long.MAX_VALUE)))
+                        .isEmpty();
     }
 
     private Set<String> lacking(List<Slice> some, List<PartSlice> theirParts) {

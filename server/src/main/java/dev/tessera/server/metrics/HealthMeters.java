@@ -2,8 +2,8 @@ package dev.tessera.server.metrics;
 
 import com.google.common.util.concurrent.AtomicDouble;
 import dev.tessera.coordinator.health.CubeHealth;
-import dev.tessera.realtime.StreamStatus;
 import dev.tessera.core.timeline.StreamState;
+import dev.tessera.realtime.StreamStatus;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

@@ -1,0 +1,205 @@
+package dev.tessera.ingest.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.segment.Blob;
+import dev.tessera.core.segment.Part;
+import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.files.FileStore;
+import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.source.WriterSigns;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at a lookup table until it has read a state that is whole. An overwrite deletes the old files and then moves the
+ * new ones in, and rows that are joined in between would lose their partners for good. So a reading that lacks keys of
+ * the earlier snapshot counts only once they have stayed away for a while. Not thread-safe.
+ */
+public final class LookupWatch {
+    /** How long files must have been left alone. */
+    private static final Duration QUIET = Duration.ofSeconds(1);
+    /** The same where an overwrite has been seen, and no earlier snapshot can tell when it is complete. */
+    private static final Duration LONG_QUIET = Duration.ofSeconds(10);
+    /** How long keys must stay away. */
+    private static final Duration SETTLING = Duration.ofSeconds(30);
+    /** The same for a table of one named file and no stream, whose build someone is waiting for. */
+    private static final Duration SHORT_SETTLING = Duration.ofSeconds(3);
+    /** An older temporary folder was left behind by a job that died. */
+    private static final Duration WRITER_LIFE = Duration.ofHours(1);
+
+    private final CubeModel model;
+    private final Table table;
+    private final Table.BatchSource source;
+    private final @Nullable Part earlier;
+    private final BatchSources sources;
+    private final InstantSource clock;
+    private boolean looked;
+    private Duration quiet = QUIET;
+    /** Since when every look has found a table that lacks nothing, but has just changed. */
+    private @Nullable Instant changingSince;
+
+    private @Nullable Reading latest;
+    /** The first reading since which no missing key has come back. */
+    private @Nullable Reading candidate;
+
+    /** What a look has found. */
+    public sealed interface Outcome {}
+
+    /** The table's rows, as {@link LookupSnapshots#read} gives them. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
+    public record Whole(byte[] snapshot) implements Outcome {}
+
+    /** Look again soon. {@code brief} says that the wait ends by itself, unless the table goes on changing. */
+    public record Doubt(String reason, boolean brief) implements Outcome {}
+
+    private record Reading(Set<String> files, Whole rows, boolean empty, BitSet missing, Instant since) {
+        boolean lacksAllOf(Reading other) {
+            return other.missing.stream().allMatch(missing::get);
+        }
+    }
+
+    /** The earlier snapshot is one of the same source and columns. */
+    public LookupWatch(
+            CubeModel model, Table table, @Nullable Part earlier, BatchSources sources, InstantSource clock) {
+        this.model = model;
+        this.table = table;
+        this.source = requireNonNull(table.batch());
+        this.earlier = earlier;
+        this.sources = sources;
+        this.clock = clock;
+    }
+
+    /** Lists the table, and reads it if its files have changed. Throws if it is missing, or has rows that are wrong. */
+    public Outcome look() {
+        try {
+            return judge(sources.files(table, TimeRange.ALL));
+        } finally {
+            looked = true;
+        }
+    }
+
+    private Outcome judge(List<SourceFile> files) {
+        if (files.isEmpty() && source.hive() != null && !table.allowEmpty()) {
+            return empty();
+        }
+        Reading reading = latest != null && latest.files().equals(signatures(files)) ? latest : read(files);
+        if (reading == null) {
+            return doubt("is changing", true);
+        }
+        latest = reading;
+        if (reading.empty() && !mayBeEmpty()) {
+            return empty();
+        }
+        Optional<String> writer = earlier == null || !reading.missing().isEmpty() ? writer(files) : Optional.empty();
+        if (writer.isPresent()) {
+            return unfinished("is being written. If no job is at work there, remove " + writer.get());
+        }
+        if (reading.missing().isEmpty()) {
+            candidate = null;
+            changingSince = changingSince == null ? clock.instant() : changingSince;
+            // A table that is added to all the time is never quiet.
+            return hasPassed(reading.since(), quiet) || hasPassed(changingSince, SETTLING)
+                    ? reading.rows()
+                    : doubt("is changing", true);
+        }
+        changingSince = null;
+        if (candidate == null || !reading.lacksAllOf(candidate)) {
+            candidate =
+                    new Reading(reading.files(), reading.rows(), reading.empty(), reading.missing(), clock.instant());
+        }
+        if (!hasPassed(candidate.since(), settling(files))) {
+            return doubt("has lost keys, and may be half written", true);
+        }
+        // Keys that went missing later have yet to stay away.
+        return candidate.lacksAllOf(reading) && hasPassed(reading.since(), QUIET) ? reading.rows() : candidate.rows();
+    }
+
+    /** Null if a file was changed or removed meanwhile. */
+    private @Nullable Reading read(List<SourceFile> files) {
+        Set<String> before = signatures(files);
+        byte[] bytes;
+        try {
+            bytes = LookupSnapshots.read(
+                    model, table, Projection.zoneOf(model), sources.plan(table, files, Long.MAX_VALUE), sources);
+        } catch (TesseraException e) {
+            if (signatures(sources.files(table, TimeRange.ALL)).equals(before)) {
+                throw e;
+            }
+            return null;
+        }
+        Set<String> after = signatures(sources.files(table, TimeRange.ALL));
+        if (!after.containsAll(before)) {
+            return null;
+        }
+        // Files that are moved in keep their times, so a change that was seen counts from now.
+        Instant since = clock.instant();
+        if (!looked && after.equals(before)) {
+            long written = files.stream().mapToLong(SourceFile::modified).max().orElse(0);
+            since = Comparators.min(since, Instant.ofEpochMilli(written));
+        }
+        Part part = new Part(table.name(), Blob.of(bytes));
+        BitSet missing = earlier == null ? new BitSet() : LookupSnapshots.missingKeys(model, table, earlier, part);
+        return new Reading(before, new Whole(bytes), LookupSnapshots.isEmpty(part), missing, since);
+    }
+
+    /** A file with a header alone was written so. A build can be repeated, but a stream cannot read its events again. */
+    private boolean mayBeEmpty() {
+        return table.allowEmpty()
+                || (model.fact().stream() == null && (earlier == null || LookupSnapshots.isEmpty(earlier)));
+    }
+
+    /** Temporary files that will be added one by one, as Flume's are, leave the table whole. */
+    private Optional<String> writer(List<SourceFile> files) {
+        WriterSigns signs = new WriterSigns(sources, source);
+        return files.stream()
+                .flatMap(file -> signs.unfinished(file).stream())
+                .filter(sign -> sign.folder() || sign.name().endsWith("._COPYING_"))
+                .filter(sign -> !hasPassed(Instant.ofEpochMilli(sign.modified()), WRITER_LIFE))
+                .map(FileStore.Entry::path)
+                .findFirst();
+    }
+
+    private Duration settling(List<SourceFile> files) {
+        boolean named = source.files() != null
+                && files.size() == 1
+                && files.get(0).path().equals(source.files().location());
+        return named && model.fact().stream() == null ? SHORT_SETTLING : SETTLING;
+    }
+
+    private Doubt empty() {
+        return unfinished("has no rows, as during an overwrite. If that is right, give it `allow_empty: true`");
+    }
+
+    private Doubt unfinished(String what) {
+        candidate = null;
+        changingSince = null;
+        quiet = earlier == null ? LONG_QUIET : QUIET;
+        return doubt(what, false);
+    }
+
+    private Doubt doubt(String what, boolean brief) {
+        return new Doubt("Lookup table " + table.name() + " " + what, brief);
+    }
+
+    private boolean hasPassed(Instant start, Duration time) {
+        return !start.plus(time).isAfter(clock.instant());
+    }
+
+    private static Set<String> signatures(List<SourceFile> files) {
+        return files.stream().map(SourceFile::signature).collect(Collectors.toSet());
+    }
+}
