@@ -109,7 +109,8 @@ class NothingLostIT {
             server.write("leap.jsonl", Sales.events("2024-03-01", 0, 5) + Sales.events("2024-03-02", 0, 2));
             clock.set(now.plus(Duration.ofMinutes(61)));
             await().untilAsserted(() -> assertThat(Sales.rows(server, "leap")).isEqualTo(7));
-            assertThat(jobs(server).path(0).path("created").asText()).startsWith("2024-03-03");
+            await().untilAsserted(() ->
+                    assertThat(jobs(server).path(0).path("created").asText()).startsWith("2024-03-03"));
         }
     }
 

@@ -201,6 +201,15 @@ class ConsoleIT {
         browser.press("Timeline");
         browser.awaitCount(".period.is-stale", 1);
 
+        browser.press("Definition");
+        browser.submit(browser.editorText() + "\nretention: 1d\n");
+        browser.awaitText(".definition", "discards 3 rows of 2024-03-01");
+        browser.press("Apply");
+        browser.awaitText("dialog", "3 rows of 2024-03-01");
+        browser.press("Discard and apply");
+        browser.awaitText(".definition", "See what it would do");
+        assertThat(server.json("segments", "drafts_cube")).isEmpty();
+
         browser.press("Drop");
         browser.click("dialog input");
         browser.type("drafts_cube", Keys.ENTER);
