@@ -218,6 +218,36 @@ paths:
           description: "The stream's, then the last build's."
           content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Reject'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /api/v1/cubes/{cube}/late:
+    get:
+      operationId: listLateEvents
+      tags: [Cubes]
+      summary: Count the late events that are held
+      security: [token: [inspect]]
+      parameters:
+        - {name: cube, in: path, required: true, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}}
+        - {name: to, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: Those of each period that has any.
+          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/LateEvents'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/cubes/{cube}/late/drop:
+    post:
+      operationId: dropLateEvents
+      tags: [Cubes]
+      summary: Give up the late events that are held
+      security: [token: [build]]
+      parameters:
+        - {name: cube, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/DropLateEvents'}}}
+      responses:
+        '200':
+          description: What was dropped.
+          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/LateEvents'}}}}
+        default: {$ref: '#/components/responses/Failure'}
   /api/v1/cubes/{cube}/reconciliation:
     get:
       operationId: listReconciliations
@@ -819,6 +849,8 @@ paths:
       tags: [Server]
       summary: Delete the files that nothing needs
       security: [token: [server]]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/Collect'}}}
       responses:
         '200':
           description: What was deleted.
@@ -983,10 +1015,11 @@ components:
         text: {type: string, description: The cube file.}
         path: {type: string, description: "Its absolute path, from which file names in it start."}
         dry_run: {type: boolean}
-        rebuild: {type: boolean, description: Allows a change that discards the data.}
+        'yes': {type: boolean, description: Allows a change that discards data. Without it such a change is a conflict.}
+        rebuild: {type: boolean, description: "The same, for admins only."}
     Applied:
       type: object
-      required: [name, project, change, cuboids, plans_more, estimated_bytes, stale, streaming]
+      required: [name, project, change, cuboids, plans_more, estimated_bytes, stale, discards, streaming]
       properties:
         name: {type: string}
         project: {type: string}
@@ -995,6 +1028,7 @@ components:
         plans_more: {type: boolean, description: Builds may add cuboids.}
         estimated_bytes: {type: [integer, 'null'], format: int64}
         stale: {type: array, items: {$ref: '#/components/schemas/Range'}, description: What was built without a field that the cube now has.}
+        discards: {type: array, items: {type: string}, description: "What the change loses, in words."}
         streaming: {type: boolean}
     Range:
       description: Both ends are null in a cube without time.
@@ -1067,6 +1101,7 @@ components:
         text: {type: string}
         revision: {type: string, description: As it came with the definition.}
         dry_run: {type: boolean}
+        'yes': {type: boolean}
         rebuild: {type: boolean}
     Timeline:
       type: object
@@ -1169,7 +1204,7 @@ components:
     FindingKind:
       type: string
       enum: [no_data, unreadable, holes, empty_segments, tiny_segments, stale, expansion, not_built, unused,
-        late_events, lookup_misses, drift, held_back, build_failed, merge_failed, stream, lag, rejects]
+        late_events, lookup_misses, drift, held_back, build_failed, merge_failed, shared_store, stream, lag, rejects]
     CubeHealth:
       type: object
       required: [cube, project, enabled, score, status, rows, bytes, segments, from, to, freshness_seconds, events_per_second, queries_per_minute, expansion, days_since_build, days_since_query, held_late_events, lookup_misses, drift, stream, findings]
@@ -1380,6 +1415,23 @@ components:
         stores: {type: object, additionalProperties: {type: string}, description: "Where each of its stores is, by name."}
         active: {type: boolean, description: Whether it is the active coordinator.}
         started: {type: string, format: date-time}
+    Collect:
+      type: object
+      properties:
+        claim: {type: boolean, description: Also deletes the files that only another copy of the catalog names.}
+    LateEvents:
+      type: object
+      required: [from, to, events]
+      properties:
+        from: {type: [string, 'null']}
+        to: {type: [string, 'null']}
+        events: {type: integer, format: int64}
+    DropLateEvents:
+      type: object
+      properties:
+        from: {type: [string, 'null']}
+        to: {type: [string, 'null']}
+        'yes': {type: boolean, description: Without it the answer is a conflict that names what would go.}
     Collected:
       type: object
       required: [files, bytes]

@@ -241,7 +241,7 @@ public final class Selection {
         List<TimeRange> held = time.within(coverage.held());
         if (!held.isEmpty()) {
             warnings.add("Cube " + cube.name() + " holds back late stream events for " + TimeRange.describe(held)
-                    + "; they came after the build and are not in this answer.");
+                    + "; they came after a build began, and this answer may lack them.");
         }
         if (cube.model().fact().stream() != null && dependsOnStream()) {
             StreamWarning.of(cube, execution.stream(cube.id()), spec.cube().hidesRows())
