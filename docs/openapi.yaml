@@ -438,7 +438,7 @@ paths:
     post:
       operationId: cancelJob
       tags: [Jobs]
-      summary: Cancel a job
+      summary: Cancel a job, or give up on a failed one
       security: [token: [build]]
       parameters:
         - {name: job, in: path, required: true, schema: {type: string}}
@@ -1071,11 +1071,12 @@ components:
         record: {type: string}
     Reconciliation:
       type: object
-      required: [from, to, published, reason, job, at, values]
+      required: [from, to, published, outcome, reason, job, at, values]
       properties:
         from: {type: [string, 'null']}
         to: {type: [string, 'null']}
         published: {type: boolean}
+        outcome: {type: string, enum: [published, held back, rolled back]}
         reason: {type: [string, 'null'], description: Why it was held back.}
         job: {type: string}
         at: {type: string, format: date-time}
@@ -1172,7 +1173,7 @@ components:
         from: {type: string}
         to: {type: string}
         stale: {type: boolean, description: Only the ranges that lack a field.}
-        force: {type: boolean, description: Publishes what reconciliation would hold back.}
+        force: {type: boolean, description: "Takes the source as it is, even where it has fewer rows than the cube or no partition."}
         max_rejects: {type: integer, format: int64}
     Job:
       type: object
@@ -1204,7 +1205,8 @@ components:
     FindingKind:
       type: string
       enum: [no_data, unreadable, holes, empty_segments, tiny_segments, stale, expansion, not_built, unused,
-        late_events, lookup_misses, drift, held_back, build_failed, merge_failed, shared_store, stream, lag, rejects]
+        late_events, lookup_misses, drift, held_back, build_failed, build_cancelled, skipped_rows, stray_rows,
+        merge_failed, shared_store, stream, lag, rejects]
     CubeHealth:
       type: object
       required: [cube, project, enabled, score, status, rows, bytes, segments, from, to, freshness_seconds, events_per_second, queries_per_minute, expansion, days_since_build, days_since_query, held_late_events, lookup_misses, drift, stream, findings]
