@@ -109,7 +109,13 @@ public final class Coordinator implements AutoCloseable {
         this.clock = clock;
         this.expiry = new Expiry(storage.catalog(), storage.clock().earliest(), clock);
 
-        this.ledger = new StreamLedger(storage.catalog(), storage.database(), tenancy.streams(), storage.json(), clock);
+        this.ledger = new StreamLedger(
+                storage.catalog(),
+                storage.database(),
+                tenancy.streams(),
+                permissions::streamRefusal,
+                storage.json(),
+                clock);
         this.switches = tenancy.switches();
         this.views = new CubeViews(storage, switches, ledger);
         Quotas quotas = tenancy.quotas();

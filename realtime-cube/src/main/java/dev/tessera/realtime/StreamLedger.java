@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ public final class StreamLedger {
     private final Database database;
     private final Json json;
     private final StreamConditions conditions;
+    private final Function<CubeState, Optional<String>> refusal;
     private final StreamProblems problems;
     private final WriterDesk desk;
     private final Striped<Lock> switches = Striped.lazyWeakLock(LOCKS);
@@ -52,11 +54,19 @@ public final class StreamLedger {
         }
     }
 
-    public StreamLedger(Catalog catalog, Database database, StreamConditions conditions, Json json, Clock clock) {
+    /** {@code refusal} says why a cube may not read its topic, if so; its status then does not ask Kafka either. */
+    public StreamLedger(
+            Catalog catalog,
+            Database database,
+            StreamConditions conditions,
+            Function<CubeState, Optional<String>> refusal,
+            Json json,
+            Clock clock) {
         this.catalog = catalog;
         this.database = database;
         this.json = json;
         this.conditions = conditions;
+        this.refusal = refusal;
         this.problems = new StreamProblems(conditions, clock);
         this.desk = new WriterDesk(catalog, database, conditions, problems, json, clock);
     }
@@ -146,9 +156,9 @@ public final class StreamLedger {
     public StreamStatus status(String cubeId) {
         CubeState cube = catalog.byId(cubeId);
         Optional<TopicBounds> bounds = Optional.empty();
-        String unreachable = null;
+        String unreachable = refusal.apply(cube).orElse(null);
         try {
-            bounds = bounds(cube.model());
+            bounds = unreachable == null ? bounds(cube.model()) : Optional.empty();
         } catch (TesseraException e) {
             if (e.code() != ErrorCode.UNAVAILABLE) {
                 throw e;

@@ -35,6 +35,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -65,7 +66,8 @@ final class TestServer implements AutoCloseable {
         access = new StoreAccess(StoreSettings.in(folder), "test", Stores.DEFAULT);
         store = access.open();
         parts = new PartStore(catalog, store);
-        ledger = new StreamLedger(catalog, database, new StreamConditions(database), json, Clock.systemUTC());
+        ledger = new StreamLedger(
+                catalog, database, new StreamConditions(database), cube -> Optional.empty(), json, Clock.systemUTC());
         dictionaries = new DictionaryService(database, store, DictionaryService.Settings.in(folder), ShardOwners.ALONE);
         http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         http.createContext("/api/v1/internal/", this::handle);

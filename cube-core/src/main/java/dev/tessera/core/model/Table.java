@@ -90,7 +90,8 @@ public record Table(
     /**
      * Exactly one of {@code files} and {@code hive} is set.
      *
-     * @param within the only folders that may be read, for a source that a project's user chose; null for any
+     * @param within the only folders that may be read, for a source that a project's user chose; null for any. Each
+     *     listing puts the folders that the project has by then in their place.
      * @param zone the zone in which Hive or Spark wrote the INT96 times of Parquet files that record none. If null, it is
      *     the cube's, unless that is UTC, which may be only the default.
      */

@@ -258,7 +258,8 @@ class AccessIT {
         server.run("projects", "disallow", "kiosk", topic);
         kafka.produce("kiosk-sales", sale);
         assertThat(owner.run("stream", "status", "kiosk_cube", "--json"))
-                .contains("stopped", topic + " is not allowed");
+                .contains("stopped", topic + " is not allowed")
+                .containsPattern("\"lag\" ?: ?null");
         assertThat(owner.fails("stream", "start", "kiosk_cube")).contains("tessera projects allow");
         assertThat(owner.rows(TOTALS)).isEqualTo("[[1,5,1]]");
 
