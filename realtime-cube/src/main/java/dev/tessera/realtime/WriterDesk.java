@@ -22,6 +22,7 @@ import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
+import dev.tessera.store.catalog.SeenFields;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
@@ -109,6 +110,8 @@ final class WriterDesk {
             }
             DictionaryLog.requireIncarnations(handle, batch.incarnations());
             tables.add(totals(batch, before));
+            new SeenFields(handle, cubeId)
+                    .add(before.model().fact().name(), SeenFields.Source.STREAM, batch.fieldsSeen());
             tables.keepRejects(
                     batch.rejects().stream().map(json::text).toList(),
                     saved.totals().rejected() + batch.rejected());

@@ -159,7 +159,8 @@ public final class CubeAdmin {
                 String.valueOf(file.getFileName()),
                 Objects.requireNonNullElse(file.getParent(), file),
                 defaultProject,
-                source -> sources.of(defaultProject).inferColumns(confine.apply(source)));
+                source -> sources.of(defaultProject).inferColumns(confine.apply(source)),
+                name -> storage.catalog().find(name).map(CubeState::model));
     }
 
     private Applied apply(CubeModel model, Apply request, boolean confined) {

@@ -204,6 +204,9 @@ public final class LookupRefresher {
     private PartRef store(CubeModel model, Table table, LookupWatch.Whole rows, @Nullable PartRef earlier) {
         long now = clock.millis();
         byte[] bytes = rows.snapshot();
+        storage.catalog()
+                .find(model.name())
+                .ifPresent(cube -> new UnseenFields(storage.database()).note(cube.id(), table, rows.fieldsSeen()));
         if (earlier == null || !holds(earlier, bytes)) {
             return stores.uploader(model).put(Layout.Role.LOOKUP, bytes).takenAt(now);
         }

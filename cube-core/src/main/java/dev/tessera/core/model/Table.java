@@ -29,12 +29,21 @@ public record Table(
         this(name, columns, stream, batch, refresh, false);
     }
 
-    /** A column, and where each source keeps it. */
+    /**
+     * A column, and where each source keeps it.
+     *
+     * @param respelled whether its path was once changed in letter case alone, which then counts in fingerprints
+     */
     public record TableColumn(
             @JsonProperty("name") String name,
             @JsonProperty("type") DataType type,
             @JsonProperty("stream") Mapping stream,
-            @JsonProperty("batch") Mapping batch) {}
+            @JsonProperty("batch") Mapping batch,
+            @JsonProperty("respelled") boolean respelled) {
+        public TableColumn(String name, DataType type, Mapping stream, Mapping batch) {
+            this(name, type, stream, batch, false);
+        }
+    }
 
     /**
      * How to find and read a column in one source.

@@ -50,7 +50,7 @@ public final class CubeFile {
             String fileName,
             Path folder,
             Function<Table.BatchSource, List<Table.TableColumn>> inferColumns) {
-        return read(text, fileName, folder, DEFAULT_PROJECT, inferColumns);
+        return read(text, fileName, folder, DEFAULT_PROJECT, inferColumns, name -> Optional.empty());
     }
 
     /**
@@ -59,13 +59,15 @@ public final class CubeFile {
      * @param fileName what messages call the file
      * @param folder where relative paths start
      * @param inferColumns gives the columns of a table that does not declare them
+     * @param applied gives the present definition of the cube of some name
      */
     public static CubeModel read(
             String text,
             String fileName,
             Path folder,
             String defaultProject,
-            Function<Table.BatchSource, List<Table.TableColumn>> inferColumns) {
+            Function<Table.BatchSource, List<Table.TableColumn>> inferColumns,
+            Function<String, Optional<CubeModel>> applied) {
         Entry cube = Entry.parse(text, fileName)
                 .allowing(
                         "name",
@@ -98,7 +100,14 @@ public final class CubeFile {
         // Sources take any other zone for named, and must be told when UTC is more than the default.
         ZoneId namedUtc =
                 named.filter(id -> id.normalized().equals(ZoneOffset.UTC)).orElse(null);
-        List<Table> tables = tables(cube.get("tables"), name, new TableReader(folder, inferColumns, namedUtc));
+        List<Table> tables = tables(
+                cube.get("tables"),
+                name,
+                new TableReader(
+                        folder,
+                        inferColumns,
+                        namedUtc,
+                        applied.apply(name).map(CubeModel::tables).orElse(List.of())));
         Scope scope = new FromReader(new SqlDialect(), tables, zone).read(cube);
         Expr where = cube.find("where").map(entry -> where(entry, scope)).orElse(null);
         if (scope.fact().batch() == null && cube.find("schedule").isPresent()) {

@@ -65,6 +65,10 @@ final class Fingerprints {
                     column.name(),
                     ofMapping(source.column().stream()),
                     ofMapping(source.column().batch())));
+            if (source.column().respelled()) {
+                parts.add("spelled " + source.column().stream().path()
+                        + source.column().batch().path());
+            }
             Table.BatchSource batch = source.table().batch();
             if (batch != null && batch.files() != null && !batch.files().header()) {
                 parts.add(Integer.toString(source.column().batch().position()));

@@ -43,13 +43,18 @@ final class TableReader {
     private static final List<String> FILE_FORMATS = List.of("parquet", "orc", "csv", "tsv", "json", "jsonl");
 
     private final Path folder;
+    /** The tables of the definition that this one replaces. */
+    private final List<Table> applied;
+
     private final Function<Table.BatchSource, List<Table.TableColumn>> inferColumns;
     private final @Nullable ZoneId defaultZone;
 
     TableReader(
             Path folder,
             Function<Table.BatchSource, List<Table.TableColumn>> inferColumns,
-            @Nullable ZoneId defaultZone) {
+            @Nullable ZoneId defaultZone,
+            List<Table> applied) {
+        this.applied = applied;
         this.folder = folder;
         this.inferColumns = inferColumns;
         this.defaultZone = defaultZone;
@@ -94,11 +99,32 @@ final class TableReader {
                                 column.type(),
                                 overridden(column.stream(), inStream.get(column.name()), column.type()),
                                 overridden(column.batch(), inBatch.get(column.name()), column.type())))
+                        .map(column -> entry.find("columns").isPresent() ? markedIfRespelled(name, column) : column)
                         .toList(),
                 stream,
                 batch,
                 entry.find("refresh").map(Entry::positiveDuration).orElse(DEFAULT_REFRESH),
                 entry.find("allow_empty").map(Entry::truth).orElse(false));
+    }
+
+    /**
+     * Fingerprints ignore the case of paths, but {@code s} and {@code S} may be two fields. Without the mark, what was stored
+     * from one would answer for the other.
+     */
+    private Table.TableColumn markedIfRespelled(String table, Table.TableColumn column) {
+        boolean respelled = applied.stream()
+                .filter(old -> old.name().equalsIgnoreCase(table))
+                .flatMap(old -> old.columns().stream())
+                .filter(old -> old.name().equalsIgnoreCase(column.name()))
+                .anyMatch(old -> old.respelled()
+                        || differInCase(old.stream(), column.stream())
+                        || differInCase(old.batch(), column.batch()));
+        return new Table.TableColumn(column.name(), column.type(), column.stream(), column.batch(), respelled);
+    }
+
+    private static boolean differInCase(Table.Mapping one, Table.Mapping other) {
+        return !one.path().equals(other.path())
+                && one.path().toString().equalsIgnoreCase(other.path().toString());
     }
 
     private static List<Table.TableColumn> declared(Entry columns) {

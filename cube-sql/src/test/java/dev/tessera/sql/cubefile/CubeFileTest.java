@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -162,6 +163,27 @@ class CubeFileTest {
             assertThat(cube(change).basis()).isNotEqualTo(cube.basis());
             assertThat(dimension(cube(change), "item").fingerprint()).isNotIn(fingerprints);
         }
+    }
+
+    @Test
+    void aPathThatChangesOnlyInCaseIsAnotherField() {
+        CubeModel lower = withPath("s", Optional.empty());
+        assertThat(withPath("s", Optional.of(lower))).isEqualTo(lower);
+
+        CubeModel upper = withPath("S", Optional.of(lower));
+        assertThat(dimension(upper, "x").fingerprint())
+                .isNotIn(lower.aggregates().fingerprints());
+        assertThat(dimension(upper, "y")).isEqualTo(dimension(lower, "y"));
+        assertThat(withPath("S", Optional.of(upper))).isEqualTo(upper);
+        assertThat(dimension(withPath("s", Optional.of(upper)), "x").fingerprint())
+                .isNotIn(upper.aggregates().fingerprints());
+    }
+
+    private static CubeModel withPath(String path, Optional<CubeModel> applied) {
+        String text =
+                "{name: c, tables: {t: {columns: {x: {type: int, path: %s}, y: int}, batch: {files: t}}}, dimensions: [x, y]}";
+        return CubeFile.read(
+                text.formatted(path), "c.yaml", Path.of("/"), "default", source -> List.of(), name -> applied);
     }
 
     @Test

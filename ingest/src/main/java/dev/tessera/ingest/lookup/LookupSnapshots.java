@@ -21,13 +21,14 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,18 +42,18 @@ public final class LookupSnapshots {
      * and order they come. A row that cannot be read is an error, as is a key that repeats.
      */
     public static byte[] read(CubeModel model, Table table, BatchSources sources) {
-        ZoneId zone = Projection.zoneOf(model);
         List<Split> splits = sources.plan(table, TimeRange.ALL, Long.MAX_VALUE);
-        ColumnCheck.require(
-                sources,
-                table,
-                Projection.ofTable(table, zone),
-                splits.stream().map(Split::file).toList());
-        return read(model, table, zone, splits, sources);
+        return read(model, table, Projection.zoneOf(model), splits, sources, new HashMap<>());
     }
 
-    /** The same from splits that were planned earlier. */
-    public static byte[] read(CubeModel model, Table table, ZoneId zone, List<Split> splits, BatchSources sources) {
+    /** The same from splits that were planned earlier. It adds to {@code fieldsSeen} what their readers tell. */
+    public static byte[] read(
+            CubeModel model,
+            Table table,
+            ZoneId zone,
+            List<Split> splits,
+            BatchSources sources,
+            Map<String, Boolean> fieldsSeen) {
         Table.FileSource files = requireNonNull(table.batch()).files();
         boolean inner = joins(model, table).stream().anyMatch(Join::inner);
         if (splits.isEmpty() && !table.allowEmpty() && (files != null || inner)) {
@@ -73,6 +74,7 @@ public final class LookupSnapshots {
                     columns.add(LongVector.filled(DataType.BIGINT, 1, batch.size()));
                     builder.add(new ColumnBatch(columns, batch.size()));
                 }
+                reader.fieldsSeen().forEach((field, seen) -> fieldsSeen.merge(field, seen, Boolean::logicalOr));
             }
         }
         byte[] bytes = builder.build();

@@ -12,13 +12,16 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.SourceFile;
 import dev.tessera.ingest.source.WriterSigns;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -61,7 +64,7 @@ public final class LookupWatch {
 
     /** The table's rows, as {@link LookupSnapshots#read} gives them. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
-    public record Whole(byte[] snapshot) implements Outcome {}
+    public record Whole(byte[] snapshot, Map<String, Boolean> fieldsSeen) implements Outcome {}
 
     /** Look again soon. {@code brief} says that the wait ends by itself, unless the table goes on changing. */
     public record Doubt(String reason, boolean brief) implements Outcome {}
@@ -131,10 +134,17 @@ public final class LookupWatch {
     /** Null if a file was changed or removed meanwhile. */
     private @Nullable Reading read(List<SourceFile> files) {
         Set<String> before = signatures(files);
+        Map<String, Boolean> fieldsSeen = new HashMap<>();
         byte[] bytes;
         try {
+            ColumnCheck.require(sources, table, Projection.ofTable(table, Projection.zoneOf(model)), files);
             bytes = LookupSnapshots.read(
-                    model, table, Projection.zoneOf(model), sources.plan(table, files, Long.MAX_VALUE), sources);
+                    model,
+                    table,
+                    Projection.zoneOf(model),
+                    sources.plan(table, files, Long.MAX_VALUE),
+                    sources,
+                    fieldsSeen);
         } catch (TesseraException e) {
             if (signatures(sources.files(table, TimeRange.ALL)).equals(before)) {
                 throw e;
@@ -153,7 +163,7 @@ public final class LookupWatch {
         }
         Part part = new Part(table.name(), Blob.of(bytes));
         BitSet missing = earlier == null ? new BitSet() : LookupSnapshots.missingKeys(model, table, earlier, part);
-        return new Reading(before, new Whole(bytes), LookupSnapshots.isEmpty(part), missing, since);
+        return new Reading(before, new Whole(bytes, fieldsSeen), LookupSnapshots.isEmpty(part), missing, since);
     }
 
     /** A file with a header alone was written so. A build can be repeated, but a stream cannot read its events again. */

@@ -62,7 +62,12 @@ final class ViewRows implements FormatReader {
                         new Part(
                                 table,
                                 Blob.of(LookupSnapshots.read(
-                                        model, model.table(table), projection.zone(), splits, sources)))));
+                                        model,
+                                        model.table(table),
+                                        projection.zone(),
+                                        splits,
+                                        sources,
+                                        new HashMap<>())))));
         this.lookups = Lookups.inMemory(model, snapshots);
         this.transform = new RowTransform(model, outputs);
         Projection read = Projection.ofBatch(model);

@@ -87,6 +87,12 @@ class HealthIT {
         server.apply(cube("shop", "", "").replace("[item, os]", "[item, os, note]"));
         assertThat(kinds("shop")).containsExactly("stale");
         server.run("build", "shop_cube", "--stale");
+        assertThat(kinds("shop")).containsExactly("unseen_fields");
+        assertThat(server.run("health", "shop_cube")).contains("No record in the files of shop has had the field note");
+        server.write(
+                "shop.jsonl",
+                events(1, 300).replace("}", ", \"note\": null}") + events(2, 300) + events(3, 300) + events(5, 1));
+        build(server, "shop", 1, 2);
         assertThat(kinds("shop")).isEmpty();
 
         server.write("shop.jsonl", events(1, 400) + events(2, 30) + events(3, 300) + events(5, 1));
@@ -166,6 +172,15 @@ class HealthIT {
 
         server.run("stream", "start", "behind_cube");
         soon(() -> assertThat(kinds("behind")).isEmpty());
+
+        server.apply(cube("behind", ", stream: {kafka: '" + kafka.address() + "', topic: health_behind}", "")
+                .replace("[item, os]", "[item, os, note]"));
+        soon(() -> {
+            kafka.produce("health_behind", events(1, 1));
+            assertThat(server.run("health", "behind_cube")).contains("of the stream has had the field note");
+        });
+        kafka.produce("health_behind", events(1, 1).replace("}", ", \"note\": \"x\"}"));
+        soon(() -> assertThat(kinds("behind")).doesNotContain("unseen_fields"));
         server.run("drop", "behind_cube", "--yes");
     }
 
