@@ -71,7 +71,7 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
                 .filter(sample::isPartitionKey)
                 .anyMatch(key -> key.times() == null
                         ? key.name().matches("(?i)(.*_)?(day|dd?|hour|hh?|hr)")
-                        : key.times().days() > key.times().months());
+                        : !key.times().isMonthly());
     }
 
     private static DraftColumn named(List<DraftColumn> columns, String name) {

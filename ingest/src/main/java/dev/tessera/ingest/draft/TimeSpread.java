@@ -41,6 +41,11 @@ final class TimeSpread {
         return days.isEmpty() ? 0 : (last - first) / Values.MICROS_PER_DAY + 1;
     }
 
+    /** Whether there is one day in each month, with no month left out. */
+    boolean isMonthly() {
+        return days() == months() && spanDays() <= 31 * (months() - 1) + 1;
+    }
+
     boolean hasTimesOfDay() {
         return timesOfDay;
     }

@@ -420,7 +420,7 @@ class DrafterTest {
 
     @Test
     void dailyPartitionsKeepTheirTextAndAreBuiltByTheDay() throws IOException {
-        for (String day : List.of("20240101", "20240102", "20240601")) {
+        for (String day : List.of("20240101", "20240601")) {
             Files.writeString(
                     Files.createDirectories(folder.resolve("data/dt=" + day)).resolve("0.csv"), "item\ntea\n");
         }
