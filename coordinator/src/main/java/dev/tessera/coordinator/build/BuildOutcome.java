@@ -47,6 +47,11 @@ final class BuildOutcome {
                 + ". Build that once it has landed.");
     }
 
+    synchronized void beingCopied(List<TimeRange> ranges, String path) {
+        problems.add("Not built, because a file for " + TimeRange.describe(ranges) + " is still being copied: " + path
+                + ". Build that once the copy has ended, or remove the file if it was left behind.");
+    }
+
     /** Built periods that are older than all that the source has now. */
     synchronized void dropped(List<TimeRange> periods) {
         TimeRange span = periods.stream().reduce(TimeRange::span).orElseThrow();

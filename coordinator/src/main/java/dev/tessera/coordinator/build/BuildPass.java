@@ -43,10 +43,11 @@ final class BuildPass {
         progress.step("Listing the source", 0);
         SourceListing source = list();
         BuildHistory history = run.history();
-        List<TimeRange> missing = missing(source, history);
+        List<TimeRange> missing = new ArrayList<>(missing(source, history));
         if (!missing.isEmpty()) {
-            outcome.notLanded(missing, "partition with files");
+            outcome.notLanded(List.copyOf(missing), "partition with files");
         }
+        missing.addAll(beingCopied(source));
         List<TimeRange> done = TimeRange.intersect(
                 history.doneBy(progress.jobId(), source, run.lookups()),
                 TimeRange.subtract(
@@ -113,6 +114,26 @@ final class BuildPass {
                 time -> anyPartitionBefore(source.files(), time)
                         || anyPartitionBefore(
                                 run.sources().files(model.fact(), new TimeRange(Long.MIN_VALUE, time)), time));
+    }
+
+    /** The times that wait for a copy to end. A schedule has already waited for a source without partitions. */
+    private List<TimeRange> beingCopied(SourceListing source) {
+        boolean partitioned = SourceListing.partitioned(model);
+        if (asked.force() || (asked.scheduled() && !partitioned)) {
+            return List.of();
+        }
+        List<TimeRange> waiting = new ArrayList<>();
+        for (SourceFile file : source.partialCopies()) {
+            TimeRange partition = file.partitionRange();
+            List<TimeRange> times = partitioned && partition != null
+                    ? TimeRange.intersect(asked.ranges(), List.of(SourceListing.wholePeriods(model, partition)))
+                    : asked.ranges();
+            if (!TimeRange.subtract(times, waiting).isEmpty()) {
+                outcome.beingCopied(times, file.path());
+                waiting.addAll(times);
+            }
+        }
+        return waiting;
     }
 
     private static boolean anyPartitionBefore(List<SourceFile> files, long time) {

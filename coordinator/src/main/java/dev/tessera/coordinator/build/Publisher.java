@@ -122,6 +122,9 @@ final class Publisher {
      */
     private void emptyVanishedPeriods(long sourceStart) {
         CubeState cube = run.cube();
+        // A schedule names its whole lookback or retention, whatever a source without partitions holds of it.
+        boolean wholeWindow =
+                order.scheduled() && !SourceListing.partitioned(run.model()) && sourceStart != Long.MAX_VALUE;
         Map<Boolean, List<TimeRange>> byKept = cube.timeline().visible().stream()
                 .flatMap(slice -> slice.portions().stream())
                 .filter(portion -> portion.rows() > 0 && !handled.contains(portion.period()))
@@ -130,8 +133,10 @@ final class Publisher {
                         : order.names(portion.period()))
                 .map(Portion::period)
                 .distinct()
-                .collect(Collectors.partitioningBy(period ->
-                        period.bounded() && period.to() <= sourceStart && !order.force() && !order.names(period)));
+                .collect(Collectors.partitioningBy(period -> period.bounded()
+                        && period.to() <= sourceStart
+                        && !order.force()
+                        && (wholeWindow || !order.names(period))));
         publish(byKept.getOrDefault(false, List.of()).stream()
                 .map(BuildSession.BuiltPeriod::empty)
                 .toList());

@@ -125,10 +125,20 @@ public final class SourceListing {
                 .map(Map.Entry::getValue)
                 .collect(Collectors.toSet());
         return files.stream()
+                .filter(file -> !partialCopy(file))
                 .filter(file -> file.reach() == null
                         || withStrays.contains(file.partitionRange())
                         || ranges.stream().anyMatch(requireNonNull(file.reach())::overlaps))
                 .toList();
+    }
+
+    /** What {@code hdfs dfs -put} has yet to finish. It is never read: it may end mid-row, or repeat the file that it replaces. */
+    List<SourceFile> partialCopies() {
+        return files.stream().filter(SourceListing::partialCopy).toList();
+    }
+
+    private static boolean partialCopy(SourceFile file) {
+        return file.path().endsWith("._COPYING_");
     }
 
     /** The periods that have a partition with files. */

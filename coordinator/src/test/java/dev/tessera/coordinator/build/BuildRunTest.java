@@ -196,6 +196,32 @@ class BuildRunTest {
     }
 
     @Test
+    void aScheduleKeepsWhatTheSourceHasDroppedFromWithinItsLookback() {
+        try (BuildFixture cube = new BuildFixture(folder, UNPARTITIONED, "")) {
+            BuildOrder lookback = BuildOrder.ofSchedule(List.of(cube.days(1, 4)));
+            cube.write("a.csv", rows(1, 5) + rows(2, 5));
+            cube.build(0, 0);
+            cube.write("a.csv", rows(2, 5) + rows(3, 6));
+            cube.build(lookback);
+            assertThat(cube.counts()).isEqualTo(Map.of(1, 5L, 2, 5L, 3, 6L));
+        }
+    }
+
+    @Test
+    void aFileThatIsBeingCopiedIsNeverReadAndHoldsBackOnlyItsOwnDay() {
+        try (BuildFixture cube = new BuildFixture(folder, PARTITIONED, "")) {
+            cube.land(1, rows(1, 10));
+            cube.land(2, rows(2, 10));
+            cube.write("dt=2024-03-02/0.csv._COPYING_", rows(1, 1) + rows(2, 4));
+            cube.build(1, 2);
+            assertThatThrownBy(() -> cube.build(0, 0)).hasMessageContainingAll("being copied", "0.csv._COPYING_");
+            assertThat(cube.counts()).isEqualTo(Map.of(1, 10L));
+            cube.force(2, 3);
+            assertThat(cube.counts()).isEqualTo(Map.of(1, 10L, 2, 10L));
+        }
+    }
+
+    @Test
     void aRetrySkipsOnlyThePeriodsWhoseFilesAreUnchanged() {
         try (BuildFixture cube = new BuildFixture(folder, PARTITIONED, "")) {
             BuildOrder all = BuildOrder.of(List.of(TimeRange.ALL), false, 0);
