@@ -96,7 +96,9 @@ public final class BuildLauncher {
             JobProgress progress)
             throws InterruptedException {
         CubeModel model = cube.model();
-        ColumnCheck.require(sources(model), model.fact(), Projection.ofBatch(model), files);
+        ColumnCheck.require(sources(model), model.fact(), Projection.ofBatch(model), files)
+                .forEach(column -> progress.warn(
+                        "No file of this build has the column " + column.field() + ", so it is read as NULL."));
         Optional<BuildByHand> hand = takeByHand(progress.jobId());
         int parallelism = hand.map(BuildByHand::parallelism).orElseGet(() -> flink.parallelism(model));
         long bytes = files.stream().mapToLong(SourceFile::length).sum();

@@ -2,6 +2,7 @@ package dev.tessera.ingest.source;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
@@ -41,14 +42,21 @@ public final class ColumnCheck {
         this.missing = new ArrayList<>(projection.columns());
     }
 
-    /** As a rule the last of the files to be read has every column, and no other is opened. */
-    public static void require(BatchSources sources, Table table, Projection projection, List<SourceFile> toRead) {
+    /**
+     * Returns the columns that only other files than those to be read have. As a rule the last of these has every column,
+     * and no other is opened.
+     */
+    @CanIgnoreReturnValue
+    public static List<SourceColumn> require(
+            BatchSources sources, Table table, Projection projection, List<SourceFile> toRead) {
         ColumnCheck check = new ColumnCheck(sources, projection);
         check.search(toRead);
-        if (check.anySchema && !check.missing.isEmpty()) {
-            check.search(sources.files(table, TimeRange.ALL));
+        if (!check.anySchema || check.missing.isEmpty()) {
+            return List.of();
         }
-        if (check.anySchema && !check.missing.isEmpty()) {
+        List<SourceColumn> elsewhere = List.copyOf(check.missing);
+        check.search(sources.files(table, TimeRange.ALL));
+        if (!check.missing.isEmpty()) {
             throw new TesseraException(
                     ErrorCode.INVALID_CUBE,
                     check.missing.stream()
@@ -57,6 +65,7 @@ public final class ColumnCheck {
                                     .collect(Collectors.joining(" "))
                             + " Correct the name or `path` among the columns of table " + table.name() + ".");
         }
+        return elsewhere;
     }
 
     /** From both ends in turn: the last files have what was added, and the first what was dropped. */

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Duck;
+import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reading;
+import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,6 +62,11 @@ class SourceNamesTest {
         assertThat(Reading.within(partitioned, ZoneOffset.UTC, Tables.days("2024-03-01", "2024-03-02"))
                         .rows())
                 .containsExactly("2024-03-01|1|NULL");
+        BatchSources sources = new BatchSources();
+        List<SourceFile> older = sources.files(partitioned, Tables.days("2024-03-01", "2024-03-02"));
+        assertThat(ColumnCheck.require(sources, partitioned, Projection.ofTable(partitioned, ZoneOffset.UTC), older))
+                .map(SourceColumn::name)
+                .containsExactly("amount");
     }
 
     @ParameterizedTest
