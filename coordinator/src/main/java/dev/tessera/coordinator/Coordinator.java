@@ -138,7 +138,7 @@ public final class Coordinator implements AutoCloseable {
                 builds,
                 new Webhook(storage.json()),
                 settings.pauses(),
-                clock);
+                storage.clock());
         this.oversight = new Oversight(
                 storage, tenancy, views, ledger, () -> garbage().sharedStores(), settings.oversight(), clock);
         this.mergeTurns = new MergeTurns(

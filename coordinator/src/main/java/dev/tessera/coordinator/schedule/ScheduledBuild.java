@@ -14,7 +14,7 @@ import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.catalog.Catalog;
-import java.time.Clock;
+import dev.tessera.store.catalog.SteadyClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ public final class ScheduledBuild {
     private final Builds builds;
     private final Webhook webhook;
     private final Pauses pauses;
-    private final Clock clock;
+    private final SteadyClock clock;
 
     /** How long to wait between looks at the source, and before trying a failed build again. */
     public record Pauses(Duration poll, Duration retry) {
@@ -60,7 +60,7 @@ public final class ScheduledBuild {
             Builds builds,
             Webhook webhook,
             Pauses pauses,
-            Clock clock) {
+            SteadyClock clock) {
         this.catalog = catalog;
         this.scheduled = switches::scheduled;
         this.permissions = permissions;
@@ -86,7 +86,7 @@ public final class ScheduledBuild {
                 tell(cube, "deadline_missed", message, progress);
             };
             Future<?> unused = timer.schedule(
-                    missed, Duration.between(clock.instant(), deadline).toMillis(), TimeUnit.MILLISECONDS);
+                    missed, Duration.between(clock.latest().instant(), deadline).toMillis(), TimeUnit.MILLISECONDS);
         }
         try {
             return Failsafe.with(retries(schedule, progress)).get(() -> buildAsReady(cubeId, due, progress));
@@ -110,12 +110,14 @@ public final class ScheduledBuild {
             permissions.requireBuild(cube);
             // No other run starts while this one waits, so it takes over their work. It also follows a clock that is
             // set back.
-            Instant latest = Scheduler.latest(cube.model(), clock.instant()).orElse(due);
+            Instant latest = Scheduler.latest(cube.model(), Scheduler.now(cube.model(), clock))
+                    .orElse(due);
             if (!latest.equals(due)) {
                 due = latest;
                 tried.clear();
             }
-            DuePeriods.Due found = duePeriods.at(cube, due, writers, clock.instant());
+            DuePeriods.Due found =
+                    duePeriods.at(cube, due, writers, clock.latest().instant());
             List<TimeRange> ranges = TimeRange.subtract(found.ranges(), tried);
             if (!ranges.isEmpty()) {
                 Builds.Result result = builds.run(cubeId, BuildOrder.ofSchedule(ranges), progress);

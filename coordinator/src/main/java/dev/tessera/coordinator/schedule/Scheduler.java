@@ -48,9 +48,7 @@ public final class Scheduler {
         if (!switches.scheduled(cube)) {
             return;
         }
-        // After a leap, a build would replace a stream's period that has not ended. Waiting costs nothing, since the
-        // stream answers.
-        Instant now = (cube.model().fact().stream() == null ? clock.latest() : clock.earliest()).instant();
+        Instant now = now(cube.model(), clock);
         Upcoming next = upcoming.get(cube.id());
         if (next == null || next.definition() != cube.definition()) {
             Instant through = actedThrough(cube, now);
@@ -106,5 +104,10 @@ public final class Scheduler {
         return model.time() == null
                 ? ZoneOffset.UTC
                 : requireNonNull(model.time()).zone();
+    }
+
+    /** After a leap, a build would replace a stream's period that has not ended. Waiting costs nothing, since the stream answers. */
+    static Instant now(CubeModel model, SteadyClock clock) {
+        return (model.fact().stream() == null ? clock.latest() : clock.earliest()).instant();
     }
 }
