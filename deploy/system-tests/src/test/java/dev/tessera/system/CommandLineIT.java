@@ -37,7 +37,7 @@ class CommandLineIT {
 
         server.run("build", "drinks_cube");
         assertThat(server.run("sql", total)).isEqualTo("units\n-----\n   20\n");
-        assertThat(server.run("cubes")).containsPattern("drinks_cube +default +true +false +2024-03-01");
+        assertThat(server.run("cubes")).containsPattern("drinks_cube +default +true +2024-03-01");
         assertThat(server.run("segments", "drinks_cube")).containsPattern("2024-03-01.*2024-03-02.*batch +10 ");
 
         server.write("drinks.csv", HEADER + TEA);

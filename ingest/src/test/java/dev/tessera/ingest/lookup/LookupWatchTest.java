@@ -13,6 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -120,6 +123,22 @@ class LookupWatchTest {
         assertThatThrownBy(watch::look).hasMessageContaining("more than one row");
         Files.move(folder.resolve("shops"), folder.resolve("gone"));
         assertThatThrownBy(watch::look).hasMessageContaining("No file matches");
+    }
+
+    /** A Hive view's tables are read from splits, with no watch. */
+    @Test
+    void aHiveTableWithoutFilesFailsAnInnerJoin() {
+        CubeModel hive = CubeFile.read("""
+                name: c
+                tables:
+                  sales: {columns: {shop: int}, batch: {files: sales.csv}}
+                  shops: {columns: {id: int}, batch: {hive: "thrift://127.0.0.1:9083", table: dw.shops}}
+                from: sales JOIN shops ON sales.shop = shops.id
+                dimensions: [shop]
+                """, "c.yaml", folder, sources::inferColumns);
+        assertThatThrownBy(() -> LookupSnapshots.read(
+                        hive, hive.table("shops"), ZoneOffset.UTC, List.of(), sources, new HashMap<>()))
+                .hasMessage("Lookup table shops is empty");
     }
 
     private void watchFromNow(String join, String keys) {
