@@ -107,7 +107,23 @@ public final class CommitLogs {
     }
 
     private Optional<SparkLog> above(String folder) throws IOException {
-        return TOP.matcher(folder).matches() ? Optional.empty() : logOf(parent(folder), null);
+        if (TOP.matcher(folder).matches()) {
+            return Optional.empty();
+        }
+        String parent = parent(folder);
+        // A table may have thousands of folders like the dt=1 of dt=1/hour=2. One listing saves a call for each marker.
+        return logOf(parent, isPartition(parent) && !logs.containsKey(parent) ? namesIfAllowed(parent) : null);
+    }
+
+    private @Nullable Set<String> namesIfAllowed(String folder) throws IOException {
+        try {
+            return names(store.list(folder));
+        } catch (IOException | TesseraException e) {
+            if (isDenial(e)) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     private boolean has(String folder, @Nullable Set<String> listed, String name, @Nullable Pattern holding)
@@ -121,15 +137,15 @@ public final class CommitLogs {
             return holding == null || names(store.list(path)).stream().anyMatch(holding.asMatchPredicate());
         } catch (IOException | TesseraException e) {
             // A login is often good for one prefix of a bucket only. A table above that is not this user's to read.
-            if (listed == null && Throwables.getCausalChain(e).stream().anyMatch(CommitLogs::isDenial)) {
+            if (listed == null && isDenial(e)) {
                 return false;
             }
             throw e;
         }
     }
 
-    private static boolean isDenial(Throwable cause) {
-        return cause instanceof AccessDeniedException || cause instanceof AccessControlException;
+    private static boolean isDenial(Exception failure) {
+        return Throwables.getCausalChain(failure).stream().anyMatch(cause -> cause instanceof AccessDeniedException || cause instanceof AccessControlException);
     }
 
     private static boolean isPartition(String folder) {

@@ -3,14 +3,21 @@ package dev.tessera.ingest.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
+import dev.tessera.ingest.files.FileStore.Entry;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -99,6 +106,48 @@ class CommitLogsTest {
             write(name + "/1.csv", "n\n1");
         }
         assertThat(read("")).hasSize(5);
+    }
+
+    @Test
+    void foldersAboveCostFewCallsAndMayDenyAccess() throws IOException {
+        Path table = folder.toRealPath().resolve("team=a/t");
+        for (int day = 0; day < 3; day++) {
+            write("team=a/t/dt=" + day + "/hour=0/1.csv", "n\n1");
+        }
+        OnePrefix store = new OnePrefix(table, new ArrayList<>());
+        CommitLogs logs = new CommitLogs(store);
+        for (int day = 0; day < 3; day++) {
+            store.calls().clear();
+            Entry partition = new Entry(table + "/dt=" + day + "/hour=0", true, 0, 0);
+            assertThat(logs.committed(partition, store)).extracting(Entry::name).containsExactly("1.csv");
+        }
+        assertThat(store.calls()).containsExactly(table + "/dt=2", table + "/dt=2/hour=0");
+    }
+
+    /** Local files behind a login that is good for one folder only. */
+    private record OnePrefix(Path allowed, List<String> calls) implements FileStore {
+        @Override
+        public Optional<Entry> find(String path) throws IOException {
+            return enter(path).find(path);
+        }
+
+        @Override
+        public List<Entry> list(String path) throws IOException {
+            return enter(path).list(path);
+        }
+
+        @Override
+        public InputStream open(String path, long offset) throws IOException {
+            return enter(path).open(path, offset);
+        }
+
+        private FileStore enter(String path) {
+            calls.add(path);
+            if (!Path.of(path).startsWith(allowed)) {
+                throw new TesseraException(ErrorCode.UNAVAILABLE, "denied", new AccessDeniedException(path));
+            }
+            return new LocalFiles();
+        }
     }
 
     private void writeSink() throws IOException {
