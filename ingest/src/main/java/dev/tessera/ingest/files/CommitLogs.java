@@ -145,7 +145,8 @@ public final class CommitLogs {
     }
 
     private static boolean isDenial(Exception failure) {
-        return Throwables.getCausalChain(failure).stream().anyMatch(cause -> cause instanceof AccessDeniedException || cause instanceof AccessControlException);
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof AccessDeniedException || cause instanceof AccessControlException);
     }
 
     private static boolean isPartition(String folder) {

@@ -51,15 +51,21 @@ record HiveColumns(
                         read.size(),
                         new HiveValues(column, charType, formatted ? timeFormats : List.of(), projection.zone()));
             }
-            SourceColumn inFile = inFile(column, converters.containsKey(read.size()) ? DataType.STRING : column.type());
+            SourceColumn inFile = inFile(
+                    column,
+                    pathOf(column, matcher),
+                    converters.containsKey(read.size()) ? DataType.STRING : column.type());
             keyOfField.put(column.field(), inFile.field());
             read.add(inFile);
         }
         // A key that is mapped to a column is not another's in a different letter case, even if the cube leaves it out.
-        Stream<SourceColumn> mapped = keys.keySet().stream()
-                .map(name -> new SourceColumn(name, DataType.STRING, new Table.Mapping(List.of(name), null, 1)));
-        List<SourceColumn> declared = Stream.concat(projection.declared().stream(), mapped)
-                .map(column -> inFile(column, column.type()))
+        Stream<SourceColumn> mapped = keys.entrySet().stream()
+                .map(key -> new SourceColumn(
+                        key.getKey(), DataType.STRING, new Table.Mapping(List.of(key.getValue()), null, 1)));
+        List<SourceColumn> declared = Stream.concat(
+                        projection.declared().stream()
+                                .map(column -> inFile(column, pathOf(column, matcher), column.type())),
+                        mapped)
                 .toList();
         Projection inFile = new Projection(read, declared, projection.timeIndex(), projection.zone());
         return new HiveRows(stored.open(slice, inFile, skippable), converters, keyOfField);
@@ -95,9 +101,8 @@ record HiveColumns(
         return Optional.of(paths.stream().distinct().map(SourceField::untyped).toList());
     }
 
-    private SourceColumn inFile(SourceColumn column, DataType type) {
+    private SourceColumn inFile(SourceColumn column, FieldPath path, DataType type) {
         Table.Mapping given = column.mapping();
-        FieldPath path = FieldPath.of(given.path());
         List<String> inFile =
                 path.folded().stream().anyMatch(keys::containsKey) ? renamed(path.parts(), keys) : given.path();
         return new SourceColumn(

@@ -113,7 +113,22 @@ final class HiveFormats {
             throw unsupported("text.null.empty.line");
         }
         boolean exactCase = properties.containsKey("case.insensitive") && !isSet("case.insensitive");
-        return new JsonFormat(encoding, openx ? new JsonKeys(exactCase, isSet("dots.in.keys")) : JsonKeys.USUAL);
+        return new JsonFormat(
+                encoding,
+                openx
+                        ? new JsonKeys(exactCase, isSet("dots.in.keys"), Map.of())
+                        : new JsonKeys(false, false, positionKeys()));
+    }
+
+    /** Hive's own SerDe takes the key {@code _col0} for the first column, unless a column has that name. */
+    private Map<String, String> positionKeys() {
+        List<String> written = names(storage.getCols());
+        Map<String, String> keys = new HashMap<>();
+        for (int place = 0; place < written.size(); place++) {
+            keys.put("_col" + place, written.get(place));
+        }
+        written.forEach(keys::remove);
+        return keys;
     }
 
     /** A column that was renamed after the partition was made keeps its old key there. */

@@ -124,7 +124,8 @@ final class JsonField {
             byte[] quoted = CharMatcher.ascii().matchesAllOf(spelling)
                     ? Bytes.concat(QUOTE, JsonStringEncoder.getInstance().quoteAsUTF8(spelling), QUOTE)
                     : new byte[0];
-            JsonField child = child(shared.keys.fieldOf(spelling));
+            String key = path.steps().isEmpty() ? shared.keys.aliases().getOrDefault(spelling, spelling) : spelling;
+            JsonField child = child(shared.keys.fieldOf(key));
             name = new Name(new SerializedString(spelling), quoted, child);
             if (child != null && child.inside.length > 0 && !shared.parents.containsKey(child.path.steps())) {
                 return name;

@@ -11,6 +11,7 @@ import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.convert.Utf8Text;
+import dev.tessera.ingest.format.FieldMatcher;
 import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
@@ -34,24 +35,36 @@ public record HiveTextFormat(
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
-        for (SourceColumn column : projection.columns()) {
-            String top = FieldPath.of(column.mapping().path()).folded().get(0);
-            if (fields.contains(top) && !fields.contains(column.flatName())) {
-                throw slice.invalid("column " + column.name() + " lies inside " + top
-                        + ", and the fields of a struct, list or map cannot be read from delimited text");
-            }
-        }
+        FieldMatcher matcher = FieldMatcher.ofSchema(projection);
+        int[] fieldOfColumn = projection.columns().stream()
+                .mapToInt(column -> fieldOf(column, matcher.paths(column), slice))
+                .toArray();
         TextFile file = new TextFile(slice, encoding);
         return new LineReader(
                 file,
                 file.utf8(),
                 projection.columns().size(),
-                new Decoder(this, projection, slice.start() == 0 ? headerLines : 0));
+                new Decoder(this, projection, fieldOfColumn, slice.start() == 0 ? headerLines : 0));
     }
 
     @Override
     public long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
         return headerLines > 1 ? new long[0] : new TextFile(file, encoding).lineStarts(offsets);
+    }
+
+    /** The place of a column's field, or -1 if these lines have none. */
+    private int fieldOf(SourceColumn column, List<FieldPath> readings, FileSlice slice) {
+        for (FieldPath path : readings) {
+            int place = fields.indexOf(SourceColumn.fold(path.toString()));
+            String top = path.folded().get(0);
+            if (place >= 0) {
+                return place;
+            } else if (fields.contains(top)) {
+                throw slice.invalid("column " + column.name() + " lies inside " + top
+                        + ", and the fields of a struct, list or map cannot be read from delimited text");
+            }
+        }
+        return -1;
     }
 
     private static final class Decoder implements LineReader.Decoder {
@@ -64,14 +77,12 @@ public record HiveTextFormat(
         /** Field {@code i} of the current line ends before {@code starts[i + 1]}. */
         private final int[] starts;
 
-        Decoder(HiveTextFormat format, Projection projection, int linesToSkip) {
+        Decoder(HiveTextFormat format, Projection projection, int[] fieldOfColumn, int linesToSkip) {
             this.format = format;
             this.nullMarker = format.nullMarker.getBytes(UTF_8);
             this.linesToSkip = linesToSkip;
             this.columns = new TextColumns(projection);
-            this.fieldOfColumn = projection.columns().stream()
-                    .mapToInt(column -> format.fields.indexOf(column.flatName()))
-                    .toArray();
+            this.fieldOfColumn = fieldOfColumn;
             this.starts = new int[Arrays.stream(fieldOfColumn).max().orElse(-1) + 2];
         }
 

@@ -3,9 +3,13 @@ package dev.tessera.ingest.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Table.Mapping;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Duck;
+import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reading;
+import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.source.BatchSources;
@@ -40,6 +44,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads a partition's file by the metastore's description of it. */
 class HiveFormatsTest {
@@ -70,6 +75,21 @@ class HiveFormatsTest {
         assertThat(read("b string")).containsExactly("y;z");
         ofPartition.put("field.delim", ";");
         assertThat(read("b string")).containsExactly("z");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"$.qty", "/qty", "$['qty']"})
+    void everySpellingOfAPathFindsItsColumn(String path) throws IOException {
+        SourceColumn column = new SourceColumn("n", DataType.BIGINT, new Mapping(List.of(path.split("\\.")), null, 1));
+        Projection projection = new Projection(List.of(column), List.of(column), -1, ZoneOffset.UTC);
+        create("TextInputFormat", TEXT, "a string", "qty int");
+        Files.writeString(file, "x\001100\n");
+        assertThat(read(projection)).containsExactly("100");
+
+        create("TextInputFormat", OPENX, "qty int");
+        table.getSd().getSerdeInfo().putToParameters("mapping.qty", "how-many");
+        Files.writeString(file, "{\"how-many\":100}\n");
+        assertThat(read(projection)).containsExactly("100");
     }
 
     @Test
@@ -109,6 +129,18 @@ class HiveFormatsTest {
         create("TextInputFormat", JSON, "units int");
         partition.setCols(fields("qty int"));
         assertThat(read("units int")).containsExactly("100");
+    }
+
+    @Test
+    void hivesJsonSerDeTakesNumberedKeysByPosition() throws IOException {
+        Files.writeString(file, "{\"_col1\":100,\"_col0\":{\"x\":1,\"_col1\":7}}\n".repeat(2) + "{\"qty\":5}\n");
+        create("TextInputFormat", JSON, "g struct<x:int,qty:int>", "units int");
+        partition.setCols(fields("g struct<x:int,qty:int>", "qty int"));
+        assertThat(read("g.x int", "units int")).containsExactly("1|100", "1|100", "NULL|5");
+        create("TextInputFormat", JSON, "g struct<x:int>", "qty int", "_col1 int");
+        assertThat(read("_col1 int", "qty int")).containsExactly("100|NULL", "100|NULL", "NULL|5");
+        create("TextInputFormat", OPENX, "a int", "qty int");
+        assertThat(read("qty int")).containsExactly("NULL", "NULL", "5");
     }
 
     @ParameterizedTest
@@ -235,15 +267,15 @@ class HiveFormatsTest {
     }
 
     private List<String> read(String... columns) throws IOException {
+        return read(Tables.projection(ZoneOffset.UTC, columns));
+    }
+
+    private List<String> read(Projection projection) throws IOException {
         SourceFile source = sourceFile();
         Split split = new Split(source, 0, source.length());
         List<String> rows = new ArrayList<>();
-        try (SplitReader reader = new BatchSources()
-                .open(
-                        split,
-                        Tables.projection(ZoneOffset.UTC, columns),
-                        TimeRange.ALL,
-                        reject -> rows.add(reject.reason()))) {
+        try (SplitReader reader =
+                new BatchSources().open(split, projection, TimeRange.ALL, reject -> rows.add(reject.reason()))) {
             Stream.generate(reader::next)
                     .takeWhile(Objects::nonNull)
                     .forEach(batch -> rows.addAll(Reading.rows(batch)));
