@@ -27,6 +27,11 @@ public interface FileFormat extends Serializable {
         return "";
     }
 
+    /** Whether a partition's key hides a file's field in every letter case, as it does in Hive. */
+    default boolean partitionKeysWin() {
+        return false;
+    }
+
     /** Every field that the file's schema or its first records show, in order. Empty if only a table can name them. */
     default List<SourceField> fields(FileSlice file) throws IOException {
         return List.of();

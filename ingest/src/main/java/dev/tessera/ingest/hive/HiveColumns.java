@@ -77,6 +77,11 @@ record HiveColumns(
     }
 
     @Override
+    public boolean partitionKeysWin() {
+        return true;
+    }
+
+    @Override
     public List<SourceField> fields(FileSlice file) throws IOException {
         Map<String, String> names = new HashMap<>();
         keys.forEach((name, key) -> names.put(SourceColumn.fold(key), name));

@@ -68,7 +68,7 @@ public final class PartitionedRows implements FormatReader {
             int place = folders.find(column);
             if (place < 0) {
                 continue;
-            } else if (!folders.hasExactly(column)) {
+            } else if (!file.format().partitionKeysWin() && !folders.hasExactly(column)) {
                 FileSlice whole = new FileSlice(slice.store(), slice.path(), slice.length(), 0, slice.length());
                 stored = stored == null ? new FileSchema(slice, file.format().fields(whole), projection) : stored;
                 if (stored.hasExactly(column)) {

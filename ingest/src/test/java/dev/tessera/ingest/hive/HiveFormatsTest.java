@@ -93,6 +93,13 @@ class HiveFormatsTest {
     }
 
     @Test
+    void aPartitionKeyHidesAFieldInAnyCase() throws IOException {
+        create("TextInputFormat", JSON, "qty int");
+        Files.writeString(file, "{\"qty\":1,\"DT\":\"19990101\"}\n");
+        assertThat(read("DT string", "qty int")).containsExactly("20240301|1");
+    }
+
+    @Test
     void onlyOpenXMapsKeys() throws IOException {
         Files.writeString(file, "{\"item-name\":\"tea\",\"item\":\"no\",\"g\":{\"item-name\":\"in\"}}\n");
         create("TextInputFormat", OPENX, "item string", "g struct<item:string>");
@@ -254,8 +261,8 @@ class HiveFormatsTest {
     private SourceFile sourceFile() throws IOException {
         FileFormat format = new HiveFormats(table, partition, ofPartition)
                 .format(HiveTypes.leaves(table.getSd().getCols()), null);
-        return SerializationUtils.roundtrip(
-                new SourceFile(file.toString(), Files.size(file), 0, format, Map.of(), null, null, null));
+        return SerializationUtils.roundtrip(new SourceFile(
+                file.toString(), Files.size(file), 0, format, Map.of("dt", "20240301"), null, null, null));
     }
 
     private void check(String... columns) throws IOException {
