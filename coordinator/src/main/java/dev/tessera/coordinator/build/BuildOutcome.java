@@ -47,9 +47,9 @@ final class BuildOutcome {
                 + ". Build that once it has landed.");
     }
 
-    synchronized void beingCopied(List<TimeRange> ranges, String path) {
-        problems.add("Not built, because a file for " + TimeRange.describe(ranges) + " is still being copied: " + path
-                + ". Build that once the copy has ended, or remove the file if it was left behind.");
+    synchronized void beingWritten(List<TimeRange> ranges, String path) {
+        problems.add("Not built, because the files for " + TimeRange.describe(ranges) + " are still being written: "
+                + path + ". Build that once the writer has finished, or remove what it left behind.");
     }
 
     /** Built periods that are older than all that the source has now. */

@@ -12,9 +12,12 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.source.WriterSigns;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,7 +50,7 @@ final class BuildPass {
         if (!missing.isEmpty()) {
             outcome.notLanded(List.copyOf(missing), "partition with files");
         }
-        missing.addAll(beingCopied(source));
+        missing.addAll(beingWritten(source));
         List<TimeRange> done = TimeRange.intersect(
                 history.doneBy(progress.jobId(), source, run.lookups()),
                 TimeRange.subtract(
@@ -116,20 +119,29 @@ final class BuildPass {
                                 run.sources().files(model.fact(), new TimeRange(Long.MIN_VALUE, time)), time));
     }
 
-    /** The times that wait for a copy to end. A schedule has already waited for a source without partitions. */
-    private List<TimeRange> beingCopied(SourceListing source) {
+    /** The times that wait for a writer to finish. A schedule has already waited for all but copies into partitions. */
+    private List<TimeRange> beingWritten(SourceListing source) {
         boolean partitioned = SourceListing.partitioned(model);
         if (asked.force() || (asked.scheduled() && !partitioned)) {
             return List.of();
         }
         List<TimeRange> waiting = new ArrayList<>();
-        for (SourceFile file : source.partialCopies()) {
+        WriterSigns signs =
+                new WriterSigns(run.sources(), requireNonNull(model.fact().batch()));
+        Instant now = run.clock().instant();
+        for (SourceFile file : source.files()) {
             TimeRange partition = file.partitionRange();
             List<TimeRange> times = partitioned && partition != null
                     ? TimeRange.intersect(asked.ranges(), List.of(SourceListing.wholePeriods(model, partition)))
                     : asked.ranges();
-            if (!TimeRange.subtract(times, waiting).isEmpty()) {
-                outcome.beingCopied(times, file.path());
+            if (times.isEmpty()) {
+                continue;
+            }
+            Optional<String> sign = SourceListing.partialCopy(file)
+                    ? Optional.of(file.path())
+                    : asked.scheduled() ? Optional.empty() : signs.partial(file, now);
+            if (sign.isPresent() && !TimeRange.subtract(times, waiting).isEmpty()) {
+                outcome.beingWritten(times, sign.get());
                 waiting.addAll(times);
             }
         }
@@ -142,19 +154,21 @@ final class BuildPass {
                 .anyMatch(partition -> partition != null && partition.from() < time);
     }
 
-    /** Streamed periods that end after the newest partition, and that nobody named: the source has yet to get them. */
+    /** Streamed periods before the oldest partition or past the newest, that nobody named: the source does not have them. */
     private List<TimeRange> leftToStream(SourceListing source, BuildHistory history) {
         List<TimeRange> partitions = source.partitions();
         if (partitions.isEmpty() || model.fact().stream() == null) {
             return List.of();
         }
         TimeRange later = new TimeRange(partitions.get(partitions.size() - 1).to(), Long.MAX_VALUE);
-        List<TimeRange> periods = visiblePeriods(later)
+        TimeRange earlier = new TimeRange(
+                Long.MIN_VALUE, model.periodOf(partitions.get(0).from()).from());
+        List<TimeRange> periods = Stream.concat(visiblePeriods(earlier), visiblePeriods(later))
                 .filter(period -> asked.includes(period) && !asked.names(period) && !history.built(period))
                 .toList();
         if (!periods.isEmpty()) {
             progress.warn("The partitions of " + TimeRange.describe(periods)
-                    + " have not landed, so that is left to the stream.");
+                    + " have not landed or are gone, so that is left to the stream.");
         }
         return periods;
     }

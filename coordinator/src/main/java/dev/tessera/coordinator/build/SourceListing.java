@@ -133,11 +133,7 @@ public final class SourceListing {
     }
 
     /** What {@code hdfs dfs -put} has yet to finish. It is never read: it may end mid-row, or repeat the file that it replaces. */
-    List<SourceFile> partialCopies() {
-        return files.stream().filter(SourceListing::partialCopy).toList();
-    }
-
-    private static boolean partialCopy(SourceFile file) {
+    static boolean partialCopy(SourceFile file) {
         return file.path().endsWith("._COPYING_");
     }
 

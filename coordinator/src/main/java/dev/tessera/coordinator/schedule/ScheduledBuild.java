@@ -117,7 +117,7 @@ public final class ScheduledBuild {
                 tried.clear();
             }
             DuePeriods.Due found =
-                    duePeriods.at(cube, due, writers, clock.latest().instant());
+                    duePeriods.at(cube, due, writers, clock.earliest().instant());
             List<TimeRange> ranges = TimeRange.subtract(found.ranges(), tried);
             if (!ranges.isEmpty()) {
                 Builds.Result result = builds.run(cubeId, BuildOrder.ofSchedule(ranges), progress);

@@ -20,9 +20,6 @@ final class WriterWatch {
     /** Ten minutes at the usual pause. */
     private static final int MAX_LOOKS_AT_GROWING_SOURCE = 60;
 
-    /** Writers that crash never clean up. */
-    private static final Duration LEFT_BEHIND = Duration.ofDays(1);
-
     /** By file signature, the look that first saw it. */
     private final Map<String, Integer> firstSeen = new HashMap<>();
 
@@ -70,8 +67,7 @@ final class WriterWatch {
 
     private static List<Entry> signs(List<SourceFile> files, WriterSigns signs, Instant now) {
         return files.stream()
-                .flatMap(file -> signs.unfinished(file).stream())
-                .filter(sign -> sign.modified() > now.minus(LEFT_BEHIND).toEpochMilli())
+                .flatMap(file -> signs.unfinished(file, now).stream())
                 .distinct()
                 .toList();
     }

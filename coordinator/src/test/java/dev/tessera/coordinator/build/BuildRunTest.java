@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -146,7 +147,7 @@ class BuildRunTest {
         try (BuildFixture cube = new BuildFixture(folder, PARTITIONED + STREAM, "")) {
             cube.stream(1, 30);
             cube.stream(3, 40);
-            cube.land(2, rows(2, 10) + rows(3, 1));
+            cube.land(2, rows(1, 1) + rows(2, 10) + rows(3, 1));
             cube.force(0, 0);
             assertThat(cube.counts()).isEqualTo(Map.of(1, 30L, 2, 10L, 3, 40L));
         }
@@ -214,10 +215,25 @@ class BuildRunTest {
             cube.land(2, rows(2, 10));
             cube.write("dt=2024-03-02/0.csv._COPYING_", rows(1, 1) + rows(2, 4));
             cube.build(1, 2);
-            assertThatThrownBy(() -> cube.build(0, 0)).hasMessageContainingAll("being copied", "0.csv._COPYING_");
+            assertThatThrownBy(() -> cube.build(0, 0)).hasMessageContainingAll("being written", "0.csv._COPYING_");
             assertThat(cube.counts()).isEqualTo(Map.of(1, 10L));
             cube.force(2, 3);
             assertThat(cube.counts()).isEqualTo(Map.of(1, 10L, 2, 10L));
+        }
+    }
+
+    @Test
+    void aPartitionThatAJobIsStillFillingIsNotPublished() {
+        try (BuildFixture cube = new BuildFixture(folder, PARTITIONED, "")) {
+            cube.write("dt=2024-03-01/0.csv", rows(1, 10), Duration.ofHours(3));
+            cube.write("_temporary", "", Duration.ofHours(2));
+            cube.land(2, rows(2, 4));
+            assertThatThrownBy(() -> cube.build(0, 0))
+                    .hasMessageContainingAll("2024-03-02", "being written", "_temporary");
+            assertThat(cube.counts()).isEqualTo(Map.of(1, 10L));
+            cube.write("_SUCCESS", "", Duration.ZERO);
+            cube.build(0, 0);
+            assertThat(cube.counts()).isEqualTo(Map.of(1, 10L, 2, 4L));
         }
     }
 

@@ -176,7 +176,7 @@ public final class LookupWatch {
     private Optional<String> writer(List<SourceFile> files) {
         WriterSigns signs = new WriterSigns(sources, source);
         return files.stream()
-                .flatMap(file -> signs.unfinished(file).stream())
+                .flatMap(file -> signs.unfinished(file, clock.instant()).stream())
                 .filter(sign -> sign.folder() || sign.name().endsWith("._COPYING_"))
                 .filter(sign -> !hasPassed(Instant.ofEpochMilli(sign.modified()), WRITER_LIFE))
                 .map(FileStore.Entry::path)

@@ -6,10 +6,13 @@ import dev.tessera.core.model.Table;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.files.FileStore.Entry;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** What writers have left around a source's files. Each folder is listed once, so an instance serves one look. */
@@ -20,6 +23,9 @@ public final class WriterSigns {
     /** Folders of Hadoop's committers, Hive and Spark; files of `hdfs dfs -put`, DistCp, Flink and Flume. */
     private static final Pattern IN_PROGRESS = Pattern.compile(
             "_temporary|__magic.*|\\.(hive|spark)-staging.*|_(task_)?tmp\\..*|\\.distcp\\.tmp.*|.*\\.(_COPYING_|tmp|inprogress(\\..*)?)");
+
+    /** Writers that crash never clean up. */
+    private static final Duration LEFT_BEHIND = Duration.ofDays(1);
 
     private final BatchSources sources;
     private final Table.BatchSource source;
@@ -32,9 +38,9 @@ public final class WriterSigns {
 
     /**
      * The temporary files and folders beside a file, and a {@code _temporary} above its partition, from which Spark's
-     * tasks move files in one by one. Those that are older than a {@code _SUCCESS} beside them were left behind.
+     * tasks move files in one by one. Those that are older than a {@code _SUCCESS} beside them, or than a day, were left behind.
      */
-    public List<Entry> unfinished(SourceFile file) {
+    public List<Entry> unfinished(SourceFile file, Instant now) {
         List<Entry> signs = new ArrayList<>();
         for (String folder : folders(file)) {
             boolean own = folder.equals(parent(file.path()));
@@ -43,10 +49,20 @@ public final class WriterSigns {
                     .filter(entry -> own
                             ? IN_PROGRESS.matcher(entry.name()).matches()
                             : entry.name().equals(TEMPORARY))
-                    .filter(entry -> entry.modified() >= succeeded)
+                    .filter(entry -> entry.modified()
+                            >= Math.max(succeeded, now.minus(LEFT_BEHIND).toEpochMilli()))
                     .forEach(signs::add);
         }
         return signs;
+    }
+
+    /** A sign that this very file is not whole, or is from a job that has moved only some of its files into place. */
+    public Optional<String> partial(SourceFile file, Instant now) {
+        return unfinished(file, now).stream()
+                .filter(sign -> sign.path().equals(file.path())
+                        || (sign.name().equals(TEMPORARY) && sign.modified() <= file.modified() && !committed(file)))
+                .map(Entry::path)
+                .findFirst();
     }
 
     /** Whether a {@code _SUCCESS} was put beside the file after it was written. */
