@@ -97,6 +97,21 @@ class RepeatedHourTest extends EngineFixture {
     }
 
     @Test
+    void anHourBeforeNowIsARealHour() {
+        try (QueryEngine autumn = at("2024-11-03T07:30:00Z");
+                QueryEngine spring = at("2024-03-10T07:30:00Z")) {
+            String since = "SELECT COUNT(*) FROM details WHERE ts >= now() - INTERVAL '%s' MINUTE";
+            fails(ErrorCode.INVALID_SQL, () -> ask(autumn, since.formatted(60)), "came twice");
+            assertThat(ask(autumn, since.formatted(170)).rows()).containsExactly(List.of(3L));
+            assertThat(ask(
+                                    spring,
+                                    "SELECT DISTINCT hour(now() - INTERVAL '1' HOUR), (now() - INTERVAL '1' HOUR)::varchar, (now() - INTERVAL '1' DAY)::varchar FROM details")
+                            .rows())
+                    .containsExactly(List.of(1L, "2024-03-10 01:30:00", "2024-03-09 03:30:00"));
+        }
+    }
+
+    @Test
     void secondsSince1970AreGivenOnlyWhereBothReadingsAgree() {
         String buckets = "SELECT floor(extract(epoch FROM ts) / %d), COUNT(*) FROM hours_cube %s GROUP BY 1";
         fails(ErrorCode.EVALUATION, () -> ask(buckets.formatted(3600, "")), "came twice");

@@ -255,8 +255,9 @@ public final class Exprs {
                 Expr value = values.apply(parameter);
                 return value.equals(parameter) ? parameter : inZone(cast(value, parameter.type()), zone);
             }
-            if (now != null && node.equals(NOW)) {
-                return literal(Values.dateTime(Values.micros(LocalDateTime.ofInstant(now, zone))));
+            Instant reading = now == null ? null : TimeExprs.clockReading(node, values, now, zone);
+            if (reading != null) {
+                return literal(Values.dateTime(Values.micros(LocalDateTime.ofInstant(reading, zone))));
             }
             return node.equals(ZONE) ? literal(zone.getId()) : node;
         });

@@ -113,10 +113,12 @@ public final class RepeatedHour {
             return;
         }
         boolean firstPass = instant.isBefore(change.getInstant());
-        // While the clock is in the first pass, no row is from the second.
+        // Until the clock reaches the second pass, no row is from it.
+        boolean beforeSecondPass = now != null
+                && now.isBefore(change.getInstant())
+                && TimeExprs.clockReading(source.node(), values, now, zone) != null;
         boolean exact = !change.equals(zone.getRules().getTransition(time))
-                || (firstPass
-                        && (source.node().equals(Exprs.NOW) || (cutsBefore && time.equals(change.getDateTimeAfter()))));
+                || (firstPass && (beforeSecondPass || (cutsBefore && time.equals(change.getDateTimeAfter()))));
         if (!exact) {
             throw new TesseraException(
                     ErrorCode.INVALID_SQL,
@@ -137,8 +139,9 @@ public final class RepeatedHour {
 
     /** The instant that a node converts to the zone, if it does and its value is known. */
     private Optional<Instant> instantOf(Expr node) {
-        if (node.equals(Exprs.NOW)) {
-            return Optional.ofNullable(now);
+        Instant reading = now == null ? null : TimeExprs.clockReading(node, values, now, zone);
+        if (reading != null) {
+            return Optional.of(reading);
         }
         if (!node.type().equals(DataType.TIMESTAMP)) {
             return Optional.empty();

@@ -1,17 +1,25 @@
 package dev.tessera.sql.expr;
 
+import com.google.common.math.LongMath;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.Expr;
 import dev.tessera.sql.function.TimeField;
 import dev.tessera.sql.function.TimeFunctions;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Builds truncations, extractions and casts of times in canonical form: directly on the original value. */
 final class TimeExprs {
+    /** About 300 years. A longer shift is left to the function, which reports an overflow. */
+    private static final double MAX_CLOCK_SHIFT_MICROS = 1e16;
+
     private TimeExprs() {}
 
     static TimeField fieldOf(Expr name) {
@@ -71,7 +79,9 @@ final class TimeExprs {
      */
     private static Expr seenBy(TimeField field, Expr time) {
         List<Expr> shift = Op.arguments(time, TimeFunctions.ADD);
-        if (shift.isEmpty() || !(shift.get(0) instanceof Expr.Literal)) {
+        if (shift.isEmpty()
+                || !(shift.get(0) instanceof Expr.Literal)
+                || time.columns().isEmpty()) {
             return time;
         }
         TimeField step = Collections.min(List.of(field, fieldOf(shift.get(0)), TimeField.DAY));
@@ -103,6 +113,27 @@ final class TimeExprs {
             }
         }
         return operand;
+    }
+
+    /**
+     * The instant of {@code now()}, or of that shifted by hours or less; null for any other node. As in PostgreSQL, an hour
+     * before 03:30 is 01:30 on the night that clocks skip an hour, whereas a day before it is 03:30.
+     */
+    static @Nullable Instant clockReading(Expr node, UnaryOperator<Expr> values, Instant now, ZoneId zone) {
+        List<Expr> shift = Op.arguments(node, TimeFunctions.ADD);
+        if (shift.isEmpty()) {
+            return node.equals(Exprs.NOW) ? now : null;
+        }
+        Instant start = clockReading(shift.get(2), values, now, zone);
+        if (start == null
+                || !(shift.get(0) instanceof Expr.Literal)
+                || fieldOf(shift.get(0)).compareTo(TimeField.DAY) >= 0
+                || !(Exprs.supplied(shift.get(1), values, now, zone) instanceof Expr.Literal count)
+                || !(count.boxed() instanceof Long steps)) {
+            return null;
+        }
+        long micros = LongMath.saturatedMultiply(steps, fieldOf(shift.get(0)).stepMicros());
+        return Math.abs((double) micros) > MAX_CLOCK_SHIFT_MICROS ? null : start.plus(micros, ChronoUnit.MICROS);
     }
 
     private static Expr uncast(Expr time) {
