@@ -17,19 +17,27 @@
   </licenses>
 
   <modules>
-    <module>cube-core</module>
-    <module>cube-sql</module>
-    <module>cube-store</module>
+    <module>core/cube-core</module>
+    <module>core/cube-sql</module>
+    <module>core/cube-store</module>
     <module>dict-service</module>
     <module>ingest</module>
     <module>realtime-cube</module>
     <module>batch-cube</module>
     <module>segment-merge</module>
     <module>query</module>
-    <module>coordinator</module>
-    <module>server</module>
-    <module>cli</module>
+    <module>flink-jobs</module>
+    <module>server/coordinator</module>
+    <module>server/service</module>
+    <module>server/pgwire</module>
+    <module>server/http</module>
+    <module>server/runtime</module>
+    <module>cli/client</module>
+    <module>cli/commands</module>
     <module>deploy</module>
+    <module>testing/kit</module>
+    <module>testing/soak</module>
+    <module>testing/system-tests</module>
     <module>bench</module>
   </modules>
 
@@ -106,7 +114,32 @@
       </dependency>
       <dependency>
         <groupId>dev.tessera</groupId>
+        <artifactId>flink-jobs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tessera</groupId>
+        <artifactId>service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tessera</groupId>
+        <artifactId>pgwire</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tessera</groupId>
+        <artifactId>http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tessera</groupId>
         <artifactId>server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tessera</groupId>
+        <artifactId>client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -131,7 +164,7 @@
       </dependency>
       <dependency>
         <groupId>dev.tessera</groupId>
-        <artifactId>sandbox-postgres</artifactId>
+        <artifactId>test-kit</artifactId>
         <version>${project.version}</version>
         <scope>test</scope>
       </dependency>

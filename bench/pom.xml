@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tessera</groupId>
-      <artifactId>sandbox-postgres</artifactId>
+      <artifactId>test-kit</artifactId>
       <scope>compile</scope>
     </dependency>
     <!-- For the dictionary's client, Kafka's producer and ORC's writer. What is measured runs in a process of its own. -->

@@ -9,7 +9,7 @@
 
   <artifactId>deploy</artifactId>
   <packaging>pom</packaging>
-  <description>The distribution, the sandbox servers, the demo and the tests of the whole system.</description>
+  <description>The distribution, the sandbox servers and the demo.</description>
 
   <modules>
     <module>sandbox</module>
@@ -18,13 +18,8 @@
     <module>sandbox-hbase</module>
     <module>sandbox-flink</module>
     <module>flink-libraries</module>
-    <module>sandbox-postgres</module>
-    <module>server-runtime</module>
-    <module>tessera-jobs</module>
     <module>demo</module>
     <module>distribution</module>
-    <module>soak</module>
-    <module>system-tests</module>
   </modules>
 
   <build>

@@ -30,7 +30,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tessera</groupId>
-      <artifactId>sandbox-postgres</artifactId>
+      <artifactId>test-kit</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -31,7 +31,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tessera</groupId>
-      <artifactId>server-runtime</artifactId>
+      <artifactId>server</artifactId>
       <version>${project.version}</version>
       <exclusions>
         <exclusion>
@@ -42,7 +42,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tessera</groupId>
-      <artifactId>tessera-jobs</artifactId>
+      <artifactId>flink-jobs</artifactId>
       <version>${project.version}</version>
       <exclusions>
         <exclusion>

@@ -11,7 +11,7 @@ import dev.tessera.core.segment.MappedBlob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.timeline.PartRef;
-import dev.tessera.store.blob.Stores;
+import dev.tessera.store.backends.Stores;
 import dev.tessera.store.part.PartUploader;
 import dev.tessera.store.remote.CubeDefinition;
 import dev.tessera.store.remote.ServerAddress;

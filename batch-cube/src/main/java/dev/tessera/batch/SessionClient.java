@@ -2,7 +2,7 @@ package dev.tessera.batch;
 
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.PartRef;
-import dev.tessera.ingest.Reject;
+import dev.tessera.ingest.row.Reject;
 import dev.tessera.store.remote.CubeDefinition;
 import dev.tessera.store.remote.ServerClient;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.tessera.batch;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Reject;
+import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.source.SourceFile;
 import java.util.ArrayList;
 import java.util.List;

@@ -18,6 +18,7 @@ import dev.tessera.core.model.Measure;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.dict.IdAssigner;
 import dev.tessera.ingest.lookup.Lookups;
+import dev.tessera.ingest.row.RowRejects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -60,7 +61,7 @@ public final class IngestPipeline {
         this.transform = new RowTransform(model, outputs);
     }
 
-    /** Takes the columns of the cube's {@link Projection}. A large batch saves calls to the dictionaries. */
+    /** Takes the columns of the cube's {@code Projection}. A large batch saves calls to the dictionaries. */
     public void add(ColumnBatch batch, RowRejects rejects) {
         RowRejects counted = (row, reason) -> {
             rejected++;

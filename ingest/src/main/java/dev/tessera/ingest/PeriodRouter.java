@@ -7,6 +7,8 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RowRejects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -12,6 +12,8 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
 import dev.tessera.ingest.lookup.LookupTable;
 import dev.tessera.ingest.lookup.Lookups;
+import dev.tessera.ingest.row.RowRejects;
+import dev.tessera.ingest.row.UsedColumns;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.ExpressionCompiler;
 import dev.tessera.sql.expr.Exprs;

@@ -20,6 +20,7 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.json.JsonDecoder;
 import dev.tessera.ingest.lookup.LookupSnapshots;
 import dev.tessera.ingest.lookup.Lookups;
+import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;

@@ -5,6 +5,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.BatchSources;
 import java.nio.file.Path;
 import java.time.Duration;

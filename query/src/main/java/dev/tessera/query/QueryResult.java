@@ -2,6 +2,10 @@ package dev.tessera.query;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.query.api.QueryStats;
+import dev.tessera.query.api.ResultColumn;
+import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.Stages;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Source;

@@ -8,6 +8,7 @@ import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamCondition;
+import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Source;
 import dev.tessera.query.statement.Namespace;

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.query.api.QueryRequest;
+import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.SharedMemory;
 import dev.tessera.query.exec.Turns;

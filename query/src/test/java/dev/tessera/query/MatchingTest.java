@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.Origin;
+import dev.tessera.query.api.ResultColumn;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

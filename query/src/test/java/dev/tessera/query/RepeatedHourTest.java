@@ -3,6 +3,7 @@ package dev.tessera.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.core.ErrorCode;
+import dev.tessera.query.api.QuerySettings;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;

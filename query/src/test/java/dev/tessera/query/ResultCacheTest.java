@@ -6,6 +6,8 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.StreamState;
+import dev.tessera.query.api.QueryRequest;
+import dev.tessera.query.api.Restrictions;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.query.api.QueryRequest;
+import dev.tessera.query.api.Restrictions;
 import dev.tessera.sql.dialect.SqlTable;
 import java.util.List;
 import java.util.Map;

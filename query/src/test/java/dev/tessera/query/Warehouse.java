@@ -32,6 +32,7 @@ import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.Timeline;
+import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.expr.ExprSql;

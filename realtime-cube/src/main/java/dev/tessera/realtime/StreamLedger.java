@@ -12,7 +12,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamState;
-import dev.tessera.ingest.Reject;
+import dev.tessera.ingest.row.Reject;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.kafka.TopicBounds;
 import dev.tessera.realtime.protocol.StreamProtocol;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.StreamState;
-import dev.tessera.ingest.Reject;
+import dev.tessera.ingest.row.Reject;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.kafka.KafkaSandbox;

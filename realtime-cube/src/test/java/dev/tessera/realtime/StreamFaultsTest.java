@@ -26,6 +26,7 @@ import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.task.StreamWriter;
+import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.part.PartUploader;
 import java.io.IOException;
@@ -145,7 +146,7 @@ class StreamFaultsTest extends StreamFixture {
 
     @Test
     void aStoreThatCannotBeWrittenStallsTheStreamAndSaysSo() throws IOException {
-        Path cubeFolder = Path.of(server.storeFolder().toString(), PartUploader.FOLDER, "default", topic.name());
+        Path cubeFolder = Path.of(server.storeFolder().toString(), BlobStore.PARTS, "default", topic.name());
         Files.createDirectories(cubeFolder.getParent());
         Files.createFile(cubeFolder);
         byte[] noise = new byte[200_000];

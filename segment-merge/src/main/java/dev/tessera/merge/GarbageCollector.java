@@ -1,8 +1,8 @@
 package dev.tessera.merge;
 
 import dev.tessera.core.TesseraException;
+import dev.tessera.store.backends.Stores;
 import dev.tessera.store.blob.BlobStore;
-import dev.tessera.store.blob.Stores;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Leases;
 import dev.tessera.store.part.PartStore;

@@ -30,6 +30,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.store.Json;
+import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.blob.LocalBlobStore;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
@@ -204,7 +205,7 @@ final class Installation implements AutoCloseable {
                 Runnable::run,
                 (cube, shards) -> Optional.empty());
         merger = new Merger(catalog, leases, cuts, rewriter, MergeSettings.defaults(), clock);
-        collector = new GarbageCollector(catalog, leases, store, List.of(PartUploader.FOLDER), parts, name -> {});
+        collector = new GarbageCollector(catalog, leases, store, List.of(BlobStore.PARTS), parts, name -> {});
     }
 
     private static List<Object> row(List<Vector> columns, int row) {

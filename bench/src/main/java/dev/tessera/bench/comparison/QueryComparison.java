@@ -2,7 +2,7 @@ package dev.tessera.bench.comparison;
 
 import com.google.common.primitives.Doubles;
 import dev.tessera.bench.engine.Engine;
-import dev.tessera.bench.engine.Plan;
+import dev.tessera.bench.peer.Plan;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.cli.output.Cell;

@@ -1,7 +1,7 @@
 package dev.tessera.bench.comparison;
 
 import dev.tessera.bench.engine.Engine;
-import dev.tessera.bench.engine.Plan;
+import dev.tessera.bench.peer.Plan;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.cli.output.Cell;

@@ -1,5 +1,6 @@
 package dev.tessera.bench.engine;
 
+import dev.tessera.bench.peer.Plan;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;

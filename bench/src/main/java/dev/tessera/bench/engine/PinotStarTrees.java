@@ -3,6 +3,7 @@ package dev.tessera.bench.engine;
 import com.google.common.io.MoreFiles;
 import dev.tessera.bench.peer.Peer;
 import dev.tessera.bench.peer.PeerProcess;
+import dev.tessera.bench.peer.Plan;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;

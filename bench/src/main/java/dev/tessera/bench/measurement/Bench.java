@@ -7,7 +7,7 @@ import dev.tessera.bench.comparison.Report;
 import dev.tessera.bench.engine.Engine;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Workload;
-import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.client.ServerLocation;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.Launcher;
 import java.io.Closeable;

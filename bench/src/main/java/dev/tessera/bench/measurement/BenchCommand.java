@@ -1,6 +1,5 @@
 package dev.tessera.bench.measurement;
 
-import dev.tessera.bench.tuning.TuningMeasurement;
 import dev.tessera.cli.HelpOption;
 import dev.tessera.cli.Program;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.tessera.bench.measurement;
 
-import dev.tessera.sandbox.postgres.PostgresSandbox;
+import dev.tessera.testing.PostgresSandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;

@@ -12,7 +12,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.dict.DictionaryClient;
 import dev.tessera.dict.DictionaryEndpoint;
 import dev.tessera.dict.IdAssigner;
-import dev.tessera.server.access.Tokens;
+import dev.tessera.service.access.Tokens;
 import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.remote.ServerClient;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.tessera.bench.measurement;
 
 import dev.tessera.bench.comparison.Timing;
 import dev.tessera.bench.engine.TesseraEngine;
-import dev.tessera.cli.api.ApiClient;
-import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerLocation;
 import dev.tessera.sandbox.process.ChildProcess;
 
 /** A server that the launcher started. */

@@ -1,7 +1,7 @@
 package dev.tessera.bench.measurement;
 
 import dev.tessera.bench.comparison.Timing;
-import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.client.ServerLocation;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.store.catalog.Database;
 import java.io.IOException;

@@ -2,7 +2,6 @@ package dev.tessera.bench.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.bench.engine.Plan;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,8 +5,8 @@ import dev.tessera.bench.comparison.Answers;
 import dev.tessera.bench.comparison.Timing;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.DuckDb;
-import dev.tessera.cli.api.ApiClient;
-import dev.tessera.cli.api.Jobs;
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.Jobs;
 import java.util.HashSet;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.tessera.demo;
 
-import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.client.ServerLocation;
 import dev.tessera.sandbox.process.CommandResult;
 import java.io.IOException;
 import java.io.PrintWriter;

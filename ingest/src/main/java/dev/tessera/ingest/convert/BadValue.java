@@ -1,6 +1,6 @@
 package dev.tessera.ingest.convert;
 
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 
 /** A value does not fit its column. Bad records may come by the million, so this has no stack trace. */
 public final class BadValue extends RuntimeException {

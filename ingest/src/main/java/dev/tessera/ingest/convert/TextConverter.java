@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.column.VectorBuilder;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneId;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

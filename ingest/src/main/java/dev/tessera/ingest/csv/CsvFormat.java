@@ -3,11 +3,11 @@ package dev.tessera.ingest.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,13 +1,13 @@
 package dev.tessera.ingest.csv;
 
-import dev.tessera.ingest.Limits;
-import dev.tessera.ingest.Projection;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.FieldMatcher;
 import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Limits;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.text.TextFile;
 import dev.tessera.sql.dialect.Suggestions;
 import java.io.IOException;

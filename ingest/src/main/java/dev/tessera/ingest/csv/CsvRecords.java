@@ -4,7 +4,7 @@ import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
-import dev.tessera.ingest.Limits;
+import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.text.TextFile;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,13 +2,13 @@ package dev.tessera.ingest.csv;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
-import dev.tessera.ingest.Projection;
-import dev.tessera.ingest.Reject;
-import dev.tessera.ingest.RowRejects;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.format.FormatReader;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RowRejects;
+import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;
 import java.util.List;

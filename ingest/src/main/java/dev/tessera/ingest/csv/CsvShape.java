@@ -1,6 +1,6 @@
 package dev.tessera.ingest.csv;
 
-import dev.tessera.ingest.Limits;
+import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;
 import java.util.Collections;

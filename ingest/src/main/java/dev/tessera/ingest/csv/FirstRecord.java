@@ -3,7 +3,7 @@ package dev.tessera.ingest.csv;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.tessera.ingest.Limits;
+import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;
 import java.util.ArrayList;

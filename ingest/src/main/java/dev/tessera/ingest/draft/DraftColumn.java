@@ -2,7 +2,7 @@ package dev.tessera.ingest.draft;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,12 +2,12 @@ package dev.tessera.ingest.draft;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.Projection;
-import dev.tessera.ingest.Reject;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;

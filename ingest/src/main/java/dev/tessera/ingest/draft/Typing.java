@@ -2,8 +2,8 @@ package dev.tessera.ingest.draft;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.ColumnNames;
+import dev.tessera.ingest.row.SourceColumn;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,7 +1,7 @@
 package dev.tessera.ingest.format;
 
 import com.google.common.base.CharMatcher;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.tessera.ingest.format;
 
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -2,8 +2,8 @@ package dev.tessera.ingest.format;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.ingest.Projection;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.SourceColumn;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.tessera.ingest.format;
 
 import com.google.common.base.Splitter;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.SourceColumn;
 import java.util.List;
 import java.util.regex.Pattern;
 

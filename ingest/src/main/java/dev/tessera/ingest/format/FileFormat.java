@@ -1,7 +1,7 @@
 package dev.tessera.ingest.format;
 
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Projection;
+import dev.tessera.ingest.row.Projection;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.tessera.ingest.format;
 
-import dev.tessera.ingest.Projection;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.SourceColumn;
 import java.util.ArrayList;
 import java.util.List;
 

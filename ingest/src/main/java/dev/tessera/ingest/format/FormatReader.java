@@ -1,8 +1,8 @@
 package dev.tessera.ingest.format;
 
 import dev.tessera.core.column.ColumnBatch;
-import dev.tessera.ingest.RowRejects;
-import dev.tessera.ingest.SourceColumn;
+import dev.tessera.ingest.row.RowRejects;
+import dev.tessera.ingest.row.SourceColumn;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Map;

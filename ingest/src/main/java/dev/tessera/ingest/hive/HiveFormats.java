@@ -2,13 +2,13 @@ package dev.tessera.ingest.hive;
 
 import com.google.common.primitives.Ints;
 import dev.tessera.core.TesseraException;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.json.JsonFormat;
 import dev.tessera.ingest.json.JsonKeys;
 import dev.tessera.ingest.orc.OrcFormat;
 import dev.tessera.ingest.parquet.ParquetFormat;
+import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.text.HiveTextFormat;
 import java.time.ZoneId;
 import java.util.ArrayList;

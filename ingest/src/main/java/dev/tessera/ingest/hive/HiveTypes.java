@@ -1,7 +1,7 @@
 package dev.tessera.ingest.hive;
 
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.SourceColumn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.tessera.ingest.json;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.format.FieldMatcher;
+import dev.tessera.ingest.row.SourceColumn;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

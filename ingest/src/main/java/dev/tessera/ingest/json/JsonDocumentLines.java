@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tessera.core.TesseraException;
-import dev.tessera.ingest.Limits;
+import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.text.TextFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

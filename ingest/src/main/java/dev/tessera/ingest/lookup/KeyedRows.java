@@ -11,7 +11,7 @@ import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.segment.Part;
-import dev.tessera.ingest.UsedColumns;
+import dev.tessera.ingest.row.UsedColumns;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.ExpressionCompiler;
 import java.util.Arrays;

@@ -7,7 +7,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.segment.Part;
-import dev.tessera.ingest.UsedColumns;
+import dev.tessera.ingest.row.UsedColumns;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

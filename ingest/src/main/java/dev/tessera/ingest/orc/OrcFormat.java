@@ -1,12 +1,12 @@
 package dev.tessera.ingest.orc;
 
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Projection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.tessera.ingest.orc;
 
-import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Limits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

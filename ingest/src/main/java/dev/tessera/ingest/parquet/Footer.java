@@ -2,12 +2,12 @@ package dev.tessera.ingest.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tessera.ingest.Limits;
-import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Limits;
+import dev.tessera.ingest.row.Projection;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

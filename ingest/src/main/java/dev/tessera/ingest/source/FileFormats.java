@@ -4,7 +4,6 @@ import com.google.common.io.Files;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.csv.CsvFormat;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.ColumnOrder;
@@ -13,6 +12,7 @@ import dev.tessera.ingest.json.JsonFormat;
 import dev.tessera.ingest.json.JsonKeys;
 import dev.tessera.ingest.orc.OrcFormat;
 import dev.tessera.ingest.parquet.ParquetFormat;
+import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 

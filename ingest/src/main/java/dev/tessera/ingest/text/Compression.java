@@ -3,8 +3,8 @@ package dev.tessera.ingest.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.io.Files;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.format.FileSlice;
+import dev.tessera.ingest.row.SourceColumn;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.tessera.ingest.text;
 
-import dev.tessera.ingest.Limits;
+import dev.tessera.ingest.row.Limits;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.Limits;
-import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reading;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.Tables;
+import dev.tessera.ingest.row.Limits;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.SourceColumn;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
 import java.util.List;

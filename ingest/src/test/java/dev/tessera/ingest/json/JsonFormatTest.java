@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.Limits;
 import dev.tessera.ingest.Reading;
-import dev.tessera.ingest.Reject;
 import dev.tessera.ingest.Tables;
+import dev.tessera.ingest.row.Limits;
+import dev.tessera.ingest.row.Reject;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

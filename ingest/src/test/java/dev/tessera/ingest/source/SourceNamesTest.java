@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Duck;
-import dev.tessera.ingest.Projection;
 import dev.tessera.ingest.Reading;
-import dev.tessera.ingest.SourceColumn;
 import dev.tessera.ingest.Tables;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.SourceColumn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

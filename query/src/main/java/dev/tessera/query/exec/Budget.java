@@ -2,7 +2,7 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.query.QuerySettings;
+import dev.tessera.query.api.QuerySettings;
 import java.time.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;

@@ -8,7 +8,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamCondition;
-import dev.tessera.query.ScanReport;
+import dev.tessera.query.api.ScanReport;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.ExpressionCompiler;
 import dev.tessera.sql.expr.Exprs;

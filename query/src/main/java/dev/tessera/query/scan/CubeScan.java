@@ -10,7 +10,7 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.segment.Cuboid;
 import dev.tessera.core.segment.Part;
-import dev.tessera.query.ScanReport;
+import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Sort;

@@ -1,7 +1,7 @@
 package dev.tessera.query.statement;
 
 import dev.tessera.core.model.Expr;
-import dev.tessera.query.StatementDescription;
+import dev.tessera.query.api.StatementDescription;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.plan.Refusals;
 import dev.tessera.sql.expr.Exprs;

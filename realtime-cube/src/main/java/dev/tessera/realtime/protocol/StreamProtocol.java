@@ -3,7 +3,7 @@ package dev.tessera.realtime.protocol;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
-import dev.tessera.ingest.Reject;
+import dev.tessera.ingest.row.Reject;
 import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.store.stream.Landmark;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.tessera.core.model.Table;
 import dev.tessera.dict.DictionaryClient;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.protocol.StreamProtocol;
-import dev.tessera.store.blob.Stores;
+import dev.tessera.store.backends.Stores;
 import dev.tessera.store.remote.CubeDefinition;
 import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.remote.ServerClient;

@@ -2,7 +2,7 @@ package dev.tessera.sandbox.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.client.ServerLocation;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;

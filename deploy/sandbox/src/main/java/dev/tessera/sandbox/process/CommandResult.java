@@ -1,9 +1,9 @@
 package dev.tessera.sandbox.process;
 
 import dev.tessera.cli.Program;
-import dev.tessera.cli.api.ServerLocation;
 import dev.tessera.cli.command.Environment;
 import dev.tessera.cli.command.TesseraCommand;
+import dev.tessera.client.ServerLocation;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.tessera.sandbox.process;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.cli.api.ServerLocation;
+import dev.tessera.client.ServerLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

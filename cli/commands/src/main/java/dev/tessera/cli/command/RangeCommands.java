@@ -1,0 +1,76 @@
+package dev.tessera.cli.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tessera.client.ApiClient;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The commands that run a job over a range of a cube's time. */
+final class RangeCommands {
+    private RangeCommands() {}
+
+    /** Posts to the resource that has the command's name. */
+    abstract static class RangeCommand extends ClientCommand {
+        @Mixin
+        CubeArgument cube;
+
+        @Option(names = "--from", paramLabel = "T", description = "The start: a date or timestamp in the cube's zone.")
+        @Nullable
+        String from;
+
+        @Option(names = "--to", paramLabel = "T", description = "The end, which is not included.")
+        @Nullable
+        String to;
+
+        @Option(names = "--no-wait", description = "Print the job's id and return at once.")
+        boolean noWait;
+
+        ObjectNode request() {
+            return ApiClient.body().put("from", from).put("to", to);
+        }
+
+        @Override
+        final void run(ApiClient api) {
+            JsonNode job = api.post(cube.path() + "/" + spec.name(), request());
+            if (noWait) {
+                say(job.path("id").asText());
+            } else {
+                follow(api, job);
+            }
+        }
+    }
+
+    @Command(
+            name = "build",
+            description = {
+                "Build a cube from its batch source.",
+                "Each period becomes a segment, published on its own, and replaces the period's stream data. Without a"
+                        + " range, it builds all that the source holds."
+            })
+    static final class Build extends RangeCommand {
+        @Option(names = "--stale", description = "Build the ranges that lack fields added to the cube since.")
+        boolean stale;
+
+        @Option(names = "--force", description = "Publish even periods with far fewer rows than they replace.")
+        boolean force;
+
+        @Option(names = "--max-rejects", paramLabel = "N", description = "Unreadable rows to allow (default: 0).")
+        long maxRejects;
+
+        @Override
+        ObjectNode request() {
+            return super.request().put("stale", stale).put("force", force).put("max_rejects", maxRejects);
+        }
+    }
+
+    @Command(name = "rollback", description = "Bring back what the last build of a range replaced.")
+    static final class Rollback extends RangeCommand {}
+
+    @Command(
+            name = "merge",
+            description = {"Seal and merge segments now.", "With a range, it makes the range one segment."})
+    static final class Merge extends RangeCommand {}
+}

@@ -1,0 +1,75 @@
+package dev.tessera.cli.output;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tessera.client.ApiClient;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What is left of the answer to {@code POST /sql} once its rows have been passed on. */
+public record QueryAnswer(long rows, List<String> warnings) {
+    private static final int ROWS_PER_CHECK = 4096;
+
+    /**
+     * Passes the rows on as they arrive. The sink is finished only if the answer is whole.
+     *
+     * @param check is run every few thousand rows, and throws to give up the rest
+     */
+    public static QueryAnswer read(JsonParser answer, RowSink sink, Runnable check) throws IOException {
+        try {
+            return readMembers(answer, sink, check);
+        } finally {
+            // The rows of a failed query must not turn up among those of the next.
+            sink.flush();
+        }
+    }
+
+    private static QueryAnswer readMembers(JsonParser answer, RowSink sink, Runnable check) throws IOException {
+        long rows = 0;
+        boolean whole = false;
+        List<String> warnings = new ArrayList<>();
+        answer.nextToken();
+        for (String member; (member = answer.nextFieldName()) != null; ) {
+            answer.nextToken();
+            switch (member) {
+                case "columns" -> sink.start(answer.<JsonNode>readValueAsTree().findValuesAsText("name"));
+                case "rows" -> rows = readRows(answer, sink, check);
+                case "warnings" -> answer.<JsonNode>readValueAsTree().forEach(text -> warnings.add(text.asText()));
+                case "error" -> throw ApiClient.failure(answer.readValueAsTree());
+                default -> {
+                    whole |= member.equals("stats");
+                    answer.skipChildren();
+                }
+            }
+        }
+        if (!whole) {
+            throw new JsonParseException(answer, "the answer has no stats");
+        }
+        sink.finish();
+        return new QueryAnswer(rows, warnings);
+    }
+
+    private static long readRows(JsonParser answer, RowSink sink, Runnable check) throws IOException {
+        long rows = 0;
+        while (answer.nextToken() == JsonToken.START_ARRAY) {
+            for (JsonToken token; (token = answer.nextToken()) != JsonToken.END_ARRAY; ) {
+                Cell.Kind kind = switch (token) {
+                    case VALUE_NULL -> Cell.Kind.NULL;
+                    case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Cell.Kind.NUMBER;
+                    case VALUE_TRUE, VALUE_FALSE -> Cell.Kind.BOOLEAN;
+                    case VALUE_STRING -> Cell.Kind.TEXT;
+                    default -> throw new JsonParseException(answer, "a row holds " + token);
+                };
+                sink.value(kind, answer.getTextCharacters(), answer.getTextOffset(), answer.getTextLength());
+            }
+            sink.endRow();
+            if (++rows % ROWS_PER_CHECK == 0) {
+                check.run();
+            }
+        }
+        return rows;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.tessera.store.part;
+
+import dev.tessera.core.cubing.Cuber;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Layout;
+import dev.tessera.core.segment.FileSpool;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.store.backends.Stores;
+import dev.tessera.store.blob.BlobStore;
+import dev.tessera.store.catalog.Commit;
+import java.util.UUID;
+
+/** Puts a cube's new parts in the store. Until a commit names them, they are garbage to be collected. */
+public final class PartUploader {
+    private final BlobStore store;
+    private final String folder;
+
+    /** To the default store. */
+    public PartUploader(BlobStore store, CubeModel model) {
+        this(store, Stores.DEFAULT, model);
+    }
+
+    /** To the named one of some {@link Stores}. */
+    public PartUploader(BlobStore stores, String name, CubeModel model) {
+        this.store = stores;
+        this.folder = Stores.key(name, BlobStore.PARTS + model.project() + "/" + model.name() + "/");
+    }
+
+    /** Has the store make ready for about this many bytes, and fails if it is down. */
+    public void expect(long bytes) {
+        store.expect(folder, bytes);
+    }
+
+    /** Stores a part that has only the base cuboid. */
+    public PartRef put(Layout.Role role, byte[] part) {
+        String key = newKey();
+        store.put(key, part);
+        return new PartRef(key, role, false, part.length, 1);
+    }
+
+    /** Stores the part that a {@link Cuber} wrote. */
+    public PartRef put(Layout.Role role, FileSpool part, int cuboids) {
+        String key = newKey();
+        store.put(key, part.path());
+        return new PartRef(key, role, false, part.length(), cuboids);
+    }
+
+    /** Names a part whose bytes travel in its {@link Commit}. */
+    public PartRef inline(Layout.Role role, byte[] part) {
+        return new PartRef(newKey(), role, true, part.length, 1);
+    }
+
+    private String newKey() {
+        return folder + UUID.randomUUID();
+    }
+}

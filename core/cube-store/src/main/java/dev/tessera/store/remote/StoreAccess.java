@@ -1,0 +1,15 @@
+package dev.tessera.store.remote;
+
+import dev.tessera.store.backends.StoreSettings;
+import dev.tessera.store.backends.Stores;
+
+/**
+ * Where a cube's new parts go, and how a Flink task gets there and to the cube's sources. It may hold secrets.
+ *
+ * @param store one of the stores' names
+ */
+public record StoreAccess(StoreSettings stores, String installation, String store) {
+    public Stores open() {
+        return stores.open(installation);
+    }
+}

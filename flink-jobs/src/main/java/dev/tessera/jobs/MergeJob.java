@@ -1,0 +1,121 @@
+package dev.tessera.jobs;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.cubing.Cuber;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.merge.Shard;
+import dev.tessera.store.backends.Stores;
+import dev.tessera.store.part.PartUploader;
+import dev.tessera.store.remote.CubeDefinition;
+import dev.tessera.store.remote.ServerAddress;
+import dev.tessera.store.remote.ServerClient;
+import dev.tessera.store.remote.StoreAccess;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
+
+/**
+ * The Flink job of one large merge. Its tasks write the shards from store to store, and name the new parts in an
+ * accumulator; the coordinator commits them. Those of a job that fails are garbage to be collected.
+ *
+ * @param shards each a {@link Shard} as JSON
+ */
+public record MergeJob(ServerAddress server, String cubeId, long definition, List<String> shards, int parallelism)
+        implements FlinkJob.Pipeline {
+    private static final String WRITTEN = "parts";
+
+    private record Written(long shard, PartRef part) implements Serializable {}
+
+    @Override
+    public void addTo(StreamExecutionEnvironment environment) {
+        environment.configure(new Configuration().set(RestartStrategyOptions.RESTART_STRATEGY, "none"));
+        environment.getCheckpointConfig().disableCheckpointing();
+        environment
+                .setParallelism(parallelism)
+                .fromSequence(0, shards.size() - 1L)
+                .map(new ShardWriter(this), Types.LONG)
+                .name("merge")
+                .sinkTo(new DiscardingSink<>());
+    }
+
+    /** The parts that a finished job has written, in the order of its shards. */
+    public List<PartRef> parts(Map<String, Object> accumulators) {
+        List<PartRef> parts = ((List<?>) accumulators.getOrDefault(WRITTEN, List.of()))
+                .stream()
+                        .map(Written.class::cast)
+                        .sorted(Comparator.comparingLong(Written::shard))
+                        .map(Written::part)
+                        .toList();
+        checkState(parts.size() == shards.size(), "Flink reports %s parts for %s shards", parts.size(), shards.size());
+        return parts;
+    }
+
+    private static final class ShardWriter extends RichMapFunction<Long, Long> {
+        private static final long serialVersionUID = 1L;
+
+        private final MergeJob job;
+        private final ListAccumulator<Written> written = new ListAccumulator<>();
+
+        ShardWriter(MergeJob job) {
+            this.job = job;
+        }
+
+        @Override
+        public void open(OpenContext context) {
+            getRuntimeContext().addAccumulator(WRITTEN, written);
+        }
+
+        @Override
+        public Long map(Long number) throws IOException {
+            ServerClient client = new ServerClient(job.server());
+            CubeDefinition cube = client.cube(job.cubeId());
+            if (cube.definition() != job.definition()) {
+                throw new TesseraException(
+                        ErrorCode.CONFLICT, "Cube " + cube.model().name() + " was changed while it was being merged");
+            }
+            Shard shard = client.json().read(job.shards().get(number.intValue()), Shard.class);
+            Path scratch = ((StreamingRuntimeContext) getRuntimeContext())
+                    .getTaskManagerRuntimeInfo()
+                    .getTmpWorkingDirectory()
+                    .toPath();
+            Path cache = Files.createTempDirectory(scratch, "tessera-merge-");
+            ExecutorService threads =
+                    Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+            StoreAccess access = cube.access();
+            try (Stores stores = access.stores().open(access.installation(), cache)) {
+                written.add(new Written(
+                        number,
+                        shard.write(
+                                cube.model(),
+                                part -> stores.openCached(part.key(), part.bytes()),
+                                new Cuber(Cuber.Settings.in(scratch), threads),
+                                scratch,
+                                new PartUploader(stores, access.store(), cube.model()))));
+            } finally {
+                threads.shutdownNow();
+                MoreFiles.deleteRecursively(cache, RecursiveDeleteOption.ALLOW_INSECURE);
+            }
+            return number;
+        }
+    }
+}

@@ -1,7 +1,0 @@
-package dev.tessera.ingest;
-
-/** Hears of the rows of a batch that are rejected, each once, in no particular order. */
-@FunctionalInterface
-public interface RowRejects {
-    void reject(int row, String reason);
-}

@@ -1,0 +1,75 @@
+package dev.tessera.ingest.row;
+
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Table;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * The columns to read from one source of a table, in the order that batches hold them.
+ *
+ * @param declared all the table's columns, by which a header is recognised
+ * @param timeIndex the place of the cube's time column among {@code columns}, or -1
+ * @param zone the zone that instants are converted to
+ */
+public record Projection(List<SourceColumn> columns, List<SourceColumn> declared, int timeIndex, ZoneId zone) {
+    /** What an {@code IngestPipeline} takes, from the fact table's stream. */
+    public static Projection ofStream(CubeModel model) {
+        return ofFacts(model, Table.TableColumn::stream);
+    }
+
+    /** What an {@code IngestPipeline} takes, from the fact table's batch source. */
+    public static Projection ofBatch(CubeModel model) {
+        return ofFacts(model, Table.TableColumn::batch);
+    }
+
+    /** Every column of a table's batch source. */
+    public static Projection ofTable(Table table, ZoneId zone) {
+        List<SourceColumn> columns = mapped(table.columns(), Table.TableColumn::batch);
+        return new Projection(columns, columns, -1, zone);
+    }
+
+    public static ZoneId zoneOf(CubeModel model) {
+        return model.time() == null ? ZoneOffset.UTC : model.time().zone();
+    }
+
+    public Projection without(Set<SourceColumn> dropped) {
+        Predicate<SourceColumn> stays = column -> !dropped.contains(column);
+        List<SourceColumn> kept = columns.stream().filter(stays).toList();
+        return new Projection(
+                kept,
+                declared.stream().filter(stays).toList(),
+                timeIndex < 0 ? -1 : kept.indexOf(columns.get(timeIndex)),
+                zone);
+    }
+
+    /** Wall-clock microseconds for a physical value of the time column. */
+    public long micros(long time) {
+        return columns.get(timeIndex).type().equals(DataType.DATE) ? time * Values.MICROS_PER_DAY : time;
+    }
+
+    private static Projection ofFacts(CubeModel model, Function<Table.TableColumn, Table.Mapping> source) {
+        UsedColumns used = new UsedColumns(model);
+        int timeIndex = model.time() == null
+                ? -1
+                : used.factNames().indexOf(model.time().column().name());
+        return new Projection(
+                mapped(used.of(model.fact(), model.factAlias()), source),
+                mapped(model.fact().columns(), source),
+                timeIndex,
+                zoneOf(model));
+    }
+
+    private static List<SourceColumn> mapped(
+            List<Table.TableColumn> columns, Function<Table.TableColumn, Table.Mapping> source) {
+        return columns.stream()
+                .map(column -> new SourceColumn(column.name(), column.type(), source.apply(column)))
+                .toList();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.tessera.ingest.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
+
+/** A record that could not be taken in: where it is, why, and the start of its text. */
+public record Reject(
+        @JsonProperty("position") String position,
+        @JsonProperty("reason") String reason,
+        @JsonProperty("record") String record)
+        implements Serializable {
+    private static final int MAX_RECORD_BYTES = 4096;
+
+    /** As much of a record as a reject keeps. */
+    public static String excerpt(byte[] bytes, int offset, int length) {
+        String text = new String(bytes, offset, Math.min(length, MAX_RECORD_BYTES), UTF_8);
+        return length > MAX_RECORD_BYTES ? text + "..." : text;
+    }
+
+    public static String excerpt(String record) {
+        byte[] bytes = record.getBytes(UTF_8);
+        return excerpt(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public String toString() {
+        return position + ": " + reason;
+    }
+}

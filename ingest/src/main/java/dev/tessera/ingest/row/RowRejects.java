@@ -1,0 +1,7 @@
+package dev.tessera.ingest.row;
+
+/** Hears of the rows of a batch that are rejected, each once, in no particular order. */
+@FunctionalInterface
+public interface RowRejects {
+    void reject(int row, String reason);
+}

@@ -1,0 +1,17 @@
+package dev.tessera.query.api;
+
+import dev.tessera.core.column.Values;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement to run.
+ *
+ * @param parameters boxed as in {@link Values}; a string is read as whatever type its place in the statement asks for
+ * @param cache whether the result may come from the cache, and go to it
+ */
+public record QueryRequest(String sql, List<@Nullable Object> parameters, String project, boolean cache) {
+    public QueryRequest(String sql, List<@Nullable Object> parameters, String project) {
+        this(sql, parameters, project, false);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.tessera.query.api;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.time.Duration;
+
+/**
+ * What one query may use.
+ *
+ * @param timeout counts the time spent working, not the time that a client takes to fetch the rows
+ * @param threads how many threads one query may keep busy, its caller's included
+ */
+public record QuerySettings(
+        Duration timeout, long maxRowsScanned, long maxMemoryBytes, long maxResultRows, int threads) {
+    public QuerySettings {
+        checkArgument(timeout.toMillis() > 0, "the query timeout must be positive");
+        checkArgument(maxRowsScanned > 0 && maxMemoryBytes > 0 && maxResultRows > 0, "query limits must be positive");
+        checkArgument(threads > 0, "a query needs at least one thread");
+    }
+
+    public QuerySettings returningAtMost(long rows) {
+        return rows >= maxResultRows ? this : new QuerySettings(timeout, maxRowsScanned, maxMemoryBytes, rows, threads);
+    }
+
+    public static QuerySettings defaults() {
+        Runtime runtime = Runtime.getRuntime();
+        return new QuerySettings(
+                Duration.ofMinutes(5),
+                10_000_000_000L,
+                runtime.maxMemory() / 4,
+                100_000_000,
+                runtime.availableProcessors());
+    }
+}

@@ -1,0 +1,5 @@
+package dev.tessera.query.api;
+
+import dev.tessera.core.column.DataType;
+
+public record ResultColumn(String name, DataType type) {}

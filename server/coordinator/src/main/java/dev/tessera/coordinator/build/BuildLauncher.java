@@ -1,0 +1,136 @@
+package dev.tessera.coordinator.build;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tessera.batch.BuildJob;
+import dev.tessera.batch.BuildSession;
+import dev.tessera.batch.SourceTally;
+import dev.tessera.client.Job;
+import dev.tessera.coordinator.flink.BuildByHand;
+import dev.tessera.coordinator.flink.FlinkCluster;
+import dev.tessera.coordinator.job.JobProgress;
+import dev.tessera.coordinator.project.StoreChoice;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
+import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.source.Split;
+import dev.tessera.jobs.ByHand;
+import dev.tessera.jobs.FlinkJob;
+import dev.tessera.jobs.FlinkRun;
+import dev.tessera.jobs.Submitter;
+import dev.tessera.store.Json;
+import dev.tessera.store.remote.CubeDefinition;
+import dev.tessera.store.remote.ServerAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** Runs {@link BuildJob}s on Flink, and passes their tasks' messages to their sessions. */
+public final class BuildLauncher {
+    private final FlinkCluster flink;
+    private final Supplier<ServerAddress> server;
+    private final StoreChoice stores;
+    private final ProjectSources sources;
+    private final Json json;
+    private final Map<String, BuildSession> sessions = new ConcurrentHashMap<>();
+    /** By job id, for as long as their programs call. */
+    private final Cache<String, BuildByHand> byHand =
+            Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(5)).build();
+
+    public BuildLauncher(
+            FlinkCluster flink, Supplier<ServerAddress> server, StoreChoice stores, ProjectSources sources, Json json) {
+        this.flink = flink;
+        this.server = server;
+        this.stores = stores;
+        this.sources = sources;
+        this.json = json;
+    }
+
+    public byte[] handle(String sessionId, String action, byte[] request) {
+        BuildSession session = sessions.get(sessionId);
+        if (session == null) {
+            throw new TesseraException(ErrorCode.NOT_FOUND, "The build has ended");
+        }
+        return session.handle(action, request);
+    }
+
+    /** Starts a build whose Flink job the user will submit. The lock keeps its thread from looking too early. */
+    public synchronized Job byHand(Submitter submitter, Supplier<Job> start) {
+        Job job = start.get();
+        byHand.put(job.id(), new BuildByHand(submitter.address(server.get()), submitter.parallelism()));
+        return job;
+    }
+
+    /** Answers the user's program, with the job to submit when there is one. */
+    public Optional<FlinkJob> answer(String jobId, ByHand.Call call) {
+        BuildByHand build = byHand.getIfPresent(jobId);
+        if (build == null) {
+            throw new TesseraException(
+                    ErrorCode.NOT_FOUND,
+                    "Job " + jobId + " waits for no `flink run`; after a restart the server finishes a build itself");
+        }
+        return build.answer(call);
+    }
+
+    BatchSources sources(CubeModel model) {
+        return sources.of(model.project());
+    }
+
+    /** Builds the wanted periods from some files, and hands each to the listener as it is stored. */
+    void run(
+            CubeDefinition cube,
+            List<SourceFile> files,
+            List<TimeRange> wanted,
+            SourceTally tally,
+            BuildSession.Listener listener,
+            JobProgress progress)
+            throws InterruptedException {
+        CubeModel model = cube.model();
+        ColumnCheck.require(sources(model), model.fact(), Projection.ofBatch(model), files)
+                .forEach(column -> progress.warn(
+                        "No file of this build has the column " + column.field() + ", so it is read as NULL."));
+        Optional<BuildByHand> hand = takeByHand(progress.jobId());
+        int parallelism = hand.map(BuildByHand::parallelism).orElseGet(() -> flink.parallelism(model));
+        long bytes = files.stream().mapToLong(SourceFile::length).sum();
+        List<Split> splits = sources(model).plan(model.fact(), files, BuildJob.splitBytes(bytes, parallelism));
+        BuildSession session = new BuildSession(cube, parallelism, tally, json, listener);
+        if (splits.isEmpty()) {
+            session.finish();
+            return;
+        }
+        // A cube is seldom larger than its source.
+        stores.uploader(model).expect(bytes);
+        String sessionId = UUID.randomUUID().toString();
+        sessions.put(sessionId, session);
+        try {
+            progress.step("Reading", bytes);
+            ServerAddress address = hand.map(BuildByHand::server)
+                    .orElseGet(() -> flink.settings().forTasks(server.get()));
+            FlinkJob job = FlinkJob.build(
+                    model, new BuildJob(address, sessionId, splits, wanted, parallelism), flink.settings());
+            FlinkRun run = hand.map(user -> user.offer(job)).orElseGet(() -> flink.submit(job));
+            try {
+                run.await();
+            } finally {
+                run.cancel();
+            }
+        } finally {
+            sessions.remove(sessionId);
+        }
+        session.finish();
+    }
+
+    private synchronized Optional<BuildByHand> takeByHand(String jobId) {
+        return Optional.ofNullable(byHand.getIfPresent(jobId)).filter(BuildByHand::take);
+    }
+}

@@ -1,0 +1,227 @@
+package dev.tessera.coordinator.cube;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
+import dev.tessera.coordinator.project.StoreChoice;
+import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.segment.Part;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.ingest.lookup.LookupWatch;
+import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.store.catalog.Commit;
+import dev.tessera.store.catalog.Leases;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes snapshots of lookup tables, and keeps those of streaming cubes fresh. */
+public final class LookupRefresher {
+    private static final Logger LOG = LoggerFactory.getLogger(LookupRefresher.class);
+    private static final Duration LOOK_PAUSE = Duration.ofMillis(500);
+    private static final Duration PAUSE_AFTER_ERROR = Duration.ofSeconds(30);
+    /** How long a build waits for a table that is empty or being written. */
+    private static final Duration BUILD_PATIENCE = Duration.ofSeconds(15);
+    /** How long anyone waits for a table that goes on changing. */
+    private static final Duration MAX_WAIT = Duration.ofMinutes(2);
+
+    private final Storage storage;
+    private final StoreChoice stores;
+    private final ProjectSources sources;
+    private final Clock clock;
+    /** By cube id and table name. */
+    private final Map<List<String>, Refresh> refreshes = Caffeine.newBuilder()
+            .expireAfterAccess(Duration.ofHours(1))
+            .<List<String>, Refresh>build()
+            .asMap();
+
+    /** A table's next look, with the watch that is under way and why the last look gave no snapshot, if so. */
+    private record Refresh(
+            long definition,
+            @Nullable PartRef earlier,
+            Instant due,
+            @Nullable LookupWatch watch,
+            @Nullable String problem) {}
+
+    public LookupRefresher(Storage storage, StoreChoice stores, ProjectSources sources, Clock clock) {
+        this.stores = stores;
+        this.storage = storage;
+        this.sources = sources;
+        this.clock = clock;
+    }
+
+    /**
+     * Reads every lookup table for a build, reusing the earlier snapshots that are still true. Fails if one is not whole.
+     * The caller holds a lease.
+     */
+    public Map<String, PartRef> snapshots(CubeModel model, Map<String, PartRef> earlier) {
+        Map<String, PartRef> snapshots = new HashMap<>();
+        for (Table table : model.lookups()) {
+            PartRef before = earlier.get(table.name());
+            LookupWatch.Outcome outcome = await(watch(model, table, before), BUILD_PATIENCE);
+            if (outcome instanceof LookupWatch.Doubt doubt) {
+                throw new TesseraException(ErrorCode.INVALID_DATA, doubt.reason());
+            }
+            snapshots.put(table.name(), store(model, table, (LookupWatch.Whole) outcome, before));
+        }
+        return snapshots;
+    }
+
+    /**
+     * The same for a definition that is being applied. A table that is not whole keeps its snapshot, or has none until its
+     * stream's refresh or a build takes one.
+     */
+    public Map<String, PartRef> snapshotsToApply(CubeModel model) {
+        Optional<CubeState> old = storage.catalog().find(model.name());
+        Map<String, PartRef> snapshots = new HashMap<>();
+        for (Table table : model.lookups()) {
+            PartRef before = old.filter(cube -> readsAlike(cube.model(), model, table))
+                    .map(cube -> cube.lookups().get(table.name()))
+                    .orElse(null);
+            if (await(watch(model, table, before), Duration.ZERO) instanceof LookupWatch.Whole rows) {
+                snapshots.put(table.name(), store(model, table, rows, before));
+            } else if (before != null) {
+                snapshots.put(table.name(), before);
+            }
+        }
+        return snapshots;
+    }
+
+    /**
+     * Publishes new snapshots of the tables whose {@code refresh} has passed and whose rows have changed. Never waits for
+     * a table, and returns why one cannot be refreshed, if so.
+     */
+    public Optional<String> refreshDue(String cubeId) {
+        try (Leases.Lease lease = storage.leases().hold()) {
+            CubeState cube = storage.catalog().byId(cubeId);
+            List<String> problems = new ArrayList<>();
+            for (Table table : cube.model().lookups()) {
+                List<String> key = List.of(cubeId, table.name());
+                Refresh refresh = refresh(cube, table, refreshes.get(key));
+                refreshes.put(key, refresh);
+                Optional.ofNullable(refresh.problem()).ifPresent(problems::add);
+            }
+            return problems.stream().findFirst();
+        }
+    }
+
+    /** Makes snapshots the latest, unless the cube's definition or those tables' snapshots have changed since it was read. */
+    public void publish(CubeState read, Map<String, PartRef> snapshots) {
+        Map<String, PartRef> changed = Maps.filterEntries(
+                snapshots,
+                snapshot -> !snapshot.getValue().equals(read.lookups().get(snapshot.getKey())));
+        if (!changed.isEmpty()) {
+            storage.catalog()
+                    .commitIf(
+                            Commit.ofLookups(read.id(), changed),
+                            current -> current.definition() == read.definition()
+                                    && changed.keySet().stream()
+                                            .allMatch(table -> Objects.equals(
+                                                    current.lookups().get(table),
+                                                    read.lookups().get(table))));
+        }
+    }
+
+    private Refresh refresh(CubeState cube, Table table, @Nullable Refresh previous) {
+        PartRef earlier = cube.lookups().get(table.name());
+        Refresh last = previous != null
+                        && previous.definition() == cube.definition()
+                        && Objects.equals(previous.earlier(), earlier)
+                ? previous
+                : new Refresh(cube.definition(), earlier, Instant.MIN, null, null);
+        Instant now = clock.instant();
+        // A time that is too far ahead was set before the clock was put back.
+        if (last.due().isAfter(now) && !last.due().isAfter(now.plus(table.refresh()))) {
+            return last;
+        }
+        try {
+            LookupWatch watch = last.watch() == null ? watch(cube.model(), table, earlier) : last.watch();
+            LookupWatch.Outcome outcome = watch.look();
+            if (outcome instanceof LookupWatch.Doubt doubt) {
+                return new Refresh(cube.definition(), earlier, now, watch, doubt.brief() ? null : doubt.reason());
+            }
+            PartRef snapshot = store(cube.model(), table, (LookupWatch.Whole) outcome, earlier);
+            publish(cube, Map.of(table.name(), snapshot));
+            return new Refresh(cube.definition(), snapshot, now.plus(table.refresh()), null, null);
+        } catch (TesseraException e) {
+            String problem = "Lookup table " + table.name() + " cannot be refreshed: " + e.getMessage();
+            if (!problem.equals(last.problem())) {
+                LOG.warn("Cube {}: {}", cube.name(), problem);
+            }
+            Instant due = now.plus(Comparators.min(table.refresh(), PAUSE_AFTER_ERROR));
+            return new Refresh(cube.definition(), earlier, due, null, problem);
+        }
+    }
+
+    private LookupWatch watch(CubeModel model, Table table, @Nullable PartRef earlier) {
+        Part part = earlier == null ? null : storage.parts().open(earlier);
+        // Its waits are real ones, and it compares the time with that of files.
+        return new LookupWatch(model, table, part, sources.of(model.project()), InstantSource.system());
+    }
+
+    private static LookupWatch.Outcome await(LookupWatch watch, Duration patience) {
+        Stopwatch waited = Stopwatch.createStarted();
+        LookupWatch.Outcome outcome = watch.look();
+        while (outcome instanceof LookupWatch.Doubt doubt
+                && waited.elapsed().compareTo(doubt.brief() ? MAX_WAIT : patience) < 0) {
+            try {
+                Thread.sleep(LOOK_PAUSE.toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for a lookup table", e);
+            }
+            outcome = watch.look();
+        }
+        return outcome;
+    }
+
+    private static boolean readsAlike(CubeModel old, CubeModel model, Table table) {
+        return old.joins().equals(model.joins())
+                && old.lookups().stream()
+                        .anyMatch(before -> before.name().equals(table.name())
+                                && before.columns().equals(table.columns())
+                                && Objects.equals(before.batch(), table.batch()));
+    }
+
+    private PartRef store(CubeModel model, Table table, LookupWatch.Whole rows, @Nullable PartRef earlier) {
+        long now = clock.millis();
+        byte[] bytes = rows.snapshot();
+        storage.catalog()
+                .find(model.name())
+                .ifPresent(cube -> new UnseenFields(storage.database()).note(cube.id(), table, rows.fieldsSeen()));
+        if (earlier == null || !holds(earlier, bytes)) {
+            return stores.uploader(model).put(Layout.Role.LOOKUP, bytes).takenAt(now);
+        }
+        // Queries read the project's newest snapshot, which must not be one that the table has since gone back on.
+        boolean overtaken = storage.catalog().cubes().stream()
+                .filter(cube -> cube.model().project().equals(model.project()))
+                .flatMap(cube -> cube.lookups().entrySet().stream())
+                .filter(other -> other.getKey().equalsIgnoreCase(table.name()))
+                .map(Map.Entry::getValue)
+                .anyMatch(other -> other.takenMillis() > earlier.takenMillis() && !holds(other, bytes));
+        return overtaken ? earlier.takenAt(now) : earlier;
+    }
+
+    private boolean holds(PartRef snapshot, byte[] bytes) {
+        return snapshot.bytes() == bytes.length
+                && storage.parts().blob(snapshot).read(0, bytes.length).equals(ByteBuffer.wrap(bytes));
+    }
+}

@@ -1,0 +1,172 @@
+package dev.tessera.coordinator.health;
+
+import dev.tessera.coordinator.build.BuildTables;
+import dev.tessera.coordinator.cube.CubeViews;
+import dev.tessera.coordinator.job.JobTable;
+import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.coordinator.usage.CubeUsage;
+import dev.tessera.coordinator.usage.UsageTable;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.realtime.StreamLedger;
+import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.StoreMarks;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Scores cubes, and says what to do about them. Safe for many threads. */
+public final class Health implements AutoCloseable {
+    public static final Duration SAMPLE_PAUSE = StreamWatch.SAMPLE_PAUSE;
+
+    private static final int DAYS_UNUSED = 30;
+
+    private final Storage storage;
+    private final CubeViews views;
+    private final BuildTables builds;
+    private final JobTable jobs;
+    private final UsageTable usage;
+    private final LostFiles lostFiles;
+    private final FileChecks files;
+    private final StreamWatch streams;
+    private final Supplier<List<String>> sharedStores;
+    private final Clock clock;
+
+    /** By cube id, why its last automatic merge failed. */
+    private final Map<String, String> mergeFailures = new ConcurrentHashMap<>();
+
+    public Health(
+            Storage storage, CubeViews views, StreamLedger ledger, Supplier<List<String>> sharedStores, Clock clock) {
+        this.sharedStores = sharedStores;
+        this.storage = storage;
+        this.views = views;
+        this.builds = new BuildTables(storage.database(), storage.json());
+        this.jobs = new JobTable(storage.database(), storage.json());
+        this.usage = new UsageTable(storage.database(), storage.json(), clock);
+        this.lostFiles = new LostFiles(storage);
+        this.files = new FileChecks(storage.parts(), views, lostFiles);
+        this.streams = new StreamWatch(storage.database(), ledger, clock);
+        this.clock = clock;
+    }
+
+    /** The worst first. A cube that has been dropped meanwhile is left out. */
+    public List<CubeHealth> of(List<CubeState> cubes) {
+        Map<String, StreamWatch.Reading> readings = streams.read(cubes);
+        Set<String> ids = cubes.stream().map(CubeState::id).collect(Collectors.toSet());
+        try (Leases.Lease lease = storage.leases().hold()) {
+            // Read again under the lease, which keeps their files.
+            return storage.catalog().cubes().stream()
+                    .filter(cube -> ids.contains(cube.id()))
+                    .map(cube -> check(cube, readings.get(cube.id())))
+                    .sorted(Comparator.comparingInt(CubeHealth::score))
+                    .toList();
+        }
+    }
+
+    /** To be called every {@link #SAMPLE_PAUSE}, for the speed of streams. */
+    public void sample() {
+        streams.sample(storage.catalog().cubes());
+        mergeFailures
+                .keySet()
+                .removeIf(cubeId -> storage.catalog().findById(cubeId).isEmpty());
+    }
+
+    public void searchForLostFiles() {
+        lostFiles.search();
+    }
+
+    /** Runs a cube's automatic merges, whose failure no job would show. */
+    public void watchMerging(String cubeId, Runnable merging) {
+        try {
+            merging.run();
+            mergeFailures.remove(cubeId);
+        } catch (RuntimeException | Error e) {
+            mergeFailures.put(
+                    cubeId, e instanceof TesseraException known ? known.getMessage() : "see the server's log");
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        streams.close();
+    }
+
+    private CubeHealth check(CubeState cube, StreamWatch.@Nullable Reading stream) {
+        Instant now = clock.instant();
+        CubeViews.CubeView view = views.cube(cube);
+        CubeUsage used = usage.get(cube.id());
+        TimelineChecks timeline = new TimelineChecks(cube, now);
+        BuildChecks built = new BuildChecks(cube, builds.comparisons(cube.id(), now.minus(BuildChecks.DRIFT_WINDOW)));
+        CoverageChecks coverage = new CoverageChecks(
+                cube, builds.incomplete().of(cube.id()), builds.strays().unbuilt(cube.id()), jobs::find, now);
+        Optional<Duration> sinceQuery = Optional.ofNullable(used.lastQuery()).map(last -> Duration.between(last, now));
+
+        Checkup checkup = new Checkup();
+        timeline.addTo(checkup);
+        coverage.addTo(checkup, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
+        built.addTo(checkup);
+        FieldChecks.addTo(checkup, cube, builds.unseenFields());
+        Double expansion = files.addTo(checkup, cube);
+        sharedStores
+                .get()
+                .forEach(problem ->
+                        checkup.add(Finding.Kind.SHARED_STORE, Finding.Severity.WARNING, problem, StoreMarks.remedy()));
+        String mergeFailure = mergeFailures.get(cube.id());
+        if (mergeFailure != null) {
+            checkup.add(
+                    Finding.Kind.MERGE_FAILED,
+                    Finding.Severity.WARNING,
+                    "Its segments cannot be merged, and will pile up: " + mergeFailure,
+                    "Remove the cause; merging then goes on by itself. Build the range of a lost or damaged file again.");
+        }
+        if (stream != null && view.enabled()) {
+            StreamChecks.addTo(checkup, cube, stream);
+        }
+        sinceQuery
+                .or(timeline::sinceFirstData)
+                .filter(idle -> idle.toDays() >= DAYS_UNUSED)
+                .ifPresent(idle -> checkup.add(
+                        Finding.Kind.UNUSED,
+                        Finding.Severity.NOTE,
+                        "Nobody has queried it for " + Checkup.count(idle.toDays(), "day") + ".",
+                        "If it is no longer needed, disable or drop it."));
+
+        List<Finding> findings = checkup.worstFirst();
+        return new CubeHealth(
+                cube.name(),
+                view.project(),
+                view.enabled(),
+                CubeHealth.score(findings),
+                CubeHealth.status(findings),
+                view.rows(),
+                view.bytes(),
+                view.segments(),
+                view.from(),
+                view.to(),
+                timeline.sinceRowsArrived().map(age -> age.toMillis() / 1000.0).orElse(null),
+                stream == null || stream.perSecond() == null ? null : rounded(stream.perSecond()),
+                rounded(used.scansPerMinute()),
+                expansion == null ? null : rounded(expansion),
+                timeline.daysSinceBuild().orElse(null),
+                sinceQuery.map(Duration::toDays).orElse(null),
+                timeline.heldLateEvents(),
+                timeline.lookupMisses(),
+                built.drift(),
+                stream == null ? null : stream.status(),
+                findings);
+    }
+
+    private static double rounded(double figure) {
+        return Math.round(figure * 100) / 100.0;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tessera.coordinator.project;
+
+import dev.tessera.coordinator.job.Jobs;
+import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamState;
+import dev.tessera.realtime.StartOptions;
+import dev.tessera.realtime.StreamLedger;
+import dev.tessera.store.stream.SavedStream;
+import dev.tessera.store.stream.StreamTables;
+import java.util.Optional;
+
+/** Makes the streams and builds that are already running follow a change of {@link SourcePermissions}. */
+public final class SourceEnforcer {
+    /** Starts the stored reason of a stream that was stopped here. A stream that a user stopped stays so. */
+    private static final String STOPPED_HERE = "Stopped until its sources are allowed again: ";
+
+    private final Storage storage;
+    private final SourcePermissions permissions;
+    private final StreamLedger ledger;
+    private final Jobs jobs;
+
+    public SourceEnforcer(Storage storage, SourcePermissions permissions, StreamLedger ledger, Jobs jobs) {
+        this.storage = storage;
+        this.permissions = permissions;
+        this.ledger = ledger;
+        this.jobs = jobs;
+    }
+
+    /**
+     * To be called once a project has lost sources. Only a new listing shows whether a build reads them, as through a
+     * link or a Hive table. So each starts again, and fails if it does.
+     */
+    public void afterDisallow(String project) {
+        for (CubeState cube : storage.catalog().cubes()) {
+            if (cube.model().project().equals(project) && permissions.confined(cube)) {
+                jobs.restartBuilds(cube.id(), "The project's allowed sources have changed; starting again.");
+                stopStreamIfRefused(cube);
+            }
+        }
+    }
+
+    public void stopStreamIfRefused(CubeState cube) {
+        if (cube.model().fact().stream() != null) {
+            permissions
+                    .streamRefusal(cube)
+                    .filter(reason -> saved(cube)
+                            .map(stream -> stream.state() == StreamState.RUNNING)
+                            .orElse(true))
+                    .ifPresent(reason -> ledger.stop(cube.id(), STOPPED_HERE + reason));
+        }
+    }
+
+    /** It goes on from its offsets. */
+    public void resumeStreamIfAllowed(CubeState cube) {
+        if (cube.model().fact().stream() != null
+                && saved(cube)
+                        .map(SavedStream::error)
+                        .filter(reason -> reason.startsWith(STOPPED_HERE))
+                        .isPresent()
+                && permissions.streamRefusal(cube).isEmpty()) {
+            ledger.start(cube.id(), StartOptions.DEFAULT);
+        }
+    }
+
+    private Optional<SavedStream> saved(CubeState cube) {
+        return storage.database().read(handle -> new StreamTables(handle, cube.id()).find());
+    }
+}

@@ -1,0 +1,158 @@
+package dev.tessera.coordinator.backup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.core.TesseraException;
+import dev.tessera.store.backends.StoreSettings;
+import dev.tessera.store.catalog.Database;
+import dev.tessera.store.dictionary.DictionaryLog;
+import dev.tessera.store.dictionary.ShardId;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackupsTest {
+    private static final Clock CLOCK = Clock.systemUTC();
+
+    private final CollectionHold hold = new CollectionHold();
+    private final AtomicInteger resumptions = new AtomicInteger();
+
+    @TempDir
+    Path folder;
+
+    private Storage source;
+    private Storage target;
+    private DictionaryLog log;
+    private DictionaryLog.Lease shard;
+    private byte[] values;
+
+    @BeforeEach
+    void fillADictionary() {
+        source = storage("source");
+        target = storage("target");
+        log = new DictionaryLog(source.database(), source.blobs());
+        shard = log.take(new ShardId(log.open("buyers", 1).id(), 0));
+        values = new byte[200_000];
+        new Random(1).nextBytes(values);
+        log.append(shard, 0, 0, 10, values);
+    }
+
+    @AfterEach
+    void close() {
+        source.database().close();
+        target.database().close();
+    }
+
+    @Test
+    void aFileThatIsReplacedDuringABackupIsKeptForIt() throws IOException {
+        ByteArrayOutputStream archive = new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int from, int length) {
+                if (log.entries(shard.shard()).get(0).content().get().remaining() == values.length) {
+                    log.append(shard, 0, 10, 11, new byte[1]);
+                    assertThat(hold.unlessHeld(log::collect)).isEmpty();
+                }
+                super.write(bytes, from, length);
+            }
+        };
+        backups(source).write(archive);
+        assertThat(hold.unlessHeld(log::collect)).contains((long) values.length);
+
+        backups(target).restore(new ByteArrayInputStream(upload(archive)), (transaction, summary) -> {});
+        DictionaryLog restored = new DictionaryLog(target.database(), target.blobs());
+        assertThat(restored.entries(shard.shard()).get(0).content().get()).isEqualTo(ByteBuffer.wrap(values));
+        Map<String, Long> old = Map.of("buyers", log.open("buyers", 1).incarnation());
+        assertThatThrownBy(() -> target.database().write(handle -> DictionaryLog.requireIncarnations(handle, old)))
+                .hasMessageContaining("restored");
+        assertThat(resumptions).hasValue(1);
+    }
+
+    @Test
+    void anUploadThatBreaksOffOrAFailedTransactionLeavesOnlyGarbage() throws IOException {
+        ByteArrayOutputStream archive = new ByteArrayOutputStream();
+        backups(source).write(archive);
+        byte[] upload = upload(archive);
+        for (int length : new int[] {0, 40, upload.length / 2, upload.length - 1000}) {
+            assertThatThrownBy(() -> backups(target)
+                            .restore(new ByteArrayInputStream(upload, 0, length), (transaction, summary) -> {}))
+                    .hasMessageContaining("partial or damaged");
+        }
+        assertThatThrownBy(() -> backups(target)
+                        .restore(
+                                new ByteArrayInputStream(upload),
+                                (transaction, summary) -> transaction.execute("no SQL")))
+                .isInstanceOf(TesseraException.class);
+
+        DictionaryLog untouched = new DictionaryLog(target.database(), target.blobs());
+        assertThat(untouched.ids()).isEmpty();
+        assertThat(hold.unlessHeld(untouched::collect)).contains((long) values.length);
+        assertThat(resumptions).hasValue(0);
+    }
+
+    @Test
+    void aUserWhoIsAddedDuringTheUploadIsNotOverwritten() throws IOException {
+        ByteArrayOutputStream archive = new ByteArrayOutputStream();
+        backups(source).write(archive);
+        InputStream upload = new ByteArrayInputStream(upload(archive)) {
+            @Override
+            public synchronized int read(byte[] bytes, int from, int length) {
+                if (available() < values.length / 2) {
+                    target.database()
+                            .execute("INSERT INTO account VALUES ('ann', '{}', 'hash', '', '') ON CONFLICT DO NOTHING");
+                }
+                return super.read(bytes, from, length);
+            }
+        };
+        assertThatThrownBy(() -> backups(target).restore(upload, (transaction, summary) -> {}))
+                .hasMessageContaining("this one has users");
+    }
+
+    /** The archive with its checksums moved to the front. */
+    private static byte[] upload(ByteArrayOutputStream archive) throws IOException {
+        Deque<Map.Entry<String, byte[]>> files = new ArrayDeque<>();
+        try (ZipInputStream in = new ZipInputStream(new ByteArrayInputStream(archive.toByteArray()))) {
+            for (ZipEntry entry; (entry = in.getNextEntry()) != null; ) {
+                files.add(Map.entry(entry.getName(), in.readAllBytes()));
+            }
+        }
+        files.addFirst(files.removeLast());
+        ByteArrayOutputStream upload = new ByteArrayOutputStream();
+        try (ZipOutputStream out = new ZipOutputStream(upload)) {
+            for (Map.Entry<String, byte[]> file : files) {
+                out.putNextEntry(new ZipEntry(file.getKey()));
+                out.write(file.getValue());
+            }
+        }
+        return upload.toByteArray();
+    }
+
+    private Backups backups(Storage storage) {
+        return new Backups(storage, hold, folder, CLOCK, resumptions::incrementAndGet);
+    }
+
+    private Storage storage(String name) {
+        return Storage.over(
+                Database.sqlite(folder.resolve(name + ".db")),
+                StoreSettings.in(folder.resolve(name)),
+                folder.resolve(name + "-cache"),
+                CLOCK);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.tessera.coordinator.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tessera.client.Job;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JobsTest {
+    @Test
+    void anOutcomeThatCannotBeStoredIsStoredLater(@TempDir Path folder) {
+        try (Database database = Database.sqlite(folder.resolve("catalog.db"))) {
+            String file = "{name: c, tables: {t: {columns: {item: string}, batch: {files: a.csv}}}}";
+            CubeState cube = new Catalog(database, new Json(), Clock.systemUTC())
+                    .create(CubeFile.read(file, "cube.yaml", folder, source -> List.of()));
+            AtomicReference<Thread> worker = new AtomicReference<>();
+            Jobs.Work losesTheTable = (request, progress) -> {
+                database.write(handle -> handle.execute("ALTER TABLE job RENAME TO away"));
+                worker.set(Thread.currentThread());
+                return "done";
+            };
+            try (Jobs jobs = new Jobs(new JobTable(database, new Json()), losesTheTable, Clock.systemUTC())) {
+                String id = jobs.submit(cube, JobRequest.of(JobRequest.Kind.MERGE, cube.id(), TimeRange.ALL))
+                        .id();
+                await().until(() -> worker.get() != null && worker.get().getState() == Thread.State.TIMED_WAITING);
+
+                jobs.cancelAll(cube.id());
+                database.write(handle -> handle.execute("ALTER TABLE away RENAME TO job"));
+
+                assertThat(jobs.await(id, Duration.ofMinutes(1)).state()).isEqualTo(Job.State.SUCCEEDED);
+            }
+        }
+    }
+
+    @Test
+    void aBuildThatIsRestartedEndsAsItsSecondRunDoes(@TempDir Path folder) {
+        try (Database database = Database.sqlite(folder.resolve("catalog.db"))) {
+            String file = "{name: c, tables: {t: {columns: {item: string}, batch: {files: a.csv}}}}";
+            CubeState cube = new Catalog(database, new Json(), Clock.systemUTC())
+                    .create(CubeFile.read(file, "cube.yaml", folder, source -> List.of()));
+            AtomicInteger runs = new AtomicInteger();
+            Jobs.Work waitsOnce = (request, progress) -> {
+                if (runs.incrementAndGet() == 1) {
+                    new CountDownLatch(1).await();
+                }
+                return "interrupted: " + Thread.currentThread().isInterrupted();
+            };
+            try (Jobs jobs = new Jobs(new JobTable(database, new Json()), waitsOnce, Clock.systemUTC())) {
+                String id = jobs.submit(cube, JobRequest.of(JobRequest.Kind.BUILD, cube.id(), TimeRange.ALL))
+                        .id();
+                jobs.restartBuilds(cube.id(), "Once more.");
+
+                Job ended = jobs.await(id, Duration.ofMinutes(1));
+                assertThat(ended.summary()).isEqualTo("interrupted: false");
+                assertThat(ended.log()).singleElement().asString().endsWith("Once more.");
+            }
+        }
+    }
+}

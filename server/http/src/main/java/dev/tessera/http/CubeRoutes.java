@@ -1,0 +1,116 @@
+package dev.tessera.http;
+
+import dev.tessera.coordinator.cube.CubeAdmin;
+import dev.tessera.ingest.draft.DraftRequest;
+import dev.tessera.realtime.StartOptions;
+import dev.tessera.service.access.Access;
+import dev.tessera.service.access.Session;
+import dev.tessera.service.access.UserCubes;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Defining cubes, looking at them, and steering their streams. */
+public final class CubeRoutes implements Routes {
+    private static final String CUBE = "cube";
+
+    private record Apply(@Nullable String text, @Nullable String path, boolean dryRun, boolean yes, boolean rebuild) {}
+
+    private record Edit(
+            @Nullable String text, @Nullable String revision, boolean dryRun, boolean yes, boolean rebuild) {}
+
+    private record DropLate(@Nullable String from, @Nullable String to, boolean yes) {}
+
+    private record Collect(boolean claim) {}
+
+    /** All that a user with row filters is told of a cube. */
+    private record CubeName(String name, String project) {}
+
+    @Override
+    public void addTo(Api api) {
+        api.post("/drafts", Access.BUILD, (call, session) -> session.cubeAdmin().draft(call.body(DraftRequest.class)));
+        api.post("/cubes", Access.BUILD, CubeRoutes::apply);
+        api.get("/cubes", Access.QUERY, (call, session) -> list(session));
+        api.delete(
+                "/cubes/{cube}",
+                Access.ADMINISTER,
+                (call, session) -> session.cubeAdmin().drop(call.path(CUBE)));
+        api.post(
+                "/cubes/{cube}/enable",
+                Access.ADMINISTER,
+                (call, session) -> session.cubeAdmin().setEnabled(call.path(CUBE), true));
+        api.post(
+                "/cubes/{cube}/disable",
+                Access.ADMINISTER,
+                (call, session) -> session.cubeAdmin().setEnabled(call.path(CUBE), false));
+        api.get(
+                "/cubes/{cube}/definition",
+                Access.BUILD,
+                (call, session) -> session.cubeAdmin().definition(call.path(CUBE)));
+        api.post("/cubes/{cube}/definition", Access.BUILD, CubeRoutes::edit);
+        api.get(
+                "/cubes/{cube}/timeline",
+                Access.INSPECT,
+                (call, session) -> session.cubeAdmin().timeline(call.path(CUBE)));
+        api.get("/cubes/{cube}/segments", Access.INSPECT, (call, session) -> session.segments(call.path(CUBE)));
+        api.get(
+                "/cubes/{cube}/rejects",
+                Access.BUILD,
+                (call, session) -> session.cubeAdmin().rejects(call.path(CUBE)));
+        api.get(
+                "/cubes/{cube}/reconciliation",
+                Access.INSPECT,
+                (call, session) -> session.cubeAdmin().reconciliation(call.path(CUBE)));
+        api.get(
+                "/cubes/{cube}/late",
+                Access.INSPECT,
+                (call, session) ->
+                        session.cubeAdmin().lateEvents(call.path(CUBE), call.query("from"), call.query("to")));
+        api.post("/cubes/{cube}/late/drop", Access.BUILD, (call, session) -> {
+            DropLate drop = call.body(DropLate.class);
+            return session.cubeAdmin().dropLateEvents(call.path(CUBE), drop.from(), drop.to(), drop.yes());
+        });
+        api.get("/cubes/{cube}/stream", Access.INSPECT, (call, session) -> session.cubeAdmin().stream(call.path(CUBE)));
+        api.post(
+                "/cubes/{cube}/stream/start",
+                Access.BUILD,
+                (call, session) -> session.cubeAdmin().startStream(call.path(CUBE), call.body(StartOptions.class)));
+        api.post(
+                "/cubes/{cube}/stream/stop",
+                Access.BUILD,
+                (call, session) -> session.cubeAdmin().stopStream(call.path(CUBE)));
+        api.post(
+                "/gc",
+                Access.SERVER,
+                (call, session) -> session.cubeAdmin()
+                        .collectGarbage(call.body(Collect.class).claim()));
+    }
+
+    private static CubeAdmin.Applied apply(Call call, Session session) throws IOException {
+        Apply apply = call.body(Apply.class);
+        return session.cubeAdmin()
+                .apply(
+                        Call.required(apply.text(), "\"text\", the cube file"),
+                        Objects.requireNonNullElse(apply.path(), "cube.yaml"),
+                        new UserCubes.Options(apply.dryRun(), apply.yes(), apply.rebuild()));
+    }
+
+    private static CubeAdmin.Applied edit(Call call, Session session) throws IOException {
+        Edit edit = call.body(Edit.class);
+        return session.cubeAdmin()
+                .edit(
+                        call.path(CUBE),
+                        Call.required(edit.text(), "\"text\", the cube file"),
+                        Call.required(edit.revision(), "\"revision\", as it came with the definition"),
+                        new UserCubes.Options(edit.dryRun(), edit.yes(), edit.rebuild()));
+    }
+
+    private static List<?> list(Session session) {
+        return session.has(Access.INSPECT)
+                ? session.summaries()
+                : session.cubes().stream()
+                        .map(cube -> new CubeName(cube.name(), cube.model().project()))
+                        .toList();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.tessera.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.BytesVector;
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.column.Vector;
+import dev.tessera.query.api.QueryStats;
+import dev.tessera.query.api.ResultColumn;
+import dev.tessera.store.remote.ServerClient;
+import java.io.IOException;
+import java.util.List;
+
+/** The JSON of a query's result, written a batch at a time. Numbers keep all their digits. */
+final class ResultJson {
+    private ResultJson() {}
+
+    static void start(JsonGenerator out, List<ResultColumn> columns) throws IOException {
+        out.writeStartObject();
+        out.writeArrayFieldStart("columns");
+        for (ResultColumn column : columns) {
+            out.writeStartObject();
+            out.writeStringField("name", column.name());
+            out.writeStringField("type", column.type().toString());
+            out.writeEndObject();
+        }
+        out.writeEndArray();
+        out.writeArrayFieldStart("rows");
+    }
+
+    static void rows(JsonGenerator out, ColumnBatch batch) throws IOException {
+        Vector[] columns = batch.columns().stream().map(Vector::flatten).toArray(Vector[]::new);
+        for (int row = 0; row < batch.size(); row++) {
+            out.writeStartArray();
+            for (Vector column : columns) {
+                value(out, column, row);
+            }
+            out.writeEndArray();
+        }
+    }
+
+    static void end(JsonGenerator out, List<String> warnings, QueryStats stats) throws IOException {
+        out.writeEndArray();
+        out.writeObjectField("warnings", warnings);
+        out.writeObjectFieldStart("stats");
+        out.writeNumberField("rows_scanned", stats.rowsScanned());
+        out.writeObjectField("cuboids", stats.cuboids());
+        out.writeObjectField("stages_ms", stats.stagesMillis());
+        out.writeBooleanField("cached", stats.cached());
+        out.writeEndObject();
+        out.writeEndObject();
+    }
+
+    /** For a failure that comes after the status was sent. */
+    static void endWithError(JsonGenerator out, TesseraException failure) throws IOException {
+        out.writeEndArray();
+        out.writeObjectField("error", ServerClient.Failure.of(failure).error());
+        out.writeEndObject();
+    }
+
+    private static void value(JsonGenerator out, Vector column, int row) throws IOException {
+        if (column.isNull(row)) {
+            out.writeNull();
+            return;
+        }
+        switch (column.type().kind()) {
+            case BOOLEAN -> out.writeBoolean(((LongVector) column).values()[row] != 0);
+            case INT, BIGINT -> out.writeNumber(((LongVector) column).values()[row]);
+            case DOUBLE -> out.writeNumber(Values.decodeDouble(((LongVector) column).values()[row]));
+            case DECIMAL -> out.writeNumber(Values.text(requireNonNull(column.value(row))));
+            case DATE, TIMESTAMP -> out.writeString(Values.text(requireNonNull(column.value(row))));
+            case STRING -> {
+                BytesVector text = (BytesVector) column;
+                out.writeUTF8String(text.bytes(), text.offsets()[row], text.length(row));
+            }
+        }
+    }
+}

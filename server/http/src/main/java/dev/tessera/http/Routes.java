@@ -1,0 +1,6 @@
+package dev.tessera.http;
+
+/** Some endpoints of the API. */
+public interface Routes {
+    void addTo(Api api);
+}

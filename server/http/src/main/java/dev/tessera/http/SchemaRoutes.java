@@ -1,0 +1,67 @@
+package dev.tessera.http;
+
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dimension;
+import dev.tessera.core.model.Measure;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.service.access.Access;
+import dev.tessera.service.access.Session;
+import dev.tessera.sql.dialect.SqlTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What a user's queries can name. */
+public final class SchemaRoutes implements Routes {
+    /** {@code cube} tells a cube's flat table from a source table; {@code measures} are those of the cubes that answer for it. */
+    private record TableView(String name, boolean cube, List<ColumnView> columns, List<String> measures) {}
+
+    private record ColumnView(String name, String type, boolean dimension) {}
+
+    @Override
+    public void addTo(Api api) {
+        api.on(Placement.HERE)
+                .get(
+                        "/schema",
+                        Access.QUERY,
+                        (call, session) -> tables(session, session.project(call.query("project"))));
+    }
+
+    private static List<TableView> tables(Session session, String project) {
+        Map<String, List<CubeModel>> cubesByTable = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (CubeState cube : session.cubes()) {
+            if (cube.model().project().equals(project)) {
+                for (String table : List.of(cube.name(), cube.model().fact().name())) {
+                    cubesByTable
+                            .computeIfAbsent(table, unused -> new ArrayList<>())
+                            .add(cube.model());
+                }
+            }
+        }
+        return session.tables(project).stream()
+                .map(table -> view(table, cubesByTable.getOrDefault(table.name(), List.of())))
+                .toList();
+    }
+
+    private static TableView view(SqlTable table, List<CubeModel> cubes) {
+        Set<String> dimensions = cubes.stream()
+                .flatMap(cube -> cube.aggregates().dimensions().stream())
+                .map(Dimension::name)
+                .collect(Collectors.toSet());
+        return new TableView(
+                table.name(),
+                cubes.stream().anyMatch(cube -> cube.name().equalsIgnoreCase(table.name())),
+                table.columns().stream()
+                        .map(column -> new ColumnView(
+                                column.name(), column.type().toString(), dimensions.contains(column.name())))
+                        .toList(),
+                cubes.stream()
+                        .flatMap(cube -> cube.aggregates().measures().stream())
+                        .map(Measure::name)
+                        .distinct()
+                        .toList());
+    }
+}

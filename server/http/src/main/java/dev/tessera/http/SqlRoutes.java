@@ -1,0 +1,107 @@
+package dev.tessera.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.query.api.QueryRequest;
+import dev.tessera.service.access.Access;
+import dev.tessera.service.access.RunningQuery;
+import dev.tessera.service.history.Protocol;
+import dev.tessera.store.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs SQL and streams the result as JSON, or gives it in another form. */
+public final class SqlRoutes implements Routes {
+    /** A result up to this size is complete before its status is sent, so a failure is a plain error. */
+    private static final int BUFFER_BYTES = 256 << 10;
+
+    private final Json json;
+
+    private record Request(
+            @Nullable String sql,
+            @Nullable List<@Nullable Object> params,
+            @Nullable String project,
+            @Nullable Boolean cache) {}
+
+    private interface Format {
+        void send(RunningQuery result, Call call) throws IOException;
+    }
+
+    public SqlRoutes(Json json) {
+
+        this.json = json;
+    }
+
+    @Override
+    public void addTo(Api api) {
+        add(api, "/sql", this::write);
+        add(api, "/sql/preview", ResultPreview::send);
+        add(api, "/sql/csv", ResultCsv::send);
+    }
+
+    private static void add(Api api, String path, Format format) {
+        api.on(Placement.QUERY_SERVER).post(path, Access.QUERY, (call, session) -> {
+            Request request = call.body(Request.class);
+            QueryRequest query = new QueryRequest(
+                    Call.required(request.sql(), "\"sql\""),
+                    parameters(request.params()),
+                    session.project(request.project()),
+                    !Boolean.FALSE.equals(request.cache()));
+            try (RunningQuery result = session.execute(Protocol.HTTP, query);
+                    DisconnectWatch unused = DisconnectWatch.start(call.context(), result::cancel)) {
+                format.send(result, call);
+            }
+            return null;
+        });
+    }
+
+    private void write(RunningQuery result, Call call) throws IOException {
+        ByteArrayOutputStream buffer = new ByteArrayOutputStream(4096);
+        boolean streaming = false;
+        try (JsonGenerator out = json.mapper().createGenerator(buffer)) {
+            ResultJson.start(out, result.columns());
+            try {
+                for (ColumnBatch batch = result.next(); batch != null; batch = result.next()) {
+                    if (buffer.size() > BUFFER_BYTES) {
+                        streaming = true;
+                        buffer.writeTo(call.context().res().getOutputStream());
+                        buffer.reset();
+                    }
+                    ResultJson.rows(out, batch);
+                }
+                ResultJson.end(out, result.warnings(), result.stats());
+            } catch (RuntimeException e) {
+                if (!streaming) {
+                    throw e;
+                }
+                ResultJson.endWithError(out, HttpServer.known(e));
+            }
+        }
+        if (!streaming) {
+            call.context().res().setContentLength(buffer.size());
+        }
+        buffer.writeTo(call.context().res().getOutputStream());
+    }
+
+    private static List<@Nullable Object> parameters(@Nullable List<@Nullable Object> values) {
+        List<@Nullable Object> boxed = new ArrayList<>();
+        for (Object value : values == null ? List.of() : values) {
+            boxed.add(
+                    value instanceof List<?> array
+                            ? array.stream().map(SqlRoutes::boxed).toList()
+                            : boxed(value));
+        }
+        return boxed;
+    }
+
+    private static @Nullable Object boxed(@Nullable Object value) {
+        return value instanceof Integer small
+                ? Long.valueOf(small)
+                : value instanceof BigInteger large ? new BigDecimal(large) : value;
+    }
+}

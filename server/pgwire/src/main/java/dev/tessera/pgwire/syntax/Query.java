@@ -1,0 +1,39 @@
+package dev.tessera.pgwire.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A catalog query, as parsed. */
+public sealed interface Query {
+    record Select(
+            boolean distinct, List<Item> items, @Nullable From from, Node where, List<Node> groups, Node having)
+            implements Query {
+        static Select of(List<Item> items, @Nullable From from) {
+            return new Select(false, items, from, Node.TRUE, List.of(), Node.TRUE);
+        }
+    }
+
+    record Ordered(Select select, List<Order> order, Node limit, Node offset) implements Query {}
+
+    record Union(Query left, Query right, boolean all) implements Query {}
+
+    record Item(Node value, String name) {}
+
+    record Order(Node value, boolean descending, boolean nullsFirst) {}
+
+    sealed interface From {}
+
+    record Join(From left, From right, boolean outer, Node condition) implements From {}
+
+    /** A table in FROM, with any new names for its first columns. */
+    record Aliased(Source source, String alias, List<String> columns) implements From {}
+
+    sealed interface Source {}
+
+    /** The name has its schema, unless that is {@code pg_catalog}. */
+    record Named(String name) implements Source {}
+
+    record Derived(Query query) implements Source {}
+
+    record Generated(Node.Call call) implements Source {}
+}

@@ -1,0 +1,102 @@
+package dev.tessera.pgwire.wire;
+
+import dev.tessera.core.column.BytesVector;
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.DictionaryVector;
+import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.column.Vector;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes DataRow messages straight from vectors. */
+final class RowWriter {
+    private final Output out;
+    private final TextFormat text;
+    private final BinaryNumeric numeric = new BinaryNumeric();
+
+    /** A column, with its dictionary taken apart once for the batch. */
+    private record Column(Vector values, int @Nullable [] ids, DataType type, boolean binary) {}
+
+    RowWriter(Output out) {
+        this.out = out;
+        this.text = new TextFormat(out);
+    }
+
+    void write(ColumnBatch batch, Formats formats) throws IOException {
+        Column[] columns = new Column[batch.columns().size()];
+        for (int index = 0; index < columns.length; index++) {
+            Vector vector = batch.column(index);
+            columns[index] = vector instanceof DictionaryVector encoded
+                    ? new Column(encoded.dictionary(), encoded.ids(), vector.type(), formats.binary(index))
+                    : new Column(vector, null, vector.type(), formats.binary(index));
+        }
+        for (int row = 0; row < batch.size(); row++) {
+            row(columns, row);
+            out.flushIfFull();
+        }
+    }
+
+    private void row(Column[] columns, int row) {
+        out.int8('D');
+        int start = out.reserveLength();
+        out.int16(columns.length);
+        for (Column column : columns) {
+            int[] ids = column.ids();
+            field(column, ids == null ? row : ids[row]);
+        }
+        out.setLength(start, out.size() - start);
+    }
+
+    private void field(Column column, int row) {
+        if (column.values().isNull(row)) {
+            out.int32(-1);
+            return;
+        }
+        int length = out.reserveLength();
+        int start = out.size();
+        DataType type = column.type();
+        boolean decimal = type.kind() == DataType.Kind.DECIMAL;
+        if (column.values() instanceof LongVector longs) {
+            if (column.binary() && !decimal) {
+                binary(type.kind(), longs.values()[row]);
+            } else {
+                text(type, longs.values()[row]);
+            }
+        } else if (decimal) {
+            text.wideDecimal((BytesVector) column.values(), row);
+        } else {
+            BytesVector strings = (BytesVector) column.values();
+            out.bytes(strings.bytes(), strings.offsets()[row], strings.length(row));
+        }
+        if (decimal && column.binary()) {
+            numeric.convert(out, start, type.scale());
+        }
+        out.setLength(length, out.size() - start);
+    }
+
+    private void text(DataType type, long value) {
+        switch (type.kind()) {
+            case BOOLEAN -> out.int8(value != 0 ? 't' : 'f');
+            case INT, BIGINT -> text.integer(value);
+            case DOUBLE -> text.real(Values.decodeDouble(value));
+            case DECIMAL -> text.decimal(value, type.scale());
+            case DATE -> text.date(value);
+            case TIMESTAMP -> text.timestamp(value);
+            case STRING -> throw new IllegalArgumentException("a string is not stored as a long");
+        }
+    }
+
+    private void binary(DataType.Kind kind, long value) {
+        switch (kind) {
+            case BOOLEAN -> out.int8((int) value);
+            case INT -> out.int32((int) value);
+            case BIGINT -> out.int64(value);
+            case DOUBLE -> out.int64(Double.doubleToRawLongBits(Values.decodeDouble(value)));
+            case DATE -> out.int32((int) (value - PgType.EPOCH_DAY));
+            case TIMESTAMP -> out.int64(value - PgType.EPOCH_MICROS);
+            case DECIMAL, STRING -> throw new IllegalArgumentException(kind + " has no fixed binary form");
+        }
+    }
+}

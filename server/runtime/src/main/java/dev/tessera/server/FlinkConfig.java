@@ -1,0 +1,113 @@
+package dev.tessera.server;
+
+import com.google.common.collect.Maps;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.FlinkTuning;
+import dev.tessera.jobs.FlinkSettings;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The key {@code flink} of the server's configuration. */
+public record FlinkConfig(
+        @Nullable String rest,
+        @Nullable String serverUrl,
+        @Nullable String jar,
+        @Nullable Long mergeMb,
+        @Nullable Integer parallelism,
+        @Nullable Integer streamParallelism,
+        @Nullable Integer maxParallelism,
+        @Nullable Map<String, String> settings,
+        @Nullable Map<String, ForProject> projects) {
+    private static final long DEFAULT_MERGE_MB = 256;
+
+    public record ForProject(
+            @Nullable Integer parallelism,
+            @Nullable Integer streamParallelism,
+            @Nullable Integer maxParallelism,
+            @Nullable Map<String, String> settings) {
+        public ForProject {
+            checkLevel(settings, parallelism, streamParallelism, maxParallelism);
+        }
+
+        FlinkSettings.Level level() {
+            return new FlinkSettings.Level(
+                    new FlinkTuning(parallelism, streamParallelism, Objects.requireNonNullElse(settings, Map.of())),
+                    maxParallelism);
+        }
+    }
+
+    public FlinkConfig {
+        checkLevel(settings, parallelism, streamParallelism, maxParallelism);
+        if (rest == null && Stream.of(serverUrl, jar, mergeMb).anyMatch(Objects::nonNull)) {
+            throw invalid("`server_url`, `jar` and `merge_mb` are for an external cluster, and need `rest`");
+        }
+        if (mergeMb != null && (mergeMb < 0 || mergeMb > Integer.MAX_VALUE)) {
+            throw invalid("`merge_mb` must be from 0 to " + Integer.MAX_VALUE);
+        }
+        if (projects != null && projects.values().stream().anyMatch(Objects::isNull)) {
+            throw invalid("Each of `projects` needs keys with values, as in {parallelism: 4}");
+        }
+        rest = rest == null ? null : checkedUrl("rest", rest);
+        serverUrl = serverUrl == null ? null : checkedUrl("server_url", serverUrl);
+    }
+
+    FlinkSettings settings(Path home) {
+        FlinkSettings.External external = rest == null
+                ? null
+                : new FlinkSettings.External(
+                        URI.create(rest),
+                        serverUrl == null ? null : URI.create(serverUrl),
+                        jar == null ? shippedJar() : home.resolve(jar),
+                        Objects.requireNonNullElse(mergeMb, DEFAULT_MERGE_MB) << 20);
+        return new FlinkSettings(
+                external,
+                new ForProject(parallelism, streamParallelism, maxParallelism, settings).level(),
+                projects == null ? Map.of() : Map.copyOf(Maps.transformValues(projects, ForProject::level)));
+    }
+
+    /** Beside the distribution's {@code lib}, which this class was loaded from. */
+    private static Path shippedJar() {
+        String own = FlinkConfig.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString();
+        return Path.of(URI.create(own).resolve("../tessera-jobs.jar"));
+    }
+
+    private static void checkLevel(@Nullable Map<String, String> settings, @Nullable Integer... tasks) {
+        if (Stream.of(tasks).anyMatch(count -> count != null && count < 1)) {
+            throw invalid("A parallelism must be at least 1");
+        }
+        if (settings != null && settings.values().stream().anyMatch(Objects::isNull)) {
+            throw invalid("Each of `settings` needs a value");
+        }
+    }
+
+    /** Messages show the URL, so it may hold no password. */
+    private static String checkedUrl(String key, String text) {
+        String wanted = "`" + key + "` must be a URL such as http://HOST:PORT, with no user or query";
+        try {
+            URI url = new URI(text.replaceFirst("/+$", ""));
+            if (!String.valueOf(url.getScheme()).matches("https?")
+                    || url.getHost() == null
+                    || Stream.of(url.getUserInfo(), url.getQuery(), url.getFragment())
+                            .anyMatch(Objects::nonNull)) {
+                throw invalid(wanted);
+            }
+            return url.toString();
+        } catch (URISyntaxException quotesTheText) {
+            throw invalid(wanted);
+        }
+    }
+
+    private static TesseraException invalid(String message) {
+        return new TesseraException(ErrorCode.INVALID_REQUEST, message);
+    }
+}

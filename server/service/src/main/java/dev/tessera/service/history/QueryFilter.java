@@ -1,0 +1,36 @@
+package dev.tessera.service.history;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Which queries to show; each part that is not null must hold. */
+public record QueryFilter(
+        @Nullable String project,
+        @Nullable String user,
+        @Nullable String userId,
+        @Nullable String cube,
+        @Nullable QueryStatus status,
+        boolean onlySlow) {
+    public static final QueryFilter ALL = new QueryFilter(null, null, null, null, null, false);
+
+    public boolean passes(QueryRecord query) {
+        return mayPass(new QueryTrace.Asker(query.user(), query.userId(), query.project(), query.protocol()))
+                && (cube == null || query.cubes().contains(cube))
+                && (status == null || status == query.status())
+                && (!onlySlow || query.slow());
+    }
+
+    boolean mayPass(QueryTrace.Asker asker) {
+        return (project == null || project.equals(asker.project()))
+                && (user == null || user.equals(asker.user()))
+                && (userId == null || userId.equals(asker.userId()));
+    }
+
+    /** Where such queries may be. */
+    Set<Shelf> shelves() {
+        if (onlySlow) {
+            return Set.of(Shelf.SLOW);
+        }
+        return status == null ? Set.of(Shelf.values()) : Set.of(Shelf.SLOW, Shelf.of(status, false));
+    }
+}

@@ -1,0 +1,210 @@
+package dev.tessera.service.history;
+
+import dev.tessera.coordinator.Background;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.query.plan.Refusal;
+import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Knows the queries that run and those that ran, on this server and on all that share its catalog. A query touches only
+ * memory. In the background, the catalog is told of those that have been open for a second, and of the latest that ended;
+ * under heavy load that is a sample, while each server's memory has its own latest in full. Safe for many threads.
+ */
+public final class QueryMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryMonitor.class);
+    private static final Duration WATCH_PAUSE = Duration.ofMillis(100);
+    private static final Duration ANNOUNCE_PAUSE = Duration.ofSeconds(1);
+    private static final Duration SAVE_PAUSE = Duration.ofSeconds(3);
+    private static final int MAX_SAVED_PER_SHELF = 100;
+    private static final int MAX_ANNOUNCED = 200;
+    private static final int PREFIX_LENGTH = 8;
+
+    private final Catalog catalog;
+    private final Json json;
+    private final HistoryTable table;
+    private final Supplier<String> node;
+    private final long slowNanos;
+    private final Clock clock;
+
+    /** Starts the ids of this process. */
+    private final String prefix = UUID.randomUUID().toString().substring(0, PREFIX_LENGTH) + "-";
+
+    private final AtomicLong numbers = new AtomicLong();
+    private final Set<QueryTrace> open = ConcurrentHashMap.newKeySet();
+    private final RecentQueries recent = new RecentQueries();
+    private final List<Consumer<QueryTrace>> listeners = new CopyOnWriteArrayList<>();
+    private volatile boolean announced;
+
+    /** The database must take writes from any server. */
+    public QueryMonitor(
+            Catalog catalog, Database database, Json json, Supplier<String> node, Duration slow, Clock clock) {
+        this.catalog = catalog;
+        this.json = json;
+        this.table = new HistoryTable(database, json, clock);
+        this.node = node;
+        this.slowNanos = slow.toNanos();
+        this.clock = clock;
+    }
+
+    public void runIn(Background background) {
+        background.repeat("watch for slow queries", WATCH_PAUSE, () -> open.forEach(this::logIfSlow));
+        background.repeat("watch for revoked tokens", WATCH_PAUSE, () -> open.forEach(QueryTrace::stopIfRevoked));
+        background.repeat("sharing of running queries", ANNOUNCE_PAUSE, () -> announce(ANNOUNCE_PAUSE));
+        background.repeat("saving of the query history", SAVE_PAUSE, this::save);
+    }
+
+    /** The listener runs on the thread of each query that ends, and must return at once. */
+    public void onEnd(Consumer<QueryTrace> listener) {
+        listeners.add(listener);
+    }
+
+    /** The caller must end the trace. */
+    public QueryTrace start(QueryTrace.Asker asker, String sql) {
+        QueryTrace trace = new QueryTrace(this, numbers.incrementAndGet(), asker, sql, clock.instant());
+        open.add(trace);
+        return trace;
+    }
+
+    /** The queries that have ended, the latest first. */
+    public List<QueryRecord> history(QueryFilter filter, int limit) {
+        Stream<QueryRecord> own = recent.candidates(filter).stream()
+                .map(this::record)
+                .filter(filter::passes)
+                .limit(limit);
+        Set<String> seen = new HashSet<>();
+        return Stream.concat(own, table.list(filter, limit).stream())
+                .filter(query -> seen.add(query.id()))
+                .sorted(Comparator.comparing(QueryRecord::started).reversed())
+                .limit(limit)
+                .toList();
+    }
+
+    /** The oldest first. */
+    public List<QueryRecord> running(QueryFilter filter) {
+        return Stream.concat(
+                        open.stream().map(this::record),
+                        table.running().stream().filter(query -> !query.id().startsWith(prefix)))
+                .filter(query -> query.status() == QueryStatus.RUNNING && filter.passes(query))
+                .sorted(Comparator.comparing(QueryRecord::started))
+                .toList();
+    }
+
+    public Optional<QueryRecord> find(String id) {
+        return among(open, id)
+                .or(() -> id.startsWith(prefix) ? among(recent.candidates(QueryFilter.ALL), id) : Optional.empty())
+                .map(this::record)
+                .or(() -> table.find(id))
+                .or(() -> table.running().stream()
+                        .filter(query -> query.id().equals(id))
+                        .findAny());
+    }
+
+    /** Stops a query of this server at once, and one of another within a second or two. */
+    public void cancel(String id) {
+        among(open, id).ifPresentOrElse(QueryTrace::cancel, () -> table.requestCancel(id));
+    }
+
+    /** On this server. */
+    public int openCount() {
+        return open.size();
+    }
+
+    /** The names of the cubes that a query read or, if it was refused, that lacked something. */
+    public List<String> cubesOf(QueryTrace.Work work) {
+        if (work.needs().isEmpty()) {
+            return work.scans().size() == 1
+                    ? List.of(work.scans().get(0).model().name())
+                    : work.scans().stream()
+                            .map(scan -> scan.model().name())
+                            .distinct()
+                            .toList();
+        }
+        Set<String> ids = work.needs().stream().map(Refusal.Need::cubeId).collect(Collectors.toSet());
+        return catalog.cubes().stream()
+                .filter(cube -> ids.contains(cube.id()))
+                .map(CubeState::name)
+                .toList();
+    }
+
+    /** Writes the latest queries to the catalog. If that fails, they stay in this server's memory only. */
+    public void save() {
+        List<QueryRecord> queries = recent.takeUnsaved(MAX_SAVED_PER_SHELF).stream()
+                .map(this::record)
+                .toList();
+        if (!queries.isEmpty()) {
+            table.add(queries);
+        }
+    }
+
+    void ended(QueryTrace trace) {
+        logIfSlow(trace);
+        recent.add(trace);
+        open.remove(trace);
+        for (Consumer<QueryTrace> listener : listeners) {
+            listener.accept(trace);
+        }
+    }
+
+    /** Tells the other servers of the queries that have been open this long, and heeds their cancellations. */
+    void announce(Duration age) {
+        List<QueryTrace> lasting = open.stream()
+                .filter(trace -> trace.openNanos() >= age.toNanos())
+                .sorted(Comparator.comparingLong(QueryTrace::number))
+                .limit(MAX_ANNOUNCED)
+                .toList();
+        if (announced || !lasting.isEmpty()) {
+            announced = true;
+            Set<String> cancelled =
+                    table.announce(prefix, lasting.stream().map(this::record).toList());
+            lasting.stream().filter(trace -> cancelled.contains(id(trace))).forEach(QueryTrace::cancel);
+            announced = !lasting.isEmpty();
+        }
+    }
+
+    private void logIfSlow(QueryTrace trace) {
+        if (trace.crosses(slowNanos)) {
+            QueryRecord query = record(trace);
+            // As JSON, so that the user's text stays on its line.
+            LOG.warn(
+                    "Slow query {} of {} in {}, {} after {} ms: {}",
+                    query.id(),
+                    query.user(),
+                    query.project(),
+                    query.status(),
+                    Math.round(query.millis()),
+                    json.text(query.sql()));
+        }
+    }
+
+    private Optional<QueryTrace> among(Collection<QueryTrace> traces, String id) {
+        return traces.stream().filter(trace -> id(trace).equals(id)).findAny();
+    }
+
+    private QueryRecord record(QueryTrace trace) {
+        return trace.record(id(trace), node.get(), cubesOf(trace.work()));
+    }
+
+    private String id(QueryTrace trace) {
+        return prefix + trace.number();
+    }
+}

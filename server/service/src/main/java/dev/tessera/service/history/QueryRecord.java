@@ -1,0 +1,85 @@
+package dev.tessera.service.history;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Layout;
+import dev.tessera.query.api.ScanReport;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query as it is shown and stored. The values of its parameters are not kept.
+ *
+ * @param millis the time spent working, which is that of all stages but {@code send}
+ * @param rowsScanned null, as is {@code bytesScanned}, for a reader who may not know
+ */
+public record QueryRecord(
+        @JsonProperty("id") String id,
+        @JsonProperty("node") String node,
+        @JsonProperty("user") String user,
+        @JsonProperty("user_id") String userId,
+        @JsonProperty("project") String project,
+        @JsonProperty("protocol") Protocol protocol,
+        @JsonProperty("sql") String sql,
+        @JsonProperty("started") Instant started,
+        @JsonProperty("status") QueryStatus status,
+        @JsonProperty("error") @Nullable String error,
+        @JsonProperty("slow") boolean slow,
+        @JsonProperty("millis") double millis,
+        @JsonProperty("stages_ms") Map<String, Double> stagesMs,
+        @JsonProperty("rows_returned") long rowsReturned,
+        @JsonProperty("rows_scanned") @Nullable Long rowsScanned,
+        @JsonProperty("bytes_scanned") @Nullable Long bytesScanned,
+        @JsonProperty("cubes") List<String> cubes,
+        @JsonProperty("scans") List<Scan> scans) {
+    private static final List<String> DETAIL = List.of("(detail)");
+
+    /** The dimensions that one scan wanted, beside the cuboids that it got. */
+    public record Scan(
+            @JsonProperty("cube") String cube,
+            @JsonProperty("wanted") List<String> wanted,
+            @JsonProperty("cuboids") List<Read> cuboids) {
+        static Scan of(ScanReport report) {
+            CubeModel model = report.model();
+            boolean detail = report.role() == Layout.Role.DETAIL;
+            Layout layout = detail ? requireNonNull(model.detail()) : model.aggregates();
+            return new Scan(
+                    model.name(),
+                    layout.names(report.wanted()),
+                    report.reads().stream()
+                            .map(read -> new Read(detail ? DETAIL : layout.names(read.dimensions()), read.rows()))
+                            .toList());
+        }
+    }
+
+    public record Read(
+            @JsonProperty("dimensions") List<String> dimensions,
+            @JsonProperty("rows") long rows) {}
+
+    /** Without what tells of rows that a filter hides. */
+    public QueryRecord withoutScans() {
+        return new QueryRecord(
+                id,
+                node,
+                user,
+                userId,
+                project,
+                protocol,
+                sql,
+                started,
+                status,
+                error,
+                slow,
+                millis,
+                stagesMs,
+                rowsReturned,
+                null,
+                null,
+                List.of(),
+                List.of());
+    }
+}

@@ -1,0 +1,240 @@
+package dev.tessera.service.history;
+
+import com.google.common.base.Ascii;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.query.QueryResult;
+import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.Stages;
+import dev.tessera.query.plan.Refusal;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One query from its start to its end, and afterwards its entry in the history. It only gathers references and numbers;
+ * words are made when someone looks. Its query's thread tells it what happens, and any thread may look or cancel.
+ */
+public final class QueryTrace {
+    private static final int MAX_SQL = 8000;
+    private static final int MAX_ERROR = 2000;
+    private static final int MAX_SCANS = 32;
+
+    private final QueryMonitor monitor;
+    private final long number;
+    private final Asker asker;
+    private final String sql;
+    private final Instant started;
+    private final long startNanos = System.nanoTime();
+
+    private @Nullable QueryResult result;
+    private @Nullable Control control;
+    private QueryStatus status = QueryStatus.RUNNING;
+    private boolean working = true;
+    private long workingSince = startNanos;
+    private long busyNanos;
+    private long endNanos;
+    private long rowsReturned;
+    private boolean cancelled;
+    private boolean slow;
+    private @Nullable String error;
+    private Work work = Work.NONE;
+
+    public record Asker(String user, String userId, String project, Protocol protocol) {}
+
+    /** Ends an open query from any thread, whether it is at work or waits for its client. */
+    public interface Control {
+        void cancel();
+
+        void stopIfRevoked();
+    }
+
+    /** What the engine did. */
+    public record Work(
+            Stages stages, long rowsScanned, long bytesScanned, List<ScanReport> scans, List<Refusal.Need> needs) {
+        static final Work NONE = new Work(new Stages(0, 0, 0), 0, 0, List.of(), List.of());
+
+        static Work of(QueryResult result) {
+            List<ScanReport> scans = result.scans();
+            return new Work(
+                    result.stages(),
+                    result.rowsScanned(),
+                    result.bytesScanned(),
+                    scans.size() > MAX_SCANS ? List.copyOf(scans.subList(0, MAX_SCANS)) : scans,
+                    List.of());
+        }
+    }
+
+    QueryTrace(QueryMonitor monitor, long number, Asker asker, String sql, Instant started) {
+        this.monitor = monitor;
+        this.number = number;
+        this.asker = asker;
+        this.sql = Ascii.truncate(sql, MAX_SQL, "...");
+        this.started = started;
+    }
+
+    /** The query has been planned, and waits for its rows to be fetched. */
+    public void opened(QueryResult opened, Control query) {
+        synchronized (this) {
+            result = opened;
+            control = query;
+            pause(0);
+            if (!cancelled) {
+                return;
+            }
+        }
+        query.cancel();
+    }
+
+    public synchronized void resume() {
+        working = status == QueryStatus.RUNNING;
+        workingSince = System.nanoTime();
+    }
+
+    /** So many rows go to the client, whose time is not the query's. */
+    public synchronized void pause(int rows) {
+        busyNanos = busyNanos();
+        working = false;
+        rowsReturned += rows;
+    }
+
+    /** Ends the trace, unless it has ended. */
+    public void fail(Throwable failure) {
+        ErrorCode code = failure instanceof TesseraException known ? known.code() : ErrorCode.INTERNAL;
+        end(
+                code == ErrorCode.REFUSED
+                        ? QueryStatus.REFUSED
+                        : code == ErrorCode.CANCELLED ? QueryStatus.CANCELLED : QueryStatus.FAILED,
+                failure);
+    }
+
+    /** Ends the trace, unless it has ended. A client that stops fetching has had what it wanted. */
+    public void finish() {
+        end(QueryStatus.SUCCEEDED, null);
+    }
+
+    void cancel() {
+        synchronized (this) {
+            cancelled = true;
+        }
+        control().ifPresent(Control::cancel);
+    }
+
+    void stopIfRevoked() {
+        control().ifPresent(Control::stopIfRevoked);
+    }
+
+    public Asker asker() {
+        return asker;
+    }
+
+    public synchronized QueryStatus status() {
+        return status;
+    }
+
+    public synchronized boolean slow() {
+        return slow;
+    }
+
+    public synchronized long busyNanos() {
+        return working ? busyNanos + System.nanoTime() - workingSince : busyNanos;
+    }
+
+    public synchronized Work work() {
+        return result == null ? work : Work.of(result);
+    }
+
+    long number() {
+        return number;
+    }
+
+    Instant started() {
+        return started;
+    }
+
+    /** What it costs to keep, in characters. */
+    synchronized int weight() {
+        return sql.length() + (error == null ? 0 : error.length());
+    }
+
+    synchronized long openNanos() {
+        return (status == QueryStatus.RUNNING ? System.nanoTime() : endNanos) - startNanos;
+    }
+
+    /** True once: when it is first found to have worked this long. */
+    synchronized boolean crosses(long thresholdNanos) {
+        if (slow || busyNanos() < thresholdNanos) {
+            return false;
+        }
+        slow = true;
+        return true;
+    }
+
+    synchronized QueryRecord record(String id, String node, List<String> cubes) {
+        Work done = work();
+        long busy = busyNanos();
+        Stages timed = done.stages();
+        // The engine times a stage only once it is over.
+        Stages stages = timed.equals(Work.NONE.stages())
+                ? new Stages(busy, 0, 0)
+                : new Stages(
+                        timed.planNanos(),
+                        timed.matchNanos(),
+                        Math.max(0, busy - timed.planNanos() - timed.matchNanos()));
+        Map<String, Double> millis = new LinkedHashMap<>(stages.millis());
+        millis.put("send", Stages.millis(Math.max(0, openNanos() - busy)));
+        return new QueryRecord(
+                id,
+                node,
+                asker.user(),
+                asker.userId(),
+                asker.project(),
+                asker.protocol(),
+                sql,
+                started,
+                status,
+                error,
+                slow,
+                Stages.millis(busy),
+                millis,
+                rowsReturned,
+                done.rowsScanned(),
+                done.bytesScanned(),
+                cubes,
+                done.scans().stream().map(QueryRecord.Scan::of).toList());
+    }
+
+    private synchronized Optional<Control> control() {
+        return Optional.ofNullable(control);
+    }
+
+    private void end(QueryStatus outcome, @Nullable Throwable failure) {
+        synchronized (this) {
+            if (status != QueryStatus.RUNNING) {
+                return;
+            }
+            pause(0);
+            endNanos = System.nanoTime();
+            status = failure == null && cancelled ? QueryStatus.CANCELLED : outcome;
+            work = work();
+            // Lets go of the data that it read.
+            result = null;
+            control = null;
+            if (failure != null) {
+                error = Ascii.truncate(
+                        failure instanceof TesseraException known ? known.getMessage() : "Internal error: " + failure,
+                        MAX_ERROR,
+                        "...");
+                List<Refusal.Need> needs = Refusal.needsOf(failure).stream()
+                        .filter(need -> need.field().length() < MAX_ERROR)
+                        .limit(MAX_SCANS)
+                        .toList();
+                work = new Work(work.stages(), work.rowsScanned(), work.bytesScanned(), work.scans(), needs);
+            }
+        }
+        monitor.ended(this);
+    }
+}

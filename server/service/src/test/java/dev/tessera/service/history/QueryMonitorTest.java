@@ -1,0 +1,101 @@
+package dev.tessera.service.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Two servers over one catalog. */
+class QueryMonitorTest {
+    private static final QueryTrace.Asker ANN = new QueryTrace.Asker("ann", "1", "shop", Protocol.HTTP);
+    private static final QueryTrace.Asker BOB = new QueryTrace.Asker("bob", "2", "bank", Protocol.POSTGRES);
+
+    private Database database;
+    private QueryMonitor east;
+    private QueryMonitor west;
+
+    @BeforeEach
+    void open(@TempDir Path folder) {
+        database = Database.sqlite(folder.resolve("catalog.db"));
+        Catalog catalog = new Catalog(database, new Json(), Clock.systemUTC());
+        east = new QueryMonitor(catalog, database, new Json(), () -> "east", Duration.ofDays(1), Clock.systemUTC());
+        west = new QueryMonitor(catalog, database, new Json(), () -> "west", Duration.ofDays(1), Clock.systemUTC());
+    }
+
+    @AfterEach
+    void close() {
+        database.close();
+    }
+
+    @Test
+    void eachServerShowsTheQueriesOfBothOnce() {
+        east.start(ANN, "first").finish();
+        west.start(ANN, "second").finish();
+        east.save();
+        west.save();
+        east.save();
+
+        assertThat(east.history(QueryFilter.ALL, 10))
+                .extracting(QueryRecord::node)
+                .containsExactlyInAnyOrder("east", "west");
+        assertThat(west.history(QueryFilter.ALL, 10)).isEqualTo(east.history(QueryFilter.ALL, 10));
+    }
+
+    @Test
+    void aFloodPushesOutOnlyItsOwnKindInItsOwnProject() {
+        east.start(BOB, "of another project").finish();
+        east.start(ANN, "refused").fail(new TesseraException(ErrorCode.REFUSED, "No"));
+        for (int query = 1; query <= 3 * Shelf.CAPACITY; query++) {
+            east.start(ANN, "flood").finish();
+            if (query % 100 == 0) {
+                east.save();
+            }
+        }
+
+        for (QueryMonitor server : List.of(east, west)) {
+            assertThat(server.history(QueryFilter.ALL, Integer.MAX_VALUE))
+                    .extracting(QueryRecord::sql)
+                    .hasSizeLessThanOrEqualTo(Shelf.CAPACITY + 2)
+                    .contains("of another project", "refused", "flood");
+        }
+    }
+
+    @Test
+    void longStatementsAreCutAndFewerAreKept() {
+        String sql = "x".repeat(100_000);
+        IntStream.range(0, Shelf.CAPACITY).forEach(query -> east.start(ANN, sql).finish());
+
+        assertThat(east.history(QueryFilter.ALL, Shelf.CAPACITY))
+                .hasSizeBetween(100, 200)
+                .allMatch(query -> query.sql().length() == 8000);
+    }
+
+    @Test
+    void aQueryOfOneServerIsListedAndCancelledOnTheOther() {
+        QueryTrace trace = east.start(ANN, "lasting");
+        east.announce(Duration.ZERO);
+        String id = west.running(QueryFilter.ALL).get(0).id();
+        assertThat(east.running(QueryFilter.ALL)).hasSize(1);
+
+        west.cancel(id);
+        east.announce(Duration.ZERO);
+        trace.finish();
+        east.announce(Duration.ZERO);
+        east.save();
+
+        assertThat(west.running(QueryFilter.ALL)).isEmpty();
+        assertThat(west.find(id).orElseThrow().status()).isEqualTo(QueryStatus.CANCELLED);
+    }
+}

@@ -1,6 +1,0 @@
-package dev.tessera.server.http;
-
-/** Some endpoints of the API. */
-public interface Routes {
-    void addTo(Api api);
-}

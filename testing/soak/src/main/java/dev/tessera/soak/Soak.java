@@ -1,0 +1,114 @@
+package dev.tessera.soak;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerLocation;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Future;
+
+/** Sends the events in rounds, one fault to a round, while a reader checks answers and upkeep goes on. */
+final class Soak {
+
+    private final Events events;
+    private final Deployment deployment;
+    private final Sender sender;
+    private final Random random;
+    private final PrintWriter out;
+    private final AnswerChecker checker = new AnswerChecker();
+    private final Upkeep upkeep;
+    private final Crew crew = new Crew();
+
+    Soak(Events events, Deployment deployment, Sender sender, long seed, PrintWriter out) {
+        this.events = events;
+        this.deployment = deployment;
+        this.sender = sender;
+        this.random = new Random(seed);
+        this.out = out;
+        this.upkeep = new Upkeep(events, deployment.folder(), deployment::command, new Random(random.nextLong()), out);
+    }
+
+    void run(int faults) throws IOException, InterruptedException {
+        Files.createDirectories(deployment.folder().resolve("history"));
+        deployment.apply("");
+        try (crew) {
+            crew.repeat(this::read, Duration.ofMillis(200));
+            crew.repeat(() -> upkeep.step(checker.leastSeen()), Duration.ofSeconds(3));
+            List<Fault> deck = new ArrayList<>();
+            for (int round = 1; round <= faults; round++) {
+                if (deck.isEmpty()) {
+                    deck.addAll(Fault.of(deployment));
+                    Collections.shuffle(deck, random);
+                }
+                Fault fault = deck.remove(0);
+                playRound(events.perPartition() * round / faults, fault);
+                out.printf("%d of %d: %s, at %,d events%n", round, faults, fault, sender.sent() * Events.PARTITIONS);
+            }
+            crew.await("every event", () -> checker.leastSeen() == events.perPartition());
+            crew.finish();
+            crew.complete("the last upkeep", upkeep::finish);
+        }
+        query();
+        checkTotals(deployment.location(), events, sender, upkeep, checker, out);
+    }
+
+    /** The fault strikes soon after the round's events have begun to be counted. */
+    private void playRound(long upTo, Fault fault) throws IOException, InterruptedException {
+        long before = sender.sent();
+        Future<?> sending = crew.start(() -> sender.sendUpTo(upTo));
+        crew.await("the stream to move", () -> checker.leastSeen() > before);
+        Thread.sleep(random.nextInt(500));
+        fault.inject(deployment, random);
+        crew.await("Kafka to take the events", sending::isDone);
+    }
+
+    /** Throws unless the stream has counted all that was sent, and every kind of upkeep has run. */
+    static void checkTotals(
+            ServerLocation server,
+            Events events,
+            Sender sender,
+            Upkeep upkeep,
+            AnswerChecker checker,
+            PrintWriter out) {
+        JsonNode status = new ApiClient(server).get("/cubes/soak_cube/stream");
+        if (status.path("accepted").asLong() != events.total()
+                || status.path("rejected").asLong() != sender.bad()
+                || !upkeep.succeeded().keySet().containsAll(List.of("build", "rollback", "merge", "gc"))) {
+            throw new TesseraException(
+                    ErrorCode.INTERNAL,
+                    "Sent %s events and %s bad records, but the stream shows %s after %s"
+                            .formatted(events.total(), sender.bad(), status, upkeep.succeeded()));
+        }
+        out.printf(
+                "Passed: %,d events, %,d buyers and %,d rejects are exact. %,d answers were checked; upkeep: %s.%n",
+                events.total(),
+                Events.buyers(events.perPartition()) * Events.PARTITIONS,
+                sender.bad(),
+                checker.answers(),
+                upkeep.succeeded());
+    }
+
+    private void read() {
+        try {
+            query();
+        } catch (TesseraException e) {
+            if (e.code() != ErrorCode.UNAVAILABLE) {
+                throw e;
+            }
+        }
+    }
+
+    private void query() {
+        JsonNode answer = new ApiClient(deployment.location())
+                .post("/sql", ApiClient.body().put("sql", AnswerChecker.QUERY));
+        checker.check(answer.path("rows"), sender.sent());
+    }
+}

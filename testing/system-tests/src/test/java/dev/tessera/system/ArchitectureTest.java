@@ -1,0 +1,119 @@
+package dev.tessera.system;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ArchitectureTest {
+    /** Each module's package, with those that it builds on. It may also use what they use. */
+    private static final Map<String, List<String>> MODULES = Map.ofEntries(
+            Map.entry("core", List.of()),
+            Map.entry("sql", List.of("core")),
+            Map.entry("client", List.of("core")),
+            Map.entry("store", List.of("client")),
+            Map.entry("dict", List.of("store")),
+            Map.entry("ingest", List.of("sql", "store", "dict")),
+            Map.entry("realtime", List.of("ingest")),
+            Map.entry("batch", List.of("ingest")),
+            Map.entry("merge", List.of("store")),
+            Map.entry("query", List.of("sql", "store")),
+            Map.entry("jobs", List.of("realtime", "batch", "merge")),
+            Map.entry("coordinator", List.of("jobs")),
+            Map.entry("service", List.of("coordinator", "query")),
+            Map.entry("pgwire", List.of("service")),
+            Map.entry("http", List.of("service")),
+            Map.entry("server", List.of("http", "pgwire", "cli")),
+            Map.entry("cli", List.of("client")),
+            Map.entry("sandbox", List.of("cli")),
+            Map.entry("testing", List.of("core")),
+            Map.entry("bench", List.of("server", "sandbox", "testing")));
+
+    /** Each large library, with the only modules that may know it. */
+    private static final Map<String, List<String>> LIBRARIES = Map.of(
+            "org.apache.calcite..", List.of("sql", "query"),
+            "org.apache.flink..", List.of("realtime", "batch", "jobs", "coordinator", "bench"),
+            "org.apache.kafka..", List.of("ingest", "realtime", "sandbox", "bench"),
+            "org.apache.hadoop.hive..", List.of("ingest", "bench"),
+            "io.javalin..", List.of("http"));
+
+    private final JavaClasses product = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.tessera");
+
+    @Test
+    void everyClassBelongsToAModule() {
+        classes()
+                .should()
+                .resideInAnyPackage(packages(MODULES.keySet().stream()))
+                .check(product);
+    }
+
+    @Test
+    void modulesUseOnlyThoseBelowThem() {
+        for (String module : MODULES.keySet()) {
+            Set<String> allowed = reachable(module).collect(Collectors.toSet());
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(Stream.of(module)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(MODULES.keySet().stream().filter(other -> !allowed.contains(other))))
+                    .check(product);
+        }
+    }
+
+    @Test
+    void librariesStayInTheirModules() {
+        LIBRARIES.forEach((library, modules) -> noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(modules.stream()))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .check(product));
+    }
+
+    @Test
+    void thereIsNoStaticState() {
+        DescribedPredicate<JavaClass> mutable = JavaClass.Predicates.resideInAnyPackage(
+                        "java.util.concurrent..", "com.github.benmanes.caffeine..")
+                .or(JavaClass.Predicates.belongToAnyOf(
+                        ThreadLocal.class, ArrayList.class, HashMap.class, HashSet.class, Random.class));
+        fields().that()
+                .areStatic()
+                .and()
+                .doNotHaveModifier(JavaModifier.SYNTHETIC)
+                .should()
+                .beFinal()
+                .andShould()
+                .notHaveRawType(mutable)
+                .check(product);
+    }
+
+    private static Stream<String> reachable(String module) {
+        return Stream.concat(Stream.of(module), MODULES.get(module).stream().flatMap(ArchitectureTest::reachable));
+    }
+
+    private static String[] packages(Stream<String> modules) {
+        return modules.map(module -> "dev.tessera." + module + "..").toArray(String[]::new);
+    }
+}

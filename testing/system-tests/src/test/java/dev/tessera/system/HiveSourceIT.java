@@ -1,0 +1,284 @@
+package dev.tessera.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Granularity;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.Split;
+import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.sandbox.Loopback;
+import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.system.harness.Hive;
+import dev.tessera.system.harness.Oracle;
+import dev.tessera.system.harness.SystemTest;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.SerDeInfo;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.TSocket;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Reads the tables and views of a real metastore, as they are after years of use. */
+@SystemTest
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class HiveSourceIT {
+    private static final String DATABASE = "worn";
+    private static final String BY_DAY = ", partition: {column: %s, slack: 0}";
+    private static final TimeRange MARCH_1 = Granularity.DAY.rangeOf(Values.micros(LocalDateTime.of(2024, 3, 1, 0, 0)));
+
+    private final BatchSources sources = new BatchSources();
+    private final List<Reject> rejects = new ArrayList<>();
+    private String metastore;
+    private TSocket socket;
+    private ThriftHiveMetastore.Client client;
+    private Path folder;
+
+    @BeforeAll
+    void createTables(Hive hive, @TempDir Path shared) throws Exception {
+        metastore = hive.address();
+        folder = shared;
+        socket = new TSocket(
+                URI.create(metastore).getHost(), URI.create(metastore).getPort());
+        socket.open();
+        client = new ThriftHiveMetastore.Client(new TBinaryProtocol(socket));
+        client.create_database(new Database(DATABASE, "", "file:" + folder, Map.of()));
+        client.create_table(table("shops", text("shops", "1,Oslo\n2,Rome\n", ",", "id int", "city string")));
+        client.create_table(table("sales", text("sales", "", ",", "shop int", "units int"), "dt string"));
+        addPartition("sales", text("sales/1", "1,5\n2,0\n9,7\n1,x\n", ",", "shop int", "units int"), "2024-03-01");
+        addPartition("sales", text("sales/2", "2,3\n", ",", "shop int", "units int"), "2024-03-02");
+    }
+
+    @AfterAll
+    void disconnect() {
+        socket.close();
+    }
+
+    @BeforeEach
+    void forgetRejects() {
+        rejects.clear();
+    }
+
+    @Test
+    void partitionsKeepTheirOwnLocationFormatAndColumns(Oracle oracle) throws Exception {
+        String[] columns = {"item string", "units bigint", "price decimal(9,2)", "tags array<string>"};
+        client.create_table(table("mixed", text("mixed", "", "\1", columns), "dt string", "area string"));
+        addPartition(
+                "mixed",
+                text("a", "tea\0011\0011.5\001x\002y\n\\N\001\001\\N\n\n", "\1", columns),
+                "2024-03-01",
+                "a/b c+é%");
+        addPartition("mixed", text("b", "2|reordered\n", "|", "units int", "item string"), "2024-03-01", "b");
+        addPartition(
+                "mixed",
+                text("c", "renamed,3\n", ",", "product string", "units int"),
+                "__HIVE_DEFAULT_PARTITION__",
+                "c");
+        addPartition("mixed", text("d", "later,4\n", ",", columns), "2024-03-02", "d");
+        addPartition("mixed", text("gone", "", ",", columns), "2024-03-01", "e");
+        Files.delete(folder.resolve("gone/000000_0"));
+        Files.delete(folder.resolve("gone"));
+        StorageDescriptor parquet = text("f", "", ",", columns);
+        parquet.setInputFormat("org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat");
+        Files.copy(
+                oracle.export("SELECT 5 AS UNITS, 'pq' AS item", "p", "FORMAT parquet"), folder.resolve("f/000001_0"));
+        addPartition("mixed", parquet, "2024-03-01", "f");
+
+        assertThat(read("mixed", BY_DAY.formatted("dt"), MARCH_1))
+                .containsExactly(
+                        "tea|1|1.50|2024-03-01|a/b c+é%",
+                        "null|null|null|2024-03-01|a/b c+é%",
+                        "|null|null|2024-03-01|a/b c+é%",
+                        "reordered|2|null|2024-03-01|b",
+                        "pq|5|null|2024-03-01|f",
+                        "renamed|3|null|null|c");
+        assertThat(rejects).isEmpty();
+    }
+
+    @Test
+    void textTablesFollowTheirProperties() throws Exception {
+        Table table = table("escaped", text("escaped", "a\tb\nx\\\ty\\n\tNIL\n", "\t", "a string", "b string"));
+        table.getSd().getSerdeInfo().putToParameters("escape.delim", "\\");
+        table.putToParameters("serialization.null.format", "NIL");
+        table.putToParameters("skip.header.line.count", "1");
+        client.create_table(table);
+        assertThat(read("escaped", "", TimeRange.ALL)).containsExactly("x\ty\n|null");
+    }
+
+    @Test
+    void aPartitionHasItsTablesPropertiesAndTypes() throws Exception {
+        Table table = table("padded", text("padded", "", ",", "a char(4)", "b string"), "k char(3)");
+        table.getSd().getSerdeInfo().putToParameters("serialization.null.format", "NIL");
+        client.create_table(table);
+        addPartition("padded", text("padded/x", "ab  ,NIL\n", ",", "a char(4)", "b string"), "x  ");
+        assertThat(read("padded", "", TimeRange.ALL)).containsExactly("ab|null|x");
+        Files.createDirectory(folder.resolve("padded/_delta_log"));
+        assertThatThrownBy(() -> read("padded", "", TimeRange.ALL)).hasMessageContaining("padded is a Delta Lake");
+    }
+
+    @Test
+    void viewsProjectFilterAndJoin() throws Exception {
+        createView(
+                "placed",
+                "select `s`.`dt` as `day`, upper(`p`.`city`) as `city`, `s`.`units` * 2 as `twice` from `worn`.`sales` `s`"
+                        + " left join `worn`.`shops` `p` on `s`.`shop` = `p`.`id` where `s`.`units` > 0",
+                "day string",
+                "city string",
+                "twice int");
+        createView(
+                "renamed",
+                "SELECT `day` AS `d`, `city` AS `c` FROM (select `placed`.`day`, `placed`.`city` from `worn`.`placed`"
+                        + " where `placed`.`city` is not null) `renamed`",
+                "d date",
+                "c string");
+        assertThat(read("placed", "", TimeRange.ALL))
+                .containsExactly("2024-03-01|OSLO|10", "2024-03-01|null|14", "2024-03-02|ROME|6");
+        assertThat(read("renamed", BY_DAY.formatted("d"), MARCH_1)).containsExactly("2024-03-01|OSLO");
+        assertThat(rejects)
+                .hasSize(2)
+                .allSatisfy(reject -> assertThat(reject).asString().contains("row 4", "units", "'x'"));
+    }
+
+    @Test
+    void whatCouldBeMisreadIsRefusedByName() throws Exception {
+        createView("grouped", "select `sales`.`shop` from `worn`.`sales` group by `sales`.`shop`", "shop int");
+        createView(
+                "halved",
+                "select `sales`.`dt`, `sales`.`units` / 2 as `half` from `worn`.`sales`",
+                "dt string",
+                "half double");
+        Table acid = table("acid", text("acid", "", ",", "n int"));
+        acid.setTableType("MANAGED_TABLE");
+        acid.setParameters(Map.of("transactional", "true", "transactional_properties", "insert_only"));
+        acid.getSd().unsetLocation();
+        CreateTableRequest asHiveDoes = new CreateTableRequest(acid);
+        asHiveDoes.setProcessorCapabilities(List.of("HIVEMANAGEDINSERTWRITE", "HIVEFULLACIDWRITE"));
+        client.create_table_req(asHiveDoes);
+        Table avro = table("avro", text("avro", "", ",", "n int"));
+        avro.getSd().setInputFormat("org.apache.hadoop.hive.ql.io.avro.AvroContainerInputFormat");
+        client.create_table(avro);
+        Map.of(
+                        "grouped",
+                        "more than select",
+                        "halved",
+                        "column half",
+                        "acid",
+                        "ACID",
+                        "avro",
+                        "Avro",
+                        "absent",
+                        "no table")
+                .forEach((name, reason) -> assertThatThrownBy(() -> read(name, "", TimeRange.ALL))
+                        .isInstanceOf(TesseraException.class)
+                        .hasMessageContainingAll("worn." + name, reason));
+    }
+
+    @Test
+    void aMetastoreThatIsDownIsNamed() {
+        String address = "thrift://" + Loopback.address(Loopback.freePort(0));
+        assertThatThrownBy(() -> model(address, "sales", ""))
+                .hasMessageContaining("Cannot reach the Hive Metastore at " + address + ": Connection refused");
+    }
+
+    private CubeModel model(String address, String table, String options) {
+        String cube = "name: c\ntables: {t: {batch: {hive: '%s', table: %s.%s%s}}}"
+                .formatted(address, DATABASE, table, options);
+        return CubeFile.read(cube, "cube.yaml", folder, sources::inferColumns);
+    }
+
+    private List<String> read(String table, String options, TimeRange wanted) {
+        CubeModel model = model(metastore, table, options);
+        Projection all = Projection.ofTable(model.fact(), ZoneOffset.UTC);
+        List<String> rows = new ArrayList<>();
+        for (Split split : sources.plan(model.fact(), wanted, 8)) {
+            try (SplitReader reader = sources.open(split, all, wanted, rejects::add)) {
+                Stream.generate(reader::next)
+                        .takeWhile(Objects::nonNull)
+                        .forEach(batch -> IntStream.range(0, batch.size())
+                                .forEach(row -> rows.add(batch.columns().stream()
+                                        .map(column -> String.valueOf(column.value(row)))
+                                        .collect(Collectors.joining("|")))));
+            }
+        }
+        return rows;
+    }
+
+    private StorageDescriptor text(String directory, String content, String delimiter, String... columns)
+            throws IOException {
+        Path location = Files.createDirectories(folder.resolve(directory));
+        Files.writeString(location.resolve("000000_0"), content);
+        SerDeInfo serde = new SerDeInfo("", "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe", new HashMap<>());
+        serde.putToParameters("field.delim", delimiter);
+        StorageDescriptor storage = new StorageDescriptor();
+        storage.setCols(fields(columns));
+        storage.setLocation("file:" + location);
+        storage.setInputFormat("org.apache.hadoop.mapred.TextInputFormat");
+        storage.setSerdeInfo(serde);
+        return storage;
+    }
+
+    private void addPartition(String table, StorageDescriptor storage, String... values) throws TException {
+        client.add_partition(new Partition(List.of(values), DATABASE, table, 0, 0, storage, Map.of()));
+    }
+
+    private void createView(String name, String text, String... columns) throws TException {
+        StorageDescriptor storage = new StorageDescriptor();
+        storage.setCols(fields(columns));
+        storage.setSerdeInfo(new SerDeInfo());
+        Table view = table(name, storage);
+        view.setTableType("VIRTUAL_VIEW");
+        view.setParameters(Map.of());
+        view.setViewExpandedText(text);
+        client.create_table(view);
+    }
+
+    private static Table table(String name, StorageDescriptor storage, String... partitionKeys) {
+        Table table = new Table();
+        table.setDbName(DATABASE);
+        table.setTableName(name);
+        table.setTableType("EXTERNAL_TABLE");
+        table.putToParameters("EXTERNAL", "TRUE");
+        table.setSd(storage);
+        table.setPartitionKeys(fields(partitionKeys));
+        return table;
+    }
+
+    private static List<FieldSchema> fields(String... columns) {
+        return Arrays.stream(columns)
+                .map(column -> column.split(" ", 2))
+                .map(words -> new FieldSchema(words[0], words[1], null))
+                .toList();
+    }
+}

@@ -1,0 +1,175 @@
+package dev.tessera.system.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import dev.tessera.client.ApiClient;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.system.harness.Kafka;
+import dev.tessera.system.harness.Oracle;
+import dev.tessera.system.harness.ResultRows;
+import dev.tessera.system.harness.TestServer;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** One random cube, taken through its life and questioned at each stage. All of it follows from the seed. */
+final class Trial {
+    private static final int CLIENTS = 4;
+
+    private final long seed;
+    private final TestServer server;
+    private final Oracle oracle;
+    private final Tally tally;
+    private final int queriesPerStage;
+    private final Dice dice;
+    private final Model model;
+    private final Data data;
+    private Path cubeFile;
+
+    Trial(long seed, TestServer server, Oracle oracle, Tally tally, int queriesPerStage) throws SQLException {
+        this.seed = seed;
+        this.server = server;
+        this.oracle = oracle;
+        this.tally = tally;
+        this.queriesPerStage = queriesPerStage;
+        dice = new Dice(seed);
+        model = new Model("random" + seed, dice);
+        data = new Data(model, oracle, dice);
+    }
+
+    void run(Kafka kafka) throws Exception {
+        boolean streams = model.time != null && seed % 2 == 0;
+        CubeText.Topic topic = new CubeText.Topic(kafka.address(), model.name + "-" + UUID.randomUUID());
+        cubeFile = server.write(
+                model.name + ".json", CubeText.of(model, data, streams ? Optional.of(topic) : Optional.empty(), dice));
+        if (streams) {
+            stream(kafka, topic.name());
+            ask("stream");
+            replaceSomePeriods();
+            ask("stream and batch");
+        } else {
+            server.run("apply", cubeFile.toString());
+            server.run("build", model.name);
+            ask("batch");
+        }
+        if (model.time != null) {
+            runOnPeriods(dice.between(0, 1), data.periods(), "merge");
+            ask("merged");
+        }
+        replaceSomePeriods();
+        ask("partly replaced");
+        server.run("drop", model.name, "--yes");
+        data.drop();
+    }
+
+    private void stream(Kafka kafka, String topic) throws Exception {
+        String events = data.events();
+        kafka.produce(topic, events);
+        server.run("apply", cubeFile.toString());
+        await().atMost(Duration.ofMinutes(2)).pollInSameThread().untilAsserted(() -> {
+            JsonNode status = server.json("stream", "status", model.name);
+            assertThat(status.path("accepted").asLong()
+                            + status.path("filtered").asLong())
+                    .as("%s: %s", cubeFile, status)
+                    .isEqualTo(events.lines().count());
+        });
+    }
+
+    private void replaceSomePeriods() throws Exception {
+        int first = dice.between(0, data.periods() - 1);
+        int end = Math.min(data.periods(), first + dice.between(1, 2));
+        data.replace(first, end);
+        runOnPeriods(first, end, "build", "--force");
+    }
+
+    private void runOnPeriods(int first, int end, String... command) throws Exception {
+        List<String> arguments = new ArrayList<>(List.of(command));
+        arguments.add(model.name);
+        if (model.time != null) {
+            arguments.addAll(
+                    List.of("--from", Time.text(model.time.start(first)), "--to", Time.text(model.time.start(end))));
+        }
+        server.run(arguments.toArray(String[]::new));
+    }
+
+    /** Several clients ask at once. The queries are made first, so that they follow from the seed. */
+    private void ask(String stage) throws Exception {
+        Queue<Consumer<ApiClient>> checks = new ConcurrentLinkedQueue<>();
+        for (int asked = 0; asked < queriesPerStage; asked++) {
+            Draft draft = new Draft(dice);
+            Relation query = new Queries(model, dice, draft).query();
+            checks.add(api -> check(api, stage, query, draft));
+        }
+        Callable<Object> client = Executors.callable(() -> {
+            ApiClient api = server.api();
+            Stream.generate(checks::poll).takeWhile(Objects::nonNull).forEach(check -> check.accept(api));
+        });
+        ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
+        try {
+            for (Future<Object> done : clients.invokeAll(Collections.nCopies(CLIENTS, client))) {
+                done.get();
+            }
+        } finally {
+            clients.shutdownNow();
+        }
+    }
+
+    private void check(ApiClient api, String stage, Relation query, Draft draft) {
+        ObjectNode request = ApiClient.body()
+                .put("sql", Sql.forTessera(query.sql()))
+                .put("cache", false)
+                .putPOJO("params", draft.parameters());
+        try {
+            ResultRows expected = expected(Sql.forDuckDb(query.sql()));
+            JsonNode answer = api.post("/sql", request);
+            assertThat(answer.get("error")).isNull();
+            ResultRows.of(answer.path("rows")).assertMatches(expected, query.ordered(), "rows");
+            tally.addRight(draft.answerable() ? Tally.Outcome.RIGHT : Tally.Outcome.OPTIONAL_RIGHT, expected);
+        } catch (TesseraException e) {
+            if (e.code() == ErrorCode.REFUSED && !draft.answerable()) {
+                tally.add(Tally.Outcome.OPTIONAL_REFUSED);
+            } else {
+                tally.addFault(Tally.Outcome.REFUSED, report(stage, request, e));
+            }
+        } catch (SQLException e) {
+            tally.addFault(Tally.Outcome.FAILED_IN_DUCKDB, report(stage, request, e));
+        } catch (AssertionError e) {
+            tally.addFault(Tally.Outcome.WRONG, report(stage, request, e));
+        }
+    }
+
+    /** A connection runs one statement at a time. */
+    private synchronized ResultRows expected(String sql) throws SQLException {
+        return oracle.query(sql);
+    }
+
+    private String report(String stage, JsonNode request, Throwable problem) {
+        return "%s%n  seed %d, stage \"%s\", cube file %s%n  %s%n  parameters %s"
+                .formatted(
+                        Ascii.truncate(problem.getMessage().strip(), 400, "..."),
+                        seed,
+                        stage,
+                        cubeFile,
+                        request.path("sql").asText(),
+                        request.path("params"));
+    }
+}
