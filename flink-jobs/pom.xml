@@ -130,7 +130,7 @@
                     </chainedmapper>
                   </mappedresources>
                   <manifest>
-                    <attribute name="Main-Class" value="dev.tessera.jobs.command.JobsCommand"/>
+                    <attribute name="Main-Class" value="dev.tessera.jobs.command.FlinkJobsCommand"/>
                   </manifest>
                 </jar>
               </target>

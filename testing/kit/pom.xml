@@ -6,11 +6,10 @@
     <artifactId>tessera</artifactId>
     <version>0.1.0-SNAPSHOT</version>
     <relativePath>../../pom.xml</relativePath>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>test-kit</artifactId>
-  <description>Runs the machine's PostgreSQL on loopback for tests; never shipped.</description>
+  <description>What the tests of several modules share.</description>
 
   <dependencies>
     <dependency>

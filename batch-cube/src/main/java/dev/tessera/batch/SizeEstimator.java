@@ -14,7 +14,7 @@ import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Cuboid;
 import dev.tessera.core.segment.Part;
 import dev.tessera.dict.IdAssigner;
-import dev.tessera.ingest.Admission;
+import dev.tessera.ingest.AcceptedTimes;
 import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
 import dev.tessera.ingest.lookup.Lookups;
@@ -60,7 +60,7 @@ public final class SizeEstimator {
         long sampledBytes = 0;
         try (Lookups lookups = Lookups.open(model, snapshots, scratch)) {
             IngestPipeline pipeline =
-                    new IngestPipeline(model, lookups, throwawayIds(), Admission.within(List.of(TimeRange.ALL)));
+                    new IngestPipeline(model, lookups, throwawayIds(), AcceptedTimes.within(List.of(TimeRange.ALL)));
             // The newest data is the best guide, and neighbours share a period as they would in a build.
             for (Split split : splits.subList(Math.max(0, splits.size() - MAX_SPLITS), splits.size())) {
                 sampledBytes += split.bytes();

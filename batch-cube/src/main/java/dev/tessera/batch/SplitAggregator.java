@@ -14,7 +14,7 @@ import dev.tessera.core.segment.MemorySpool;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.dict.DictionaryClient;
-import dev.tessera.ingest.Admission;
+import dev.tessera.ingest.AcceptedTimes;
 import dev.tessera.ingest.Counts;
 import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
@@ -77,7 +77,7 @@ final class SplitAggregator implements AutoCloseable {
                     scratch);
         }
         this.dictionaries = new DictionaryClient(server);
-        this.pipeline = new IngestPipeline(model, lookups, dictionaries, Admission.within(job.wanted()));
+        this.pipeline = new IngestPipeline(model, lookups, dictionaries, AcceptedTimes.within(job.wanted()));
         this.cubing = Cuber.Settings.in(scratch);
         Runtime runtime = Runtime.getRuntime();
         this.memoryBudget =

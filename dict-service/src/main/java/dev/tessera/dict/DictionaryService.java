@@ -47,8 +47,8 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
     private final SnapshotIndex index;
     private final Settings settings;
     private final ShardOwners owners;
-    private final Map<ShardId, Shard> shards = new ConcurrentHashMap<>();
-    private final Set<Shard> snapshotsDue = ConcurrentHashMap.newKeySet();
+    private final Map<ShardId, DictionaryShard> shards = new ConcurrentHashMap<>();
+    private final Set<DictionaryShard> snapshotsDue = ConcurrentHashMap.newKeySet();
     private final ExecutorService workers = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
             .setNameFormat("dictionary-%d")
             .setDaemon(true)
@@ -181,7 +181,7 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
     }
 
     private long[] assignHere(Dictionary dictionary, ShardId id, Keys keys) {
-        Shard shard = shards.computeIfAbsent(id, unused -> new Shard(id, log, index));
+        DictionaryShard shard = shards.computeIfAbsent(id, unused -> new DictionaryShard(id, log, index));
         long[] ids = shard.positions(dictionary.incarnation(), keys);
         Arrays.setAll(ids, row -> ids[row] * dictionary.shards() + id.number());
         if (shard.logSize() >= settings.snapshotValues() && snapshotsDue.add(shard)) {
@@ -190,7 +190,7 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
         return ids;
     }
 
-    private void snapshot(Shard shard) {
+    private void snapshot(DictionaryShard shard) {
         try {
             shard.snapshot(settings.snapshotValues());
         } catch (TesseraException e) {
@@ -202,10 +202,10 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
 
     /** Requests wait here while memory is short, which slows their senders down. */
     private synchronized void makeRoom() {
-        while (shards.values().stream().mapToLong(Shard::memoryBytes).sum() > settings.memoryBytes()) {
+        while (shards.values().stream().mapToLong(DictionaryShard::memoryBytes).sum() > settings.memoryBytes()) {
             shards.values().stream()
-                    .max(Comparator.comparingLong(Shard::memoryBytes))
-                    .ifPresent(Shard::evict);
+                    .max(Comparator.comparingLong(DictionaryShard::memoryBytes))
+                    .ifPresent(DictionaryShard::evict);
         }
     }
 }

@@ -82,7 +82,7 @@ final class SnapshotIndex implements AutoCloseable {
     }
 
     /** Makes a snapshot of the entries from position {@code from} up to {@code end}, and commits it. */
-    void save(DictionaryLog.Lease lease, long from, long end, ValueTable.Excerpt entries) {
+    void save(DictionaryLog.Ownership lease, long from, long end, ValueTable.Excerpt entries) {
         Snapshot snapshot = DictionaryLog.nextSnapshot(lease.shard(), from, end);
         byte[] prefix = prefix(lease.shard());
         try (FileSpool file = new FileSpool(rocks.scratch())) {

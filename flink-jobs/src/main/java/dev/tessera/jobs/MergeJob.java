@@ -8,7 +8,7 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.timeline.PartRef;
-import dev.tessera.merge.Shard;
+import dev.tessera.merge.MergeShard;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.part.PartUploader;
 import dev.tessera.store.remote.CubeDefinition;
@@ -38,7 +38,7 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
  * The Flink job of one large merge. Its tasks write the shards from store to store, and name the new parts in an
  * accumulator; the coordinator commits them. Those of a job that fails are garbage to be collected.
  *
- * @param shards each a {@link Shard} as JSON
+ * @param shards each a {@link MergeShard} as JSON
  */
 public record MergeJob(ServerAddress server, String cubeId, long definition, List<String> shards, int parallelism)
         implements FlinkJob.Pipeline {
@@ -93,7 +93,7 @@ public record MergeJob(ServerAddress server, String cubeId, long definition, Lis
                 throw new TesseraException(
                         ErrorCode.CONFLICT, "Cube " + cube.model().name() + " was changed while it was being merged");
             }
-            Shard shard = client.json().read(job.shards().get(number.intValue()), Shard.class);
+            MergeShard shard = client.json().read(job.shards().get(number.intValue()), MergeShard.class);
             Path scratch = ((StreamingRuntimeContext) getRuntimeContext())
                     .getTaskManagerRuntimeInfo()
                     .getTmpWorkingDirectory()

@@ -47,7 +47,7 @@ public final class IngestPipeline {
     private long filtered;
     private long rejected;
 
-    public IngestPipeline(CubeModel model, Lookups lookups, IdAssigner ids, Admission admission) {
+    public IngestPipeline(CubeModel model, Lookups lookups, IdAssigner ids, AcceptedTimes admission) {
         this.model = model;
         this.lookups = lookups;
         this.ids = ids;

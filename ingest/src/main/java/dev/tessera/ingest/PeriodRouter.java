@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Numbers the periods that rows fall in, and weeds out the rows whose time is missing, absurd or not asked for. */
 final class PeriodRouter {
     private final CubeModel model;
-    private final Admission admission;
+    private final AcceptedTimes admission;
     private final int timeIndex;
     private final Map<TimeRange, Integer> numbers = new HashMap<>();
     private final List<TimeRange> periods = new ArrayList<>();
@@ -31,7 +31,7 @@ final class PeriodRouter {
     /** The admitted rows of a batch, and for every row of it the number of its period. */
     record Routed(int[] rows, int count, int[] periods) {}
 
-    PeriodRouter(CubeModel model, Admission admission) {
+    PeriodRouter(CubeModel model, AcceptedTimes admission) {
         this.model = model;
         this.admission = admission;
         this.timeIndex = Projection.ofBatch(model).timeIndex();
@@ -97,7 +97,7 @@ final class PeriodRouter {
                 "column " + time.column().name().substring(time.column().name().indexOf('.') + 1);
         return value == null
                 ? column + ": the record has no time"
-                : column + ": '" + Values.text(value) + "' " + Admission.tooFarAhead();
+                : column + ": '" + Values.text(value) + "' " + AcceptedTimes.tooFarAhead();
     }
 
     private int numberOf(TimeRange period) {

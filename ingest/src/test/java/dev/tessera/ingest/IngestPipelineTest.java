@@ -87,7 +87,7 @@ class IngestPipelineTest {
             Counts counts;
             try (Lookups lookups = Lookups.open(model, snapshots(model), folder.resolve("scratch"), bytesInMemory)) {
                 IngestPipeline pipeline =
-                        new IngestPipeline(model, lookups, this::ids, Admission.within(List.of(TimeRange.ALL)));
+                        new IngestPipeline(model, lookups, this::ids, AcceptedTimes.within(List.of(TimeRange.ALL)));
                 for (Split split : sources.plan(model.fact(), TimeRange.ALL, 10_000)) {
                     try (SplitReader reader = sources.open(
                             split,
@@ -128,7 +128,7 @@ class IngestPipelineTest {
     void everyRowIsAcceptedFilteredOrRejected() {
         CubeModel model = model(SALES + "where: shop > 0\nmeasures: [SUM(100 / units), COUNT(DISTINCT buyer)]");
         Clock clock = Clock.fixed(Instant.parse("2024-03-02T00:00:00Z"), ZoneOffset.UTC);
-        IngestPipeline pipeline = pipeline(model, Admission.stream(clock));
+        IngestPipeline pipeline = pipeline(model, AcceptedTimes.stream(clock));
         pipeline.add(
                 events(
                         model,
@@ -166,7 +166,7 @@ class IngestPipelineTest {
     void rowsAtOtherTimesAreCountedByPeriod() {
         CubeModel model = model(SALES);
         TimeRange first = Tables.days("2024-03-01", "2024-03-02");
-        IngestPipeline pipeline = pipeline(model, Admission.within(List.of(first)));
+        IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(first)));
         pipeline.add(events(model, sale("2024-03-02", 1, "a", 1), sale("2024-03-01 23:59", 1, "a", 1)), rejects::put);
         assertThat(pipeline.takeCounts())
                 .isEqualTo(new Counts(1, 0, 0, Map.of(first, 1L, Tables.days("2024-03-02", "2024-03-03"), 1L)));
@@ -176,7 +176,7 @@ class IngestPipelineTest {
     @Test
     void aPeriodThatAnInnerJoinEmptiesIsStillReportedAndLookupsCanChange() throws IOException {
         CubeModel model = withShops("id,city\n");
-        IngestPipeline pipeline = pipeline(model, Admission.within(List.of(TimeRange.ALL)));
+        IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(TimeRange.ALL)));
         pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), rejects::put);
         assertThat(pipeline.drain())
                 .containsExactly(new PeriodRun(Tables.days("2024-03-01", "2024-03-02"), 0, Map.of("s", 1L), Map.of()));
@@ -241,7 +241,7 @@ class IngestPipelineTest {
                         table -> new Part(table.name(), Blob.of(LookupSnapshots.read(model, table, sources)))));
     }
 
-    private IngestPipeline pipeline(CubeModel model, Admission admission) {
+    private IngestPipeline pipeline(CubeModel model, AcceptedTimes admission) {
         return new IngestPipeline(model, Lookups.inMemory(model, snapshots(model)), this::ids, admission);
     }
 

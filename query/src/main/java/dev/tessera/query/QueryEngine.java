@@ -15,10 +15,10 @@ import dev.tessera.query.api.Restrictions;
 import dev.tessera.query.api.StatementDescription;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
+import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.Operators;
+import dev.tessera.query.exec.ScanThrottle;
 import dev.tessera.query.exec.SharedMemory;
-import dev.tessera.query.exec.Source;
-import dev.tessera.query.exec.Sources;
-import dev.tessera.query.exec.Turns;
 import dev.tessera.query.match.Planner;
 import dev.tessera.query.plan.Plan;
 import dev.tessera.query.scan.Scanner;
@@ -59,7 +59,7 @@ public final class QueryEngine implements AutoCloseable {
     private final QuerySettings settings;
     private final Clock clock;
     private final SharedMemory memory;
-    private final Turns turns;
+    private final ScanThrottle turns;
     private final ExecutorService helpers;
     private final ResultCache results = new ResultCache();
     private final Cache<Key, Statement> statements = Caffeine.newBuilder()
@@ -83,7 +83,7 @@ public final class QueryEngine implements AutoCloseable {
         this.compiler = new StatementCompiler(new Planner(new Scanner(segments)));
         this.settings = settings;
         this.clock = clock;
-        this.turns = new Turns(settings.threads(), TURN);
+        this.turns = new ScanThrottle(settings.threads(), TURN);
         this.memory = new SharedMemory(
                 Math.max(settings.maxMemoryBytes(), Runtime.getRuntime().maxMemory() / 2));
         this.helpers = Executors.newFixedThreadPool(
@@ -130,10 +130,10 @@ public final class QueryEngine implements AutoCloseable {
         try {
             execution.budget().resume(planned - start);
             ResultCache.Key key = new ResultCache.Key(view.namespace(), shape);
-            Source source = request.cache() ? results.replay(key, view.cubes(), execution) : null;
+            Operator source = request.cache() ? results.replay(key, view.cubes(), execution) : null;
             boolean cached = source != null;
             if (source == null) {
-                source = Sources.inSmallBatches(statement.root().open(execution));
+                source = Operators.inSmallBatches(statement.root().open(execution));
                 source = request.cache() ? results.recording(key, source, execution) : source;
             }
             return new QueryResult(

@@ -8,7 +8,7 @@ import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.api.Stages;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.Operator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ public final class QueryResult implements AutoCloseable {
 
     private final List<ResultColumn> columns;
     private final Execution execution;
-    private Source source;
+    private Operator source;
     private final boolean cached;
     private final long planNanos;
     private final long matchNanos;
@@ -33,7 +33,7 @@ public final class QueryResult implements AutoCloseable {
     QueryResult(
             List<ResultColumn> columns,
             Execution execution,
-            Source source,
+            Operator source,
             boolean cached,
             long planNanos,
             long matchNanos) {

@@ -10,7 +10,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.exec.Execution;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.Operator;
 import dev.tessera.query.statement.Namespace;
 import dev.tessera.query.statement.Shape;
 import java.lang.ref.WeakReference;
@@ -72,7 +72,7 @@ final class ResultCache {
 
     /** The kept result, with its warnings reported to the execution; null if there is none for these cubes. */
     @Nullable
-    Source replay(Key key, Map<String, CubeState> cubes, Execution execution) {
+    Operator replay(Key key, Map<String, CubeState> cubes, Execution execution) {
         Entry entry = entries.getIfPresent(key);
         if (entry == null || !entry.holdsFor(cubes, execution)) {
             misses.increment();
@@ -86,8 +86,8 @@ final class ResultCache {
     }
 
     /** Passes rows on, and keeps them if they are read to their end, are few, and do not depend on the time. */
-    Source recording(Key key, Source source, Execution execution) {
-        return new Source() {
+    Operator recording(Key key, Operator source, Execution execution) {
+        return new Operator() {
             private final List<ColumnBatch> batches = new ArrayList<>();
             private long bytes = ENTRY_BYTES
                     + key.shape().text().length()

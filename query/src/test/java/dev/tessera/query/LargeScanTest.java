@@ -7,8 +7,8 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.exec.Budget;
+import dev.tessera.query.exec.ScanThrottle;
 import dev.tessera.query.exec.SharedMemory;
-import dev.tessera.query.exec.Turns;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -156,7 +156,7 @@ class LargeScanTest extends EngineFixture {
     @Test
     void queriesShareOneMemoryLimit() {
         SharedMemory memory = new SharedMemory(100);
-        Turns turns = new Turns(1, Duration.ZERO);
+        ScanThrottle turns = new ScanThrottle(1, Duration.ZERO);
         Budget first = new Budget(QuerySettings.defaults(), CLOCK, memory, turns);
         Budget second = new Budget(QuerySettings.defaults(), CLOCK, memory, turns);
         first.reserve().set(60);

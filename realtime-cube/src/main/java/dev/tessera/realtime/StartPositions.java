@@ -11,7 +11,7 @@ import dev.tessera.realtime.kafka.LogProbe;
 import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.kafka.TopicBounds;
 import dev.tessera.sql.expr.TextValues;
-import dev.tessera.store.stream.Landmark;
+import dev.tessera.store.stream.LogFingerprint;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -35,7 +35,7 @@ final class StartPositions {
     private final LogProbe probe;
 
     /** Offsets, and the landmarks that hold for them. */
-    record Positions(Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {}
+    record Positions(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {}
 
     StartPositions(CubeModel model, KafkaTopic topic, KafkaTopic.Shape shape) {
         this.model = model;
@@ -44,14 +44,14 @@ final class StartPositions {
         this.probe = new LogProbe(topic, shape);
     }
 
-    static String withRemedy(Loss loss, CubeModel model, Map<Integer, Landmark> landmarks) {
+    static String withRemedy(Loss loss, CubeModel model, Map<Integer, LogFingerprint> landmarks) {
         String command = "`tessera stream start " + model.name();
         if (loss.placeKnown()) {
             return loss.description() + " To go on without them, run " + command
                     + " --accept-loss`; a build can fill the gap.";
         }
         String afterCounted = landmarks.values().stream()
-                .map(Landmark::latestTimestamp)
+                .map(LogFingerprint::latestTimestamp)
                 .filter(millis -> millis >= 0)
                 .max(Long::compare)
                 .map(millis -> "`--from " + Instant.ofEpochMilli(millis + 1)
@@ -74,7 +74,8 @@ final class StartPositions {
         }
         boolean wantsSavedOffsets = options.from() == null || shape.mayBe(savedTopicId);
         if (wantsSavedOffsets && probe.isSameLog(saved.offsets(), saved.landmarks())) {
-            Map<Integer, Landmark> anyEpoch = Maps.transformValues(saved.landmarks(), landmark -> landmark.atEpoch(-1));
+            Map<Integer, LogFingerprint> anyEpoch =
+                    Maps.transformValues(saved.landmarks(), landmark -> landmark.atEpoch(-1));
             return inSameLog(options, new Positions(saved.offsets(), anyEpoch), stored);
         }
         if (options.from() == null) {
@@ -84,7 +85,7 @@ final class StartPositions {
     }
 
     private Positions inSameLog(StartOptions options, Positions saved, TopicBounds stored) {
-        Map<Integer, LogProbe.Cut> cuts = new TreeMap<>();
+        Map<Integer, LogProbe.Truncation> cuts = new TreeMap<>();
         stored.beyondEnd(saved.offsets()).forEach(cut -> cuts.put(cut.partition(), cut));
         probe.cuts(saved.offsets(), saved.landmarks()).forEach(cut -> cuts.put(cut.partition(), cut));
         Optional<Loss> loss =
@@ -104,7 +105,7 @@ final class StartPositions {
             }
         });
         Map<Integer, Long> nearest = stored.clamp(current);
-        Map<Integer, Landmark> landmarks = new HashMap<>(saved.landmarks());
+        Map<Integer, LogFingerprint> landmarks = new HashMap<>(saved.landmarks());
         landmarks.replaceAll((partition, landmark) -> cuts.containsKey(partition)
                         || !Objects.equals(
                                 nearest.get(partition), saved.offsets().get(partition))
@@ -123,7 +124,7 @@ final class StartPositions {
             moves.keySet().retainAll(unknown);
         }
         Map<Integer, Long> offsets = new TreeMap<>(current.offsets());
-        Map<Integer, Landmark> landmarks = new HashMap<>(current.landmarks());
+        Map<Integer, LogFingerprint> landmarks = new HashMap<>(current.landmarks());
         moves.forEach((partition, offset) -> {
             long before = offsets.getOrDefault(partition, 0L);
             if (offset < before && !unknown.contains(partition)) {
@@ -137,7 +138,8 @@ final class StartPositions {
                 landmarks.computeIfPresent(partition, (same, landmark) -> landmark.moved());
             }
         });
-        probe.landmarksAt(moves).forEach((partition, landmark) -> landmarks.merge(partition, landmark, Landmark::then));
+        probe.landmarksAt(moves)
+                .forEach((partition, landmark) -> landmarks.merge(partition, landmark, LogFingerprint::then));
         return new Positions(offsets, landmarks);
     }
 

@@ -45,7 +45,7 @@ public final class StreamLedger {
     private final StreamConditions conditions;
     private final Function<CubeState, Optional<String>> refusal;
     private final StreamProblems problems;
-    private final WriterDesk desk;
+    private final StreamCommitter desk;
     private final Striped<Lock> switches = Striped.lazyWeakLock(LOCKS);
 
     private record Standing(SavedStream stream, Map<Integer, Long> offsets) {
@@ -68,7 +68,7 @@ public final class StreamLedger {
         this.conditions = conditions;
         this.refusal = refusal;
         this.problems = new StreamProblems(conditions, clock);
-        this.desk = new WriterDesk(catalog, database, conditions, problems, json, clock);
+        this.desk = new StreamCommitter(catalog, database, conditions, problems, json, clock);
     }
 
     /** Answers one request of the {@link StreamProtocol}. */

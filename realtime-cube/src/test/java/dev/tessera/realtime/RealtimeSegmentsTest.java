@@ -18,7 +18,7 @@ import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.dict.DictionaryClient;
-import dev.tessera.ingest.Admission;
+import dev.tessera.ingest.AcceptedTimes;
 import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
 import dev.tessera.ingest.json.JsonDecoder;
@@ -232,7 +232,7 @@ class RealtimeSegmentsTest {
                 model,
                 Lookups.open(model, Map.of(), folder),
                 new DictionaryClient(new ServerClient(server.address())),
-                Admission.stream(Clock.systemUTC()));
+                AcceptedTimes.stream(Clock.systemUTC()));
         for (int delta = 0; delta < count; delta++) {
             for (int row = 0; row < 40; row++) {
                 String event = "{\"ts\": \"2024-03-0%s 1%s:00\", \"item\": \"i%s\", \"buyer\": \"b%s\", \"units\": %s}"

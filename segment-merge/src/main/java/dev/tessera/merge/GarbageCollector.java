@@ -4,7 +4,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.catalog.Catalog;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.part.PartStore;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  */
 public final class GarbageCollector {
     private final Catalog catalog;
-    private final Leases leases;
+    private final FilePins leases;
     private final BlobStore store;
     private final List<String> folders;
     private final PartStore parts;
@@ -59,7 +59,7 @@ public final class GarbageCollector {
     /** {@code folders} is where parts lie, in each store. {@code requireUnshared} takes a store's name, and throws if nothing in it may be deleted. */
     public GarbageCollector(
             Catalog catalog,
-            Leases leases,
+            FilePins leases,
             BlobStore store,
             List<String> folders,
             PartStore parts,

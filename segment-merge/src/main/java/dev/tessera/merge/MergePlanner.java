@@ -45,7 +45,12 @@ final class MergePlanner {
 
     private record Window(long index, Origin origin, List<Set<String>> fields) {}
 
-    MergePlanner(Cuts.View view, SegmentRewriter rewriter, DamagedDeltas damaged, MergeSettings settings, Instant now) {
+    MergePlanner(
+            AppendBoundaries.View view,
+            SegmentRewriter rewriter,
+            DamagedDeltas damaged,
+            MergeSettings settings,
+            Instant now) {
         this.cube = view.cube();
         this.cuts = view.cuts();
         this.fields = segment -> rewriter.fields(view.cube().model(), segment);

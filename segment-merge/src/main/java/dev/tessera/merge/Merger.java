@@ -8,7 +8,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,8 +25,8 @@ public final class Merger {
     private static final int LOCKS = 1024;
 
     private final Catalog catalog;
-    private final Leases leases;
-    private final Cuts cuts;
+    private final FilePins leases;
+    private final AppendBoundaries cuts;
     private final SegmentRewriter rewriter;
     private final MergeSettings settings;
     private final Clock clock;
@@ -35,7 +35,12 @@ public final class Merger {
     private final Striped<Lock> merging = Striped.lazyWeakLock(LOCKS);
 
     public Merger(
-            Catalog catalog, Leases leases, Cuts cuts, SegmentRewriter rewriter, MergeSettings settings, Clock clock) {
+            Catalog catalog,
+            FilePins leases,
+            AppendBoundaries cuts,
+            SegmentRewriter rewriter,
+            MergeSettings settings,
+            Clock clock) {
         this.catalog = catalog;
         this.leases = leases;
         this.cuts = cuts;
@@ -110,7 +115,7 @@ public final class Merger {
         try {
             written = run(sealing, cubeId, plan);
         } catch (TesseraException e) {
-            try (Leases.Lease lease = leases.hold()) {
+            try (FilePins.Pin lease = leases.hold()) {
                 if (e.code() != ErrorCode.CORRUPT || !damaged.search(catalog.byId(cubeId))) {
                     throw e;
                 }
@@ -137,7 +142,7 @@ public final class Merger {
             Thread.currentThread().interrupt();
             throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for another merge", e);
         }
-        try (Leases.Lease lease = leases.hold()) {
+        try (FilePins.Pin lease = leases.hold()) {
             AtomicInteger written = new AtomicInteger();
             return Conflicts.retry(() -> {
                 MergePlanner planner =

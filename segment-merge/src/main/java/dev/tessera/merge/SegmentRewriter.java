@@ -34,7 +34,7 @@ public final class SegmentRewriter {
     private final Cuber sealing;
     private final Cuber merging;
     private final Cuber.Settings settings;
-    private final Offload offload;
+    private final RemoteMerger offload;
 
     /** Sealing has threads of its own, since streams pause when it falls behind. */
     public SegmentRewriter(
@@ -43,7 +43,7 @@ public final class SegmentRewriter {
             Cuber.Settings settings,
             Executor sealers,
             Executor mergers,
-            Offload offload) {
+            RemoteMerger offload) {
         this.parts = parts;
         this.uploaders = uploaders;
         this.sealing = new Cuber(settings, sealers);
@@ -68,12 +68,13 @@ public final class SegmentRewriter {
 
     /** The commit that puts one new segment in the place of the slices. Its files are durable. */
     Commit rewrite(CubeState cube, List<Slice> slices) {
-        List<Shard> shards = new ArrayList<>();
+        List<MergeShard> shards = new ArrayList<>();
         for (Layout layout : cube.model().layouts()) {
             Set<String> fields = new HashSet<>(layout.fingerprints());
             slices.forEach(slice -> fields.retainAll(parts.fields(slice.segment(), layout)));
             if (!fields.isEmpty()) {
-                shards(slices, layout.role()).forEach(inputs -> shards.add(new Shard(layout.role(), fields, inputs)));
+                shards(slices, layout.role())
+                        .forEach(inputs -> shards.add(new MergeShard(layout.role(), fields, inputs)));
             }
         }
         List<PartRef> written = slices.get(0).segment().delta()
@@ -116,7 +117,7 @@ public final class SegmentRewriter {
         }
     }
 
-    private List<PartRef> write(CubeState cube, List<Shard> shards, Cuber cuber) {
+    private List<PartRef> write(CubeState cube, List<MergeShard> shards, Cuber cuber) {
         PartUploader uploader = uploaders.apply(cube.model());
         return shards.stream()
                 .map(shard -> shard.write(cube.model(), parts::blob, cuber, settings.scratch(), uploader))
@@ -124,8 +125,8 @@ public final class SegmentRewriter {
     }
 
     /** The inputs of each new part: all of them, unless their dictionaries would not fit in memory together. */
-    private List<List<Shard.Input>> shards(List<Slice> slices, Layout.Role role) {
-        List<List<Shard.Input>> shards = new ArrayList<>();
+    private List<List<MergeShard.Input>> shards(List<Slice> slices, Layout.Role role) {
+        List<List<MergeShard.Input>> shards = new ArrayList<>();
         long room = 0;
         for (Slice slice : slices) {
             for (PartRef part : slice.segment().parts(role)) {
@@ -134,7 +135,7 @@ public final class SegmentRewriter {
                     shards.add(new ArrayList<>());
                     room = settings.maxDictionaryValues();
                 }
-                shards.get(shards.size() - 1).add(new Shard.Input(slice, part));
+                shards.get(shards.size() - 1).add(new MergeShard.Input(slice, part));
                 room -= values;
             }
         }

@@ -185,7 +185,7 @@ class ExpiryTest {
     }
 
     private void build(int rows, Runnable meanwhile) {
-        try (Cuts.Cut cut = server.cuts.open(server.cubeId)) {
+        try (AppendBoundaries.Boundary cut = server.cuts.open(server.cubeId)) {
             meanwhile.run();
             add(server.cube()
                     .timeline()

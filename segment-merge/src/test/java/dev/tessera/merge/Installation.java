@@ -35,7 +35,7 @@ import dev.tessera.store.blob.LocalBlobStore;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.part.PartStore;
 import dev.tessera.store.part.PartUploader;
 import java.nio.file.Path;
@@ -62,8 +62,8 @@ final class Installation implements AutoCloseable {
     final FaultyStore store;
     final String cubeId;
     Catalog catalog;
-    Leases leases;
-    Cuts cuts;
+    FilePins leases;
+    AppendBoundaries cuts;
     PartStore parts;
     Merger merger;
     GarbageCollector collector;
@@ -195,7 +195,7 @@ final class Installation implements AutoCloseable {
         database = Database.sqlite(folder.resolve("catalog.db"));
         catalog = new Catalog(database, new Json(), clock);
         leases = catalog.leases();
-        cuts = new Cuts(catalog);
+        cuts = new AppendBoundaries(catalog);
         parts = new PartStore(catalog, store);
         SegmentRewriter rewriter = new SegmentRewriter(
                 parts,

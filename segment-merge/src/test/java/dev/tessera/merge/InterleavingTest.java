@@ -14,7 +14,7 @@ import dev.tessera.core.timeline.Portion;
 import dev.tessera.merge.Installation.Event;
 import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.catalog.Commit;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,7 +57,7 @@ class InterleavingTest {
     /** Streamed events up to {@code cut} are shadowed. */
     private record Build(List<Event> events, long cut, Instant at) {}
 
-    private record Reader(Leases.Lease lease, CubeState state, Map<List<Object>, List<Object>> answer) {}
+    private record Reader(FilePins.Pin lease, CubeState state, Map<List<Object>, List<Object>> answer) {}
 
     private static final class Crash extends RuntimeException {}
 
@@ -163,8 +163,8 @@ class InterleavingTest {
         if (appends && nested) {
             return;
         }
-        try (Leases.Lease lease = server.leases.hold();
-                Cuts.Cut cut = appends ? server.cuts.open(server.cubeId) : null) {
+        try (FilePins.Pin lease = server.leases.hold();
+                AppendBoundaries.Boundary cut = appends ? server.cuts.open(server.cubeId) : null) {
             long through = appends ? cut.version() : Long.MAX_VALUE;
             if (appends && random.nextBoolean()) {
                 append();

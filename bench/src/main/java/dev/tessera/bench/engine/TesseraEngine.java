@@ -11,7 +11,7 @@ import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.Jobs;
+import dev.tessera.client.JobWaiter;
 import dev.tessera.client.ServerLocation;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -139,6 +139,7 @@ public final class TesseraEngine implements Engine {
     }
 
     private void runJob(String cube, String kind, ObjectNode request) {
-        Jobs.checkSucceeded(Jobs.await(api, api.post(ApiClient.path("cubes", cube, kind), request), state -> {}));
+        JobWaiter.checkSucceeded(
+                JobWaiter.await(api, api.post(ApiClient.path("cubes", cube, kind), request), state -> {}));
     }
 }

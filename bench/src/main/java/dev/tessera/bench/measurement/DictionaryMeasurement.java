@@ -12,7 +12,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.dict.DictionaryClient;
 import dev.tessera.dict.DictionaryEndpoint;
 import dev.tessera.dict.IdAssigner;
-import dev.tessera.service.access.Tokens;
+import dev.tessera.service.access.AccessTokens;
 import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.remote.ServerClient;
 import java.nio.file.Path;
@@ -89,7 +89,7 @@ public final class DictionaryMeasurement extends Measurement {
         server.engine().apply(OWNER.formatted(name), Path.of("").toAbsolutePath());
         String dictionary = "default/" + name;
         ServerAddress address = new ServerAddress(
-                server.location().url(), Tokens.forTasks(server.location().token()));
+                server.location().url(), AccessTokens.forTasks(server.location().token()));
         IdAssigner client =
                 new DictionaryClient(DictionaryEndpoint.of(new ServerClient(address)), 0, Duration.ofMinutes(1));
         Answers answers = new Answers();

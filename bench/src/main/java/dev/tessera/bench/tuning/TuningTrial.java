@@ -6,7 +6,7 @@ import dev.tessera.bench.comparison.Timing;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.Jobs;
+import dev.tessera.client.JobWaiter;
 import java.util.HashSet;
 import java.util.List;
 
@@ -67,7 +67,7 @@ public final class TuningTrial {
     }
 
     private void runJob(String path) {
-        Jobs.checkSucceeded(Jobs.await(api, api.post(CUBE + path, ApiClient.body()), state -> {}));
+        JobWaiter.checkSucceeded(JobWaiter.await(api, api.post(CUBE + path, ApiClient.body()), state -> {}));
     }
 
     private Figures measure(String state, List<String> traffic, Answers answers) {

@@ -2,7 +2,7 @@ package dev.tessera.jobs.command;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.jobs.ByHand;
+import dev.tessera.jobs.ManualSubmission;
 import dev.tessera.jobs.Submitter;
 import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.remote.ServerClient;
@@ -57,7 +57,7 @@ final class Target {
         return new ServerClient(new ServerAddress(submitter.server(), token, submitter.certificate()));
     }
 
-    static ByHand.Reply ask(ServerClient server, String path, Object request) {
-        return server.json().read(server.post(path, server.json().bytes(request)), ByHand.Reply.class);
+    static ManualSubmission.Reply ask(ServerClient server, String path, Object request) {
+        return server.json().read(server.post(path, server.json().bytes(request)), ManualSubmission.Reply.class);
     }
 }

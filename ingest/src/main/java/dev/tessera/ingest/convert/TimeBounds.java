@@ -26,7 +26,7 @@ public final class TimeBounds {
             return Optional.empty();
         }
         SourceColumn asTimestamp = new SourceColumn(column.name(), DataType.TIMESTAMP, column.mapping());
-        Failures failures = new Failures();
+        RowFailures failures = new RowFailures();
         long[] times = ((LongVector) new VectorConverter(asTimestamp, extremes.type(), instantsIn, zone)
                         .convert(extremes, failures::add))
                 .values();

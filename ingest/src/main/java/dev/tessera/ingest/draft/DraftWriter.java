@@ -27,13 +27,13 @@ final class DraftWriter {
     private final Sample sample;
     private final List<DraftColumn> columns;
     private final @Nullable TimeChoice time;
-    private final Roles roles;
+    private final ColumnRoles roles;
 
     DraftWriter(Sample sample, List<DraftColumn> columns, @Nullable TimeChoice time) {
         this.sample = sample;
         this.columns = columns;
         this.time = time;
-        this.roles = new Roles(columns, time == null ? null : time.column());
+        this.roles = new ColumnRoles(columns, time == null ? null : time.column());
     }
 
     /** The zone is null if the source needs one and none was given. */
@@ -51,9 +51,10 @@ final class DraftWriter {
         columns.forEach(this::declare);
         List<String> leftOut = sample.survey().leftOut();
         if (!leftOut.isEmpty()) {
-            yaml.comment("Left out, as lists, maps, binary data or repeated names, or past " + Survey.MAX_COLUMNS
-                    + " columns: " + leftOut.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
-                    + (leftOut.size() > MAX_NAMED ? ", ..." : ""));
+            yaml.comment(
+                    "Left out, as lists, maps, binary data or repeated names, or past " + ColumnProfiles.MAX_COLUMNS
+                            + " columns: " + leftOut.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
+                            + (leftOut.size() > MAX_NAMED ? ", ..." : ""));
         }
         if (zone == null) {
             String ask = "The source has INT96 times, which Hive and Spark shift to UTC from a zone that the files do"
@@ -69,7 +70,7 @@ final class DraftWriter {
     }
 
     private void introduce(String table, String cube) {
-        Survey survey = sample.survey();
+        ColumnProfiles survey = sample.survey();
         yaml.comment(String.format(
                         Locale.ROOT,
                         sample.whole()
@@ -83,7 +84,7 @@ final class DraftWriter {
                     "  tessera build " + cube + (survey.badRows() > 0 ? " --max-rejects " + survey.badRows() : ""));
         }
         String dimension = roles.dimensions().stream()
-                .map(Roles.Item::column)
+                .map(ColumnRoles.Item::column)
                 .filter(column -> column.times() == null && !column.identifies())
                 .findFirst()
                 .map(column -> column.sql() + ", ")
@@ -156,9 +157,9 @@ final class DraftWriter {
         yaml.line("  segment: " + time.period(), "what is built and replaced as one: hour, day or month");
     }
 
-    private void writeList(String key, String meaning, List<Roles.Item> items) {
+    private void writeList(String key, String meaning, List<ColumnRoles.Item> items) {
         yaml.line(key + (items.isEmpty() ? ": []" : ": ["), meaning);
-        for (Roles.Item item : items) {
+        for (ColumnRoles.Item item : items) {
             yaml.line(
                     item.entries().stream().map(YamlLines::scalar).collect(Collectors.joining(", ", "  ", ",")),
                     item.comment());

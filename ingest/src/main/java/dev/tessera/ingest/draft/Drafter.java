@@ -65,7 +65,7 @@ public final class Drafter {
         Table.BatchSource source =
                 csv.map(shape -> withShape(given, shape, request)).orElse(given);
         Sampler sampler = source.equals(given) ? first : new Sampler(sources, source);
-        Survey survey = new Survey(fields(source, sampler), request);
+        ColumnProfiles survey = new ColumnProfiles(fields(source, sampler), request);
         requireColumns(survey, request);
         boolean whole =
                 sampler.read(survey.projection(), cells, (file, batch, failures) -> survey.add(batch, failures));
@@ -85,10 +85,10 @@ public final class Drafter {
     public Draft ofTopic(DraftRequest request, Table.StreamSource topic, List<byte[]> records) {
         JsonFields fields = new JsonFields();
         records.forEach(record -> fields.add(record, 0, record.length));
-        Survey survey = new Survey(List.of(fields.found()), request);
+        ColumnProfiles survey = new ColumnProfiles(List.of(fields.found()), request);
         requireColumns(survey, request);
         JsonDecoder decoder = new JsonDecoder(survey.projection());
-        for (List<byte[]> some : Lists.partition(records, FormatReader.batchRows(Survey.MAX_COLUMNS))) {
+        for (List<byte[]> some : Lists.partition(records, FormatReader.batchRows(ColumnProfiles.MAX_COLUMNS))) {
             for (byte[] record : some) {
                 String reason = decoder.add(record);
                 if (reason != null) {
@@ -165,7 +165,7 @@ public final class Drafter {
         return fields;
     }
 
-    private static void requireColumns(Survey survey, DraftRequest request) {
+    private static void requireColumns(ColumnProfiles survey, DraftRequest request) {
         if (survey.profiles().isEmpty()) {
             throw new TesseraException(
                     ErrorCode.INVALID_DATA,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record Sample(
         Table.@Nullable StreamSource stream,
         Table.@Nullable BatchSource batch,
-        Survey survey,
+        ColumnProfiles survey,
         boolean whole,
         boolean semicolons,
         Set<String> partitionKeys) {

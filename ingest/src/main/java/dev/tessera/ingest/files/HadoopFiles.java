@@ -4,8 +4,8 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.sql.yaml.Entry;
 import dev.tessera.store.hadoop.HadoopClient;
+import dev.tessera.store.hadoop.HadoopErrors;
 import dev.tessera.store.hadoop.LazyHadoop;
-import dev.tessera.store.hadoop.Reasons;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,7 +65,7 @@ final class HadoopFiles implements FileStore {
             return client.call(() -> use.of(client.fileSystem(path), path));
         } catch (IOException e) {
             // Not the data's fault, so a schedule tries again.
-            throw new TesseraException(ErrorCode.UNAVAILABLE, "Cannot read " + location + ": " + Reasons.of(e), e);
+            throw new TesseraException(ErrorCode.UNAVAILABLE, "Cannot read " + location + ": " + HadoopErrors.of(e), e);
         }
     }
 

@@ -9,7 +9,7 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.convert.BadValue;
-import dev.tessera.ingest.convert.Failures;
+import dev.tessera.ingest.convert.RowFailures;
 import dev.tessera.ingest.convert.TextConverter;
 import dev.tessera.ingest.row.RowRejects;
 import dev.tessera.ingest.row.SourceColumn;
@@ -28,7 +28,7 @@ final class HiveValues {
     // The batches of a Parquet row group share a dictionary, which is converted once.
     private @Nullable Vector dictionary;
     private @Nullable Vector entries;
-    private Failures badEntries = new Failures();
+    private RowFailures badEntries = new RowFailures();
 
     HiveValues(SourceColumn column, @Nullable CharType charType, List<String> formats, ZoneId zone) {
         this.column = column;
@@ -46,7 +46,7 @@ final class HiveValues {
         }
         if (coded.dictionary() != dictionary) {
             dictionary = coded.dictionary();
-            badEntries = new Failures();
+            badEntries = new RowFailures();
             entries = convertFlat((BytesVector) dictionary.flatten(), badEntries::add);
         }
         badEntries.forEachUse(coded.ids(), coded.size(), failures);

@@ -8,7 +8,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
-import dev.tessera.ingest.convert.Failures;
+import dev.tessera.ingest.convert.RowFailures;
 import dev.tessera.ingest.convert.VectorConverter;
 import dev.tessera.ingest.row.RowRejects;
 import java.io.Closeable;
@@ -34,7 +34,7 @@ final class ColumnChunkReader implements Closeable {
     private final @Nullable HybridCalendar calendar;
     private final VectorConverter converter;
     private final Pages pages;
-    private final Failures badEntries = new Failures();
+    private final RowFailures badEntries = new RowFailures();
 
     /** Its last entry is NULL. */
     private @Nullable Vector dictionary;

@@ -4,7 +4,7 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.convert.Failures;
+import dev.tessera.ingest.convert.RowFailures;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Projection;
@@ -44,7 +44,7 @@ public final class SplitReader implements AutoCloseable {
     /** At least one more row, or null at the end. */
     public @Nullable ColumnBatch next() {
         while (true) {
-            Failures failures = new Failures();
+            RowFailures failures = new RowFailures();
             ColumnBatch stored;
             try {
                 stored = reader.next(failures::add);
@@ -90,7 +90,7 @@ public final class SplitReader implements AutoCloseable {
         return !times.overlaps(wanted) && (own == null || own.encloses(times) || !own.overlaps(wanted));
     }
 
-    private ColumnBatch withoutBadRows(ColumnBatch batch, Failures failures) {
+    private ColumnBatch withoutBadRows(ColumnBatch batch, RowFailures failures) {
         read = batch;
         survivors = null;
         if (failures.isEmpty()) {

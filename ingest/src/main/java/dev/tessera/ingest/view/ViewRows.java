@@ -10,7 +10,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.RowTransform;
-import dev.tessera.ingest.convert.Failures;
+import dev.tessera.ingest.convert.RowFailures;
 import dev.tessera.ingest.convert.VectorConverter;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
@@ -80,7 +80,7 @@ final class ViewRows implements FormatReader {
 
     @Override
     public @Nullable ColumnBatch next(RowRejects failures) throws IOException {
-        Failures failed = new Failures();
+        RowFailures failed = new RowFailures();
         ColumnBatch batch = base.next(failed::add);
         if (batch == null) {
             return null;

@@ -43,24 +43,24 @@ public final class Aggregation {
     /** The groups of one grouping set, and the states of each fold. */
     private record Groups(ColumnBatch keys, List<Vector> states) {}
 
-    public Operator over(Operator input) {
-        return new Operator() {
+    public PlanNode over(PlanNode input) {
+        return new PlanNode() {
             @Override
             public List<Column> columns() {
                 return columns;
             }
 
             @Override
-            public Source open(Execution execution) {
-                Source rows = input.open(execution);
-                return Sources.lazy(() -> Sources.of(new Run(input.columns(), execution).aggregate(rows)));
+            public Operator open(Execution execution) {
+                Operator rows = input.open(execution);
+                return Operators.lazy(() -> Operators.of(new Run(input.columns(), execution).aggregate(rows)));
             }
 
             @Override
             public List<String> explain(Execution execution) {
                 String keys = grouping.keys().isEmpty() ? "" : " by " + Columns.render(grouping.keys());
                 String sets = keyTypes.size() == 1 ? "" : " in " + keyTypes.size() + " grouping sets";
-                return Operator.tree(execution, "Aggregate" + keys + sets, List.of(input));
+                return PlanNode.tree(execution, "Aggregate" + keys + sets, List.of(input));
             }
         };
     }
@@ -74,8 +74,8 @@ public final class Aggregation {
             this.execution = execution;
         }
 
-        List<ColumnBatch> aggregate(Source rows) {
-            List<Source> shares =
+        List<ColumnBatch> aggregate(Operator rows) {
+            List<Operator> shares =
                     rows.split(aggregates.divisible() ? execution.budget().threads() : 1);
             List<Groups> sets = shares.size() == 1 ? fold(shares.get(0)) : merge(foldInParallel(shares));
             List<ColumnBatch> batches = new ArrayList<>();
@@ -83,7 +83,7 @@ public final class Aggregation {
             return batches;
         }
 
-        private List<Groups> fold(Source rows) {
+        private List<Groups> fold(Operator rows) {
             UnaryOperator<ColumnBatch> keys = execution.projection(grouping.keys(), input);
             List<GroupTable> tables = new ArrayList<>();
             keyTypes.forEach(types -> tables.add(new GroupTable(types)));
@@ -100,7 +100,7 @@ public final class Aggregation {
             return sets;
         }
 
-        private List<List<Groups>> foldInParallel(List<Source> shares) {
+        private List<List<Groups>> foldInParallel(List<Operator> shares) {
             List<FutureTask<List<Groups>>> tasks = new ArrayList<>();
             shares.forEach(share -> tasks.add(new FutureTask<>(() -> fold(share))));
             tasks.subList(1, tasks.size()).forEach(execution.helpers()::execute);

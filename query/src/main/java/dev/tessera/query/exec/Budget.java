@@ -17,14 +17,14 @@ public final class Budget {
     private final AtomicLong rowsScanned = new AtomicLong();
     private final AtomicLong bytesScanned = new AtomicLong();
     private final SharedMemory shared;
-    private final Turns.Turn turn;
+    private final ScanThrottle.Turn turn;
     private long memoryBytes;
     private boolean released;
     private long rowsReturned;
     private volatile long deadline = Long.MAX_VALUE;
     private volatile boolean cancelled;
 
-    public Budget(QuerySettings settings, Clock clock, SharedMemory shared, Turns turns) {
+    public Budget(QuerySettings settings, Clock clock, SharedMemory shared, ScanThrottle turns) {
         this.turn = turns.forQuery();
         this.shared = shared;
         this.settings = settings;
@@ -113,7 +113,7 @@ public final class Budget {
         }
     }
 
-    public Turns.Turn turn() {
+    public ScanThrottle.Turn turn() {
         return turn;
     }
 

@@ -9,16 +9,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A VALUES list. */
-public record Constants(List<List<Expr>> rows, List<Column> columns) implements Operator {
+public record Constants(List<List<Expr>> rows, List<Column> columns) implements PlanNode {
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         List<Vector> vectors = new ArrayList<>();
         for (Column column : columns) {
             VectorBuilder values = new VectorBuilder(column.type(), rows.size());
             rows.forEach(row -> values.appendValue(execution.constant(row.get(vectors.size()))));
             vectors.add(values.build());
         }
-        return Sources.of(List.of(new ColumnBatch(vectors, rows.size())));
+        return Operators.of(List.of(new ColumnBatch(vectors, rows.size())));
     }
 
     @Override

@@ -8,8 +8,8 @@ import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.Exprs;
 import java.util.List;
 
-public record Filter(Operator input, Expr condition) implements Operator {
-    public static Operator of(Operator input, List<Expr> conditions) {
+public record Filter(PlanNode input, Expr condition) implements PlanNode {
+    public static PlanNode of(PlanNode input, List<Expr> conditions) {
         return conditions.isEmpty() ? input : new Filter(input, Exprs.and(conditions));
     }
 
@@ -25,8 +25,8 @@ public record Filter(Operator input, Expr condition) implements Operator {
     }
 
     @Override
-    public Source open(Execution execution) {
-        return Sources.map(input.open(execution), () -> {
+    public Operator open(Execution execution) {
+        return Operators.map(input.open(execution), () -> {
             Evaluator evaluator = execution.compile(condition, columns());
             return batch -> apply(evaluator, batch);
         });
@@ -34,6 +34,6 @@ public record Filter(Operator input, Expr condition) implements Operator {
 
     @Override
     public List<String> explain(Execution execution) {
-        return Operator.tree(execution, "Filter " + ExprSql.render(execution.bind(condition)), List.of(input));
+        return PlanNode.tree(execution, "Filter " + ExprSql.render(execution.bind(condition)), List.of(input));
     }
 }

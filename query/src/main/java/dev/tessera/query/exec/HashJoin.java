@@ -21,13 +21,13 @@ import java.util.function.UnaryOperator;
  *
  * @param residual what a pair must satisfy besides equal keys
  */
-public record HashJoin(Operator left, Operator right, JoinKind kind, List<Key> keys, Expr residual)
-        implements Operator {
+public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> keys, Expr residual)
+        implements PlanNode {
     /** Two expressions of one physical form, one over each input. */
     public record Key(Expr left, Expr right, boolean nullsMatch) {}
 
     /** Splits the conditions into keys and the rest. */
-    public static UnaryOperator<Operator> with(Operator right, JoinKind kind, List<Expr> conditions) {
+    public static UnaryOperator<PlanNode> with(PlanNode right, JoinKind kind, List<Expr> conditions) {
         Set<Column> rightColumns = new HashSet<>(right.columns());
         List<Key> keys = new ArrayList<>();
         List<Expr> rest = new ArrayList<>();
@@ -44,14 +44,14 @@ public record HashJoin(Operator left, Operator right, JoinKind kind, List<Key> k
     }
 
     @Override
-    public Source open(Execution execution) {
-        Source leftRows = left.open(execution);
-        Source rightRows = right.open(execution);
-        return Sources.lazy(() -> {
+    public Operator open(Execution execution) {
+        Operator leftRows = left.open(execution);
+        Operator rightRows = right.open(execution);
+        return Operators.lazy(() -> {
             JoinTable table =
-                    new JoinTable(this, Sources.collect(rightRows, right.columns(), execution.budget()), execution);
-            Source joined = Sources.flatMap(leftRows, table::probe);
-            return kind == JoinKind.FULL ? Sources.concat(List.of(joined, Sources.lazy(table::unmatched))) : joined;
+                    new JoinTable(this, Operators.collect(rightRows, right.columns(), execution.budget()), execution);
+            Operator joined = Operators.flatMap(leftRows, table::probe);
+            return kind == JoinKind.FULL ? Operators.concat(List.of(joined, Operators.lazy(table::unmatched))) : joined;
         });
     }
 
@@ -61,7 +61,7 @@ public record HashJoin(Operator left, Operator right, JoinKind kind, List<Key> k
                 + Columns.render(keys.stream().map(Key::left).toList()) + ") = ("
                 + Columns.render(keys.stream().map(Key::right).toList()) + ")"
                 + (residual.equals(Exprs.TRUE) ? "" : " and " + ExprSql.render(residual));
-        return Operator.tree(execution, label, List.of(left, right));
+        return PlanNode.tree(execution, label, List.of(left, right));
     }
 
     private static Optional<Key> key(Expr condition, Set<Column> rightColumns) {

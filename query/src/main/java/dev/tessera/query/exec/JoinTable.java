@@ -55,19 +55,19 @@ final class JoinTable {
                         Columns.concat(join.left().columns(), join.right().columns()));
     }
 
-    Source probe(ColumnBatch left) {
+    Operator probe(ColumnBatch left) {
         BitSet matched = new BitSet();
-        Source pairs = new Pairs(left, groupsOf(left), matched);
+        Operator pairs = new Pairs(left, groupsOf(left), matched);
         return join.kind() == JoinKind.INNER
                 ? pairs
-                : Sources.concat(List.of(pairs, Sources.lazy(() -> Sources.of(List.of(lone(left, matched))))));
+                : Operators.concat(List.of(pairs, Operators.lazy(() -> Operators.of(List.of(lone(left, matched))))));
     }
 
     /** After all probing, the right rows that found no partner. */
-    Source unmatched() {
+    Operator unmatched() {
         matchedRight.flip(0, right.size());
         ColumnBatch rows = select(right, matchedRight);
-        return Sources.of(List.of(beside(Sources.nulls(join.left().columns(), rows.size()), rows)));
+        return Operators.of(List.of(beside(Operators.nulls(join.left().columns(), rows.size()), rows)));
     }
 
     private int[] groupsOf(ColumnBatch left) {
@@ -87,7 +87,7 @@ final class JoinTable {
     private ColumnBatch lone(ColumnBatch left, BitSet matched) {
         matched.flip(0, left.size());
         ColumnBatch rows = select(left, matched);
-        return beside(rows, Sources.nulls(join.right().columns(), rows.size()));
+        return beside(rows, Operators.nulls(join.right().columns(), rows.size()));
     }
 
     private static ColumnBatch select(ColumnBatch batch, BitSet rows) {
@@ -99,7 +99,7 @@ final class JoinTable {
     }
 
     /** The matches of one left batch, a bounded number at a time.  */
-    private final class Pairs implements Source {
+    private final class Pairs implements Operator {
         private final ColumnBatch left;
         private final int[] groups;
         private final BitSet matched;

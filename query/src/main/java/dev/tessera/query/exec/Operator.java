@@ -1,22 +1,20 @@
 package dev.tessera.query.exec;
 
-import dev.tessera.core.model.Expr.Column;
-import java.util.ArrayList;
+import dev.tessera.core.column.ColumnBatch;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A step of a physical plan. Immutable, so any number of executions may run it at once. */
+/** A running operator. For one thread. */
 public interface Operator {
-    List<Column> columns();
+    /** The next rows, at least one; null after the last, however often it is asked. */
+    @Nullable
+    ColumnBatch next();
 
-    /** Refuses here, if at all; the work is left to the source. */
-    Source open(Execution execution);
-
-    /** The lines of EXPLAIN for this step and its inputs. */
-    List<String> explain(Execution execution);
-
-    static List<String> tree(Execution execution, String label, List<Operator> inputs) {
-        List<String> lines = new ArrayList<>(List.of(label));
-        inputs.forEach(input -> input.explain(execution).forEach(line -> lines.add("  " + line)));
-        return lines;
+    /**
+     * Up to so many sources, each for a thread of its own, that share out the rows in place of this one. There are several
+     * only if the work is worth it.
+     */
+    default List<Operator> split(int most) {
+        return List.of(this);
     }
 }

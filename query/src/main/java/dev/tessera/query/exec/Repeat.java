@@ -10,31 +10,33 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each row as many times as its count says: none, if that is not positive. */
-public record Repeat(Operator input, Expr count) implements Operator {
+public record Repeat(PlanNode input, Expr count) implements PlanNode {
     @Override
     public List<Column> columns() {
         return input.columns();
     }
 
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         Evaluator counter = execution.compile(count, columns());
-        return Sources.flatMap(input.open(execution), batch -> {
+        return Operators.flatMap(input.open(execution), batch -> {
             long[] counts = ((LongVector) counter.evaluate(batch).flatten()).values();
             int single = 0;
             while (single < batch.size() && counts[single] == 1) {
                 single++;
             }
-            return single == batch.size() ? Sources.of(List.of(batch)) : new Copies(batch, counts, execution.budget());
+            return single == batch.size()
+                    ? Operators.of(List.of(batch))
+                    : new Copies(batch, counts, execution.budget());
         });
     }
 
     @Override
     public List<String> explain(Execution execution) {
-        return Operator.tree(execution, "Repeat by " + ExprSql.render(count), List.of(input));
+        return PlanNode.tree(execution, "Repeat by " + ExprSql.render(count), List.of(input));
     }
 
-    private static final class Copies implements Source {
+    private static final class Copies implements Operator {
         private final ColumnBatch batch;
         private final long[] counts;
         private final Budget budget;

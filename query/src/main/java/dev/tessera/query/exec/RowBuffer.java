@@ -34,7 +34,7 @@ final class RowBuffer {
 
     ColumnBatch all() {
         if (batches.isEmpty()) {
-            return Sources.nulls(columns, 0);
+            return Operators.nulls(columns, 0);
         }
         return batches.size() == 1 ? batches.get(0) : ColumnBatch.concat(batches);
     }

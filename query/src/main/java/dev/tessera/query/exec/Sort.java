@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** ORDER BY, OFFSET and LIMIT. With a limit it holds few rows more than it may give, and without keys it holds none. */
-public record Sort(Operator input, List<SortKey> keys, Page page) implements Operator {
+public record Sort(PlanNode input, List<SortKey> keys, Page page) implements PlanNode {
     private static final int MIN_ROWS_TO_TRIM = 4 * ColumnBatch.TARGET_SIZE;
 
     /** The number of rows up to the end of a page; the greatest long if it has no end. */
@@ -29,10 +29,10 @@ public record Sort(Operator input, List<SortKey> keys, Page page) implements Ope
     }
 
     @Override
-    public Source open(Execution execution) {
-        Source rows = input.open(execution);
+    public Operator open(Execution execution) {
+        Operator rows = input.open(execution);
         long end = end(page, execution);
-        Source ordered = keys.isEmpty() ? rows : Sources.lazy(() -> sorted(rows, end, execution));
+        Operator ordered = keys.isEmpty() ? rows : Operators.lazy(() -> sorted(rows, end, execution));
         return between(ordered, count(page.offset(), 0, execution), end);
     }
 
@@ -40,10 +40,10 @@ public record Sort(Operator input, List<SortKey> keys, Page page) implements Ope
     public List<String> explain(Execution execution) {
         long end = end(page, execution);
         String label = (keys.isEmpty() ? "Limit" : "Sort by " + keys) + (end == Long.MAX_VALUE ? "" : ", first " + end);
-        return Operator.tree(execution, label, List.of(input));
+        return PlanNode.tree(execution, label, List.of(input));
     }
 
-    private Source sorted(Source rows, long end, Execution execution) {
+    private Operator sorted(Operator rows, long end, Execution execution) {
         List<Expr> values = new ArrayList<>();
         keys.forEach(key -> values.add(key.value()));
         UnaryOperator<ColumnBatch> keyValues = execution.projection(values, columns());
@@ -54,7 +54,7 @@ public record Sort(Operator input, List<SortKey> keys, Page page) implements Ope
             }
             buffer.add(batch);
         }
-        return Sources.of(List.of(first(buffer.all(), keyValues, end)));
+        return Operators.of(List.of(first(buffer.all(), keyValues, end)));
     }
 
     private ColumnBatch first(ColumnBatch all, UnaryOperator<ColumnBatch> keyValues, long end) {
@@ -62,8 +62,8 @@ public record Sort(Operator input, List<SortKey> keys, Page page) implements Ope
         return all.select(rows, rows.length);
     }
 
-    private static Source between(Source rows, long from, long to) {
-        return new Source() {
+    private static Operator between(Operator rows, long from, long to) {
+        return new Operator() {
             private long seen;
 
             @Override

@@ -4,15 +4,15 @@ import dev.tessera.core.model.Expr.Column;
 import java.util.List;
 
 /** The rows of each input in turn. */
-public record Union(List<Operator> inputs, List<Column> columns) implements Operator {
+public record Union(List<PlanNode> inputs, List<Column> columns) implements PlanNode {
     @Override
-    public Source open(Execution execution) {
-        return Sources.concat(
+    public Operator open(Execution execution) {
+        return Operators.concat(
                 inputs.stream().map(input -> input.open(execution)).toList());
     }
 
     @Override
     public List<String> explain(Execution execution) {
-        return Operator.tree(execution, "Union", inputs);
+        return PlanNode.tree(execution, "Union", inputs);
     }
 }

@@ -10,14 +10,14 @@ import java.util.function.Predicate;
  *
  * @param empty the same result over no rows
  */
-public record UnlessEmpty(Predicate<Execution> isEmpty, Operator usual, Operator empty) implements Operator {
+public record UnlessEmpty(Predicate<Execution> isEmpty, PlanNode usual, PlanNode empty) implements PlanNode {
     @Override
     public List<Expr.Column> columns() {
         return usual.columns();
     }
 
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         return (isEmpty.test(execution) ? empty : usual).open(execution);
     }
 

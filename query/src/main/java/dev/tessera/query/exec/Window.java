@@ -19,30 +19,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param aggregates how to compute the function if it is an aggregate
  */
-public record Window(Operator input, WindowCall call, Aggregates aggregates) implements Operator {
+public record Window(PlanNode input, WindowCall call, Aggregates aggregates) implements PlanNode {
     @Override
     public List<Column> columns() {
         return Columns.concat(input.columns(), List.of(call.column()));
     }
 
     @Override
-    public Source open(Execution execution) {
-        Source source = openInput(execution);
-        return Sources.lazy(() -> {
-            ColumnBatch all = Sources.collect(source, input.columns(), execution.budget());
+    public Operator open(Execution execution) {
+        Operator source = openInput(execution);
+        return Operators.lazy(() -> {
+            ColumnBatch all = Operators.collect(source, input.columns(), execution.budget());
             WindowRows rows = new WindowRows(all, input.columns(), call, execution);
             List<Vector> columns = Columns.concat(rows.sorted().columns(), List.of(compute(rows, execution)));
-            return Sources.of(List.of(new ColumnBatch(columns, all.size())));
+            return Operators.of(List.of(new ColumnBatch(columns, all.size())));
         });
     }
 
     @Override
     public List<String> explain(Execution execution) {
         String label = "Window per (" + Columns.render(call.partition()) + ") in order " + call.order();
-        return Operator.tree(execution, label, List.of(input));
+        return PlanNode.tree(execution, label, List.of(input));
     }
 
-    private Source openInput(Execution execution) {
+    private Operator openInput(Execution execution) {
         try {
             return input.open(execution);
         } catch (Refusal e) {
@@ -63,9 +63,9 @@ public record Window(Operator input, WindowCall call, Aggregates aggregates) imp
         } else if (call.function() instanceof WindowCall.Tiles tiles) {
             return tiles(execution.constant(tiles.count()), rows);
         } else if (call.function() instanceof WindowCall.Navigation navigation) {
-            return new Navigator(navigation, rows).values();
+            return new ValueWindowFunctions(navigation, rows).values();
         } else if (call.function() instanceof WindowCall.Reduced reduced) {
-            return new Reducer(reduced, rows, execution).values();
+            return new OrderedSetFunctions(reduced, rows, execution).values();
         }
         return FrameAggregator.aggregate(aggregates, rows, input.columns(), execution);
     }

@@ -6,7 +6,7 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.scan.Scanner;
 import java.util.ArrayList;
@@ -16,12 +16,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a region from whichever cube can, choosing anew for each execution; or refuses with the reasons of them all. */
-final class CubeChoice implements Operator {
+final class CubeChoice implements PlanNode {
     private final Scanner scanner;
     /** By fact table, then by cube: its routes, the likelier first. */
-    private final List<List<List<Route>>> routes;
+    private final List<List<List<CubeCandidate>>> routes;
 
-    private final @Nullable Operator fromLookups;
+    private final @Nullable PlanNode fromLookups;
     private final boolean lookupsFirst;
     private final List<Column> columns;
 
@@ -34,8 +34,8 @@ final class CubeChoice implements Operator {
     CubeChoice(
             Scanner scanner,
             List<List<Star>> roots,
-            Function<Region.Item, Operator> inputs,
-            @Nullable Operator fromLookups,
+            Function<JoinGraph.Item, PlanNode> inputs,
+            @Nullable PlanNode fromLookups,
             List<Column> columns) {
         this.scanner = scanner;
         this.fromLookups = fromLookups;
@@ -57,23 +57,23 @@ final class CubeChoice implements Operator {
     }
 
     @Override
-    public Source open(Execution execution) {
-        return choose(execution, new Reasons(), operator -> operator.open(execution));
+    public Operator open(Execution execution) {
+        return choose(execution, new Rejections(), operator -> operator.open(execution));
     }
 
     @Override
     public List<String> explain(Execution execution) {
-        Reasons reasons = new Reasons();
+        Rejections reasons = new Rejections();
         List<String> lines = choose(execution, reasons, operator -> operator.explain(execution));
         return Columns.concat(
                 lines, reasons.stream().map(reason -> "Passed over: " + reason).toList());
     }
 
     /** Using the choice can be refused too, by an input that is joined to it; then the next fact table gets its turn. */
-    private <T> T choose(Execution execution, Reasons reasons, Function<Operator, T> use) {
+    private <T> T choose(Execution execution, Rejections reasons, Function<PlanNode, T> use) {
         T answer = lookupsFirst ? attempt(fromLookups, reasons, use) : null;
         for (int index = 0; answer == null && index < routes.size(); index++) {
-            Route.Open best = best(routes.get(index), execution, reasons);
+            CubeCandidate.Open best = best(routes.get(index), execution, reasons);
             answer = best == null ? null : attempt(best.above().apply(best.scan()), reasons, use);
         }
         if (answer == null && !lookupsFirst) {
@@ -85,7 +85,7 @@ final class CubeChoice implements Operator {
         return answer;
     }
 
-    private static <T> @Nullable T attempt(@Nullable Operator operator, Reasons reasons, Function<Operator, T> use) {
+    private static <T> @Nullable T attempt(@Nullable PlanNode operator, Rejections reasons, Function<PlanNode, T> use) {
         try {
             return operator == null ? null : use.apply(operator);
         } catch (TesseraException e) {
@@ -94,10 +94,11 @@ final class CubeChoice implements Operator {
         }
     }
 
-    private Route.@Nullable Open best(List<List<Route>> cubes, Execution execution, Reasons reasons) {
-        List<Route.Open> able = new ArrayList<>();
-        for (List<Route> layouts : cubes) {
-            for (Route route : layouts) {
+    private CubeCandidate.@Nullable Open best(
+            List<List<CubeCandidate>> cubes, Execution execution, Rejections reasons) {
+        List<CubeCandidate.Open> able = new ArrayList<>();
+        for (List<CubeCandidate> layouts : cubes) {
+            for (CubeCandidate route : layouts) {
                 try {
                     able.add(route.open(scanner, execution));
                     break;
@@ -106,9 +107,9 @@ final class CubeChoice implements Operator {
                 }
             }
         }
-        able.sort(Route.Open.BEST_FIRST);
+        able.sort(CubeCandidate.Open.BEST_FIRST);
         for (int index = 1; index < able.size(); index++) {
-            Route.Open other = able.get(index);
+            CubeCandidate.Open other = able.get(index);
             reasons.add("Cube " + other.cube()
                     + (other.uncoveredMicros() > able.get(0).uncoveredMicros()
                                     || other.lackedRows() > able.get(0).lackedRows()
@@ -121,10 +122,10 @@ final class CubeChoice implements Operator {
         return able.isEmpty() ? null : able.get(0);
     }
 
-    private static List<Route> routes(Star star, Function<Region.Item, Operator> inputs) {
+    private static List<CubeCandidate> routes(Star star, Function<JoinGraph.Item, PlanNode> inputs) {
         List<Layout> layouts = star.cube().model().layouts();
-        return (star.goal() instanceof Goal.Rows ? Lists.reverse(layouts) : layouts)
-                .stream().map(layout -> new Route(star, layout, inputs)).toList();
+        return (star.goal() instanceof RequiredOutput.Rows ? Lists.reverse(layouts) : layouts)
+                .stream().map(layout -> new CubeCandidate(star, layout, inputs)).toList();
     }
 
     private static int fewestJoinsLeft(List<Star> stars) {

@@ -29,7 +29,7 @@ final class EarlyAggregation {
     private static final Set<Kind> BLIND_TO_REPEATS =
             Set.of(Kind.MIN, Kind.MAX, Kind.COUNT_DISTINCT, Kind.APPROX_COUNT_DISTINCT, Kind.INTERSECT_COUNT);
 
-    private final Region.Item item;
+    private final JoinGraph.Item item;
     private final Map<Expr, Column> keys = new LinkedHashMap<>();
     private final List<AggregateCall> partials = new ArrayList<>();
     private final List<AggregateCall> merges = new ArrayList<>();
@@ -37,15 +37,15 @@ final class EarlyAggregation {
     private final Column rows;
 
     /** A region and goal that stand in for others, and the expressions over the new goal that give the old one's columns. */
-    record Rewritten(Region region, Goal.Groups goal, List<Expr> results) {}
+    record Rewritten(JoinGraph region, RequiredOutput.Groups goal, List<Expr> results) {}
 
-    private EarlyAggregation(Region.Item item) {
+    private EarlyAggregation(JoinGraph.Item item) {
         this.item = item;
         this.prefix = item.plan().columns().get(0).name();
         this.rows = partial(Kind.COUNT, AggregateCall.ONE);
     }
 
-    static Optional<Rewritten> of(Region region, Goal.Groups goal) {
+    static Optional<Rewritten> of(JoinGraph region, RequiredOutput.Groups goal) {
         return region.items().stream()
                 .filter(item -> item.kind() == JoinKind.LEFT ? holdsFacts(item.plan()) : isUnionOfFacts(item.plan()))
                 .filter(item -> goal.calls().stream().allMatch(call -> splits(call, item) || ignoresRepeats(call)))
@@ -53,7 +53,7 @@ final class EarlyAggregation {
                 .map(item -> new EarlyAggregation(item).rewrite(region, goal));
     }
 
-    private Rewritten rewrite(Region region, Goal.Groups goal) {
+    private Rewritten rewrite(JoinGraph region, RequiredOutput.Groups goal) {
         List<Expr> results = new ArrayList<>(goal.grouping().columns());
         for (AggregateCall call : goal.calls()) {
             results.add(splits(call, item) ? merged(call) : kept(call));
@@ -61,14 +61,16 @@ final class EarlyAggregation {
         Grouping grouping = goal.grouping()
                 .withKeys(goal.grouping().keys().stream().map(this::overKeys).toList());
         List<Expr> filters = region.filtersOf(item);
-        Region others = region.withoutFiltersOf(item).map(this::overKeys);
+        JoinGraph others = region.withoutFiltersOf(item).map(this::overKeys);
         Plan aggregated = aggregate(Exprs.and(filters));
-        List<Region.Item> items = new ArrayList<>(others.items());
+        List<JoinGraph.Item> items = new ArrayList<>(others.items());
         int place = region.items().indexOf(item);
         items.set(
-                place, new Region.Item(aggregated, item.kind(), items.get(place).on()));
+                place,
+                new JoinGraph.Item(aggregated, item.kind(), items.get(place).on()));
 
-        return new Rewritten(new Region(items, others.conditions()), new Goal.Groups(grouping, merges), results);
+        return new Rewritten(
+                new JoinGraph(items, others.conditions()), new RequiredOutput.Groups(grouping, merges), results);
     }
 
     private Plan aggregate(Expr filter) {
@@ -145,7 +147,7 @@ final class EarlyAggregation {
                         : node);
     }
 
-    private static boolean splits(AggregateCall call, Region.Item item) {
+    private static boolean splits(AggregateCall call, JoinGraph.Item item) {
         return MERGEABLE.contains(call.kind())
                 && !call.distinct()
                 && item.plan().columns().containsAll(call.argument().columns());
@@ -165,7 +167,7 @@ final class EarlyAggregation {
 
     /** Whether a plan gives rows of a fact table one by one. A table that is a lookup table too is left to its snapshot. */
     static boolean holdsFacts(Plan plan) {
-        return Region.of(plan).items().stream()
+        return JoinGraph.of(plan).items().stream()
                 .anyMatch(item -> isUnionOfFacts(item.plan())
                         || (item.plan() instanceof Plan.Scan scan
                                 && scan.relation().snapshots().isEmpty()));

@@ -16,11 +16,11 @@ import java.util.function.UnaryOperator;
  * Computes expressions of a fact table before an outer join in which it is optional, not after. The cube may keep an
  * expression, such as the day of the time, without the column that it reads.
  */
-record EarlyProjection(Region region, Goal goal) {
-    static EarlyProjection of(Region region, Goal goal) {
+record EarlyProjection(JoinGraph region, RequiredOutput goal) {
+    static EarlyProjection of(JoinGraph region, RequiredOutput goal) {
         EarlyProjection projected = new EarlyProjection(region, goal);
         for (int place = 0; place < region.items().size(); place++) {
-            Region.Item item = region.items().get(place);
+            JoinGraph.Item item = region.items().get(place);
             if (item.kind() == JoinKind.LEFT && EarlyAggregation.holdsFacts(item.plan())) {
                 projected = projected.at(place);
             }
@@ -29,7 +29,7 @@ record EarlyProjection(Region region, Goal goal) {
     }
 
     private EarlyProjection at(int place) {
-        Region.Item item = region.items().get(place);
+        JoinGraph.Item item = region.items().get(place);
         String prefix = item.plan().columns().get(0).name();
         Map<Expr, Column> computed = new LinkedHashMap<>();
         UnaryOperator<Expr> rule = expression -> Exprs.replace(
@@ -38,16 +38,16 @@ record EarlyProjection(Region region, Goal goal) {
                         ? computed.computeIfAbsent(
                                 node, key -> new Column(prefix + " early" + computed.size(), key.type()))
                         : node);
-        Region others = region.withoutFiltersOf(item).map(rule);
-        Goal above = goal.map(rule);
+        JoinGraph others = region.withoutFiltersOf(item).map(rule);
+        RequiredOutput above = goal.map(rule);
         Plan input = new Plan.Filter(item.plan(), Exprs.and(region.filtersOf(item)));
-        List<Region.Item> items = new ArrayList<>(others.items());
+        List<JoinGraph.Item> items = new ArrayList<>(others.items());
         items.set(
                 place,
-                new Region.Item(
+                new JoinGraph.Item(
                         new Plan.Project(input, List.copyOf(computed.keySet()), List.copyOf(computed.values())),
                         item.kind(),
                         items.get(place).on()));
-        return new EarlyProjection(new Region(items, others.conditions()), above);
+        return new EarlyProjection(new JoinGraph(items, others.conditions()), above);
     }
 }

@@ -34,7 +34,7 @@ final class Fields implements CellValues {
 
     private final Set<DataType> computedTypes = new HashSet<>();
     private final TimeUses time;
-    private final List<TimeFilter.Cut> nestedCuts = new ArrayList<>();
+    private final List<TimeFilter.Comparison> nestedCuts = new ArrayList<>();
 
     Fields(Star star, Layout layout, JoinProofs joins) {
         this.star = star;
@@ -58,7 +58,7 @@ final class Fields implements CellValues {
     /** One expression's rewriting, and what it rests on. That counts only once all of it has succeeded. */
     private final class Attempt {
         private final Set<Column> missing = new LinkedHashSet<>();
-        private final List<TimeFilter.Cut> cuts = new ArrayList<>();
+        private final List<TimeFilter.Comparison> cuts = new ArrayList<>();
         private final List<Join> assumed = new ArrayList<>();
 
         Expr rewrite(Expr expression) {
@@ -158,7 +158,7 @@ final class Fields implements CellValues {
         return time;
     }
 
-    List<TimeFilter.Cut> nestedCuts() {
+    List<TimeFilter.Comparison> nestedCuts() {
         return nestedCuts;
     }
 

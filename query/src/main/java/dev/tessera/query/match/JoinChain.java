@@ -4,7 +4,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.exec.Filter;
 import dev.tessera.query.exec.HashJoin;
-import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.sql.expr.Exprs;
 import java.util.ArrayList;
@@ -18,18 +18,18 @@ import java.util.function.UnaryOperator;
 
 /** Joins the items of a region to a first input, one by one, and applies each condition as soon as its columns are there. */
 final class JoinChain {
-    private final List<UnaryOperator<Operator>> steps = new ArrayList<>();
+    private final List<UnaryOperator<PlanNode>> steps = new ArrayList<>();
     private final Set<Column> available;
     private final List<Expr> conditions;
 
-    /** Each item's operator has its {@linkplain Region#filtersOf filters} applied, and the region lists them no more. */
-    JoinChain(Collection<Column> firstColumns, Region rest, Function<Region.Item, Operator> operators) {
+    /** Each item's operator has its {@linkplain JoinGraph#filtersOf filters} applied, and the region lists them no more. */
+    JoinChain(Collection<Column> firstColumns, JoinGraph rest, Function<JoinGraph.Item, PlanNode> operators) {
         this.available = new HashSet<>(firstColumns);
         this.conditions = new ArrayList<>(rest.conditions());
         filter();
-        List<Region.Item> pending = new ArrayList<>(rest.items());
+        List<JoinGraph.Item> pending = new ArrayList<>(rest.items());
         while (!pending.isEmpty()) {
-            Region.Item item = pending.stream()
+            JoinGraph.Item item = pending.stream()
                     .filter(this::connected)
                     .findFirst()
                     .or(() -> pending.stream()
@@ -44,9 +44,9 @@ final class JoinChain {
         }
     }
 
-    Operator over(Operator first) {
-        Operator joined = first;
-        for (UnaryOperator<Operator> step : steps) {
+    PlanNode over(PlanNode first) {
+        PlanNode joined = first;
+        for (UnaryOperator<PlanNode> step : steps) {
             joined = step.apply(joined);
         }
         return joined;
@@ -57,7 +57,7 @@ final class JoinChain {
     }
 
     /** Whether an item can be joined now, and for an inner one, whether that avoids a cross product. */
-    private boolean connected(Region.Item item) {
+    private boolean connected(JoinGraph.Item item) {
         Predicate<Expr> ready = condition -> condition.columns().stream()
                 .allMatch(column ->
                         available.contains(column) || item.plan().columns().contains(column));

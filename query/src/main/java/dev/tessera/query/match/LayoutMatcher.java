@@ -9,7 +9,7 @@ import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
 import dev.tessera.query.exec.Aggregates;
 import dev.tessera.query.exec.Aggregation;
-import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.Repeat;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Grouping;
@@ -33,19 +33,19 @@ final class LayoutMatcher {
     private final Star star;
     private final CubeModel model;
     private final Layout layout;
-    private final Function<Region.Item, Operator> inputs;
+    private final Function<JoinGraph.Item, PlanNode> inputs;
     private final JoinProofs joins;
     private final Fields fields;
     private final RowFilter rowFilter;
     private final Set<Terms.Missing> missing = new LinkedHashSet<>();
-    private final List<TimeFilter.Cut> cuts = new ArrayList<>();
+    private final List<TimeFilter.Comparison> cuts = new ArrayList<>();
 
     /** A scan, and the operators that go on top of it. */
-    record Match(ScanSpec scan, UnaryOperator<Operator> above) {}
+    record Match(ScanSpec scan, UnaryOperator<PlanNode> above) {}
 
     /** The operators above the joins, and the columns that they read. */
     private record Finish(
-            UnaryOperator<Operator> operators, Collection<? extends Expr> reads, ScanSpec.@Nullable Top top) {}
+            UnaryOperator<PlanNode> operators, Collection<? extends Expr> reads, ScanSpec.@Nullable Top top) {}
 
     /**
      * Prepares one match.
@@ -53,7 +53,8 @@ final class LayoutMatcher {
      * @param inputs the operator of each item that the cube has not joined
      * @param knownMisses see {@link JoinProofs}
      */
-    LayoutMatcher(Star star, Layout layout, Function<Region.Item, Operator> inputs, Map<String, String> knownMisses) {
+    LayoutMatcher(
+            Star star, Layout layout, Function<JoinGraph.Item, PlanNode> inputs, Map<String, String> knownMisses) {
         this.star = star;
         this.model = star.cube().model();
         this.layout = layout;
@@ -65,17 +66,18 @@ final class LayoutMatcher {
 
     /** The binder fills in the parameters, for a match that holds only for their values; or it changes nothing. */
     Match match(UnaryOperator<Expr> binder) {
-        Region region = star.rest().withoutFilters().map(binder);
+        JoinGraph region = star.rest().withoutFilters().map(binder);
         List<Expr> conditions = conditions(region.conditions());
-        Region joined = new Region(region.items(), List.of()).map(this::shared);
-        Goal goal = star.goal().map(binder);
-        Finish finish = goal instanceof Goal.Groups groups ? groups(groups) : rows((Goal.Rows) goal);
+        JoinGraph joined = new JoinGraph(region.items(), List.of()).map(this::shared);
+        RequiredOutput goal = star.goal().map(binder);
+        Finish finish =
+                goal instanceof RequiredOutput.Groups groups ? groups(groups) : rows((RequiredOutput.Rows) goal);
         if (!missing.isEmpty()) {
-            throw Advice.refusal(star, layout, fields, missing);
+            throw RefusalMessages.refusal(star, layout, fields, missing);
         }
         conditions.addAll(rowFilter.inScan());
         List<ScanSpec.DimensionFilter> filters = takeDimensionFilters(conditions);
-        Region rest = new Region(joined.items(), conditions);
+        JoinGraph rest = new JoinGraph(joined.items(), conditions);
         JoinChain chain = new JoinChain(fields.dimensions().keySet(), rest, inputs);
         Set<Column> read =
                 Columns.of(Columns.concat(finish.reads(), Columns.concat(rest.allConditions(), rowFilter.afterScan())));
@@ -104,7 +106,7 @@ final class LayoutMatcher {
             if (!applied.isEmpty() && Implication.holds(applied, star.meaning(condition))) {
                 continue;
             }
-            List<TimeFilter.Cut> own = fields.time().cuts(condition);
+            List<TimeFilter.Comparison> own = fields.time().cuts(condition);
             cuts.addAll(own);
             if (own.isEmpty() || own.get(0).kind() == TimeFilter.Kind.STORED) {
                 conditions.addAll(Exprs.conjuncts(shared(condition)));
@@ -113,8 +115,8 @@ final class LayoutMatcher {
         return conditions;
     }
 
-    private Finish rows(Goal.Rows goal) {
-        Goal.Rows own = goal.map(this::shared);
+    private Finish rows(RequiredOutput.Rows goal) {
+        RequiredOutput.Rows own = goal.map(this::shared);
         Column weight = fields.weight().orElseThrow();
         return new Finish(
                 cells -> own.over(new Repeat(cells, weight)),
@@ -122,13 +124,13 @@ final class LayoutMatcher {
                 own.top());
     }
 
-    private Finish groups(Goal.Groups goal) {
+    private Finish groups(RequiredOutput.Groups goal) {
         Folding folding = new Folding(goal.calls(), fields);
         if (!folding.missing().isEmpty()
                 && goal.expressions().stream()
                         .allMatch(value -> fields.missing(value).isEmpty())) {
             // Weights were not enough, but the rows themselves can be had.
-            Goal.Groups own = goal.map(this::shared);
+            RequiredOutput.Groups own = goal.map(this::shared);
             Aggregation aggregation = new Aggregation(own.grouping(), Folding.ofRows(own.calls()));
             Column weight = fields.weight().orElseThrow();
             return new Finish(

@@ -9,7 +9,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
@@ -28,22 +28,22 @@ import java.util.stream.IntStream;
  * Guards a cube's own joins where a query turns them round to keep the lookup table's rows. They are then made with the
  * cube's latest snapshot, which gives the cube's answer only if its segments were joined to that one.
  */
-record OuterLookups(Operator input, List<OuterLookups.Turned> joins) implements Operator {
+record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements PlanNode {
     record Turned(String cubeId, String table) {}
 
-    static Operator guard(Region region, Operator operator) {
+    static PlanNode guard(JoinGraph region, PlanNode operator) {
         List<Turned> joins = new ArrayList<>();
-        for (Region.Item item : region.items()) {
+        for (JoinGraph.Item item : region.items()) {
             if (item.kind() != JoinKind.INNER) {
-                joins.addAll(turned(region.without(item), Region.of(item.plan()), item.on()));
+                joins.addAll(turned(region.without(item), JoinGraph.of(item.plan()), item.on()));
             }
         }
         return joins.isEmpty() ? operator : new OuterLookups(operator, joins);
     }
 
-    static Operator guard(Plan.Join full, Operator operator) {
-        Region left = Region.of(full.left());
-        Region right = Region.of(full.right());
+    static PlanNode guard(Plan.Join full, PlanNode operator) {
+        JoinGraph left = JoinGraph.of(full.left());
+        JoinGraph right = JoinGraph.of(full.right());
         List<Expr> on = Exprs.conjuncts(full.condition());
         List<Turned> joins = Columns.concat(turned(left, right, on), turned(right, left, on));
         return joins.isEmpty() ? operator : new OuterLookups(operator, joins);
@@ -55,7 +55,7 @@ record OuterLookups(Operator input, List<OuterLookups.Turned> joins) implements 
     }
 
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         pinSnapshots(execution);
         return input.open(execution);
     }
@@ -92,7 +92,7 @@ record OuterLookups(Operator input, List<OuterLookups.Turned> joins) implements 
         }
     }
 
-    private static List<Turned> turned(Region keptSide, Region optionalSide, List<Expr> conditions) {
+    private static List<Turned> turned(JoinGraph keptSide, JoinGraph optionalSide, List<Expr> conditions) {
         Map<Column, Expr> definitions = new HashMap<>();
         List<Plan.Scan> kept = scans(keptSide, definitions);
         List<Plan.Scan> optional = scans(optionalSide, definitions);
@@ -136,13 +136,13 @@ record OuterLookups(Operator input, List<OuterLookups.Turned> joins) implements 
     }
 
     /** Looks through projections, and notes what their columns are in terms of the scans. */
-    private static List<Plan.Scan> scans(Region region, Map<Column, Expr> definitions) {
+    private static List<Plan.Scan> scans(JoinGraph region, Map<Column, Expr> definitions) {
         List<Plan.Scan> scans = new ArrayList<>();
-        for (Region.Item item : region.items()) {
+        for (JoinGraph.Item item : region.items()) {
             if (item.plan() instanceof Plan.Scan scan && !scan.relation().flat()) {
                 scans.add(scan);
             } else if (item.plan() instanceof Plan.Project project) {
-                scans.addAll(scans(Region.of(project.input()), definitions));
+                scans.addAll(scans(JoinGraph.of(project.input()), definitions));
                 Columns.zip(project.columns(), project.expressions()).forEach((column, value) -> {
                     if (value instanceof Column source) {
                         definitions.put(column, definitions.getOrDefault(source, source));

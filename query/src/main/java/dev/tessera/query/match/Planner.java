@@ -8,8 +8,8 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.exec.Constants;
 import dev.tessera.query.exec.Filter;
 import dev.tessera.query.exec.HashJoin;
-import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Project;
+import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.ProjectNode;
 import dev.tessera.query.exec.Repeat;
 import dev.tessera.query.exec.Sort;
 import dev.tessera.query.exec.Union;
@@ -50,26 +50,26 @@ public final class Planner {
     }
 
     /** An operator with exactly the plan's columns. */
-    public Operator plan(Plan plan) {
+    public PlanNode plan(Plan plan) {
         return exactly(plan, plan.columns());
     }
 
-    private Operator exactly(Plan plan, List<Column> columns) {
-        Operator operator = plan(plan, Set.copyOf(columns));
-        return operator.columns().equals(columns) ? operator : new Project(operator, columns, columns);
+    private PlanNode exactly(Plan plan, List<Column> columns) {
+        PlanNode operator = plan(plan, Set.copyOf(columns));
+        return operator.columns().equals(columns) ? operator : new ProjectNode(operator, columns, columns);
     }
 
     /** An operator with at least those of the plan's columns that are needed. */
-    private Operator plan(Plan plan, Set<Column> needed) {
+    private PlanNode plan(Plan plan, Set<Column> needed) {
         if (plan instanceof Plan.Project project) {
             return project(project, needed, null);
         } else if (plan instanceof Plan.Aggregate aggregate) {
             List<AggregateCall> calls = aggregate.calls().stream()
                     .filter(call -> needed.contains(call.column()))
                     .toList();
-            return aggregate(Region.of(aggregate.input()), new Goal.Groups(aggregate.grouping(), calls));
+            return aggregate(JoinGraph.of(aggregate.input()), new RequiredOutput.Groups(aggregate.grouping(), calls));
         } else if (plan instanceof Plan.Sort sort) {
-            Operator sorted = sort(sort, needed);
+            PlanNode sorted = sort(sort, needed);
             return new UnlessEmpty(
                     execution -> Long.valueOf(0)
                             .equals(execution.constant(sort.page().limit())),
@@ -78,7 +78,7 @@ public final class Planner {
         } else if (plan instanceof Plan.Window window) {
             return window(window, needed);
         } else if (plan instanceof Plan.Union union) {
-            List<Operator> inputs = union.inputs().stream()
+            List<PlanNode> inputs = union.inputs().stream()
                     .map(input -> exactly(input, alongside(input.columns(), union.columns(), needed)))
                     .toList();
             return new Union(inputs, alongside(union.columns(), union.columns(), needed));
@@ -94,17 +94,17 @@ public final class Planner {
                             .apply(plan(join.left(), read)));
         }
         List<Column> columns = alongside(plan.columns(), plan.columns(), needed);
-        return region(Region.of(plan), new Goal.Rows(List.copyOf(columns), columns, null));
+        return region(JoinGraph.of(plan), new RequiredOutput.Rows(List.copyOf(columns), columns, null));
     }
 
-    private Operator project(Plan.Project project, Set<Column> needed, ScanSpec.@Nullable Top top) {
+    private PlanNode project(Plan.Project project, Set<Column> needed, ScanSpec.@Nullable Top top) {
         List<Expr> expressions = alongside(project.expressions(), project.columns(), needed);
         return region(
-                Region.of(project.input()),
-                new Goal.Rows(expressions, alongside(project.columns(), project.columns(), needed), top));
+                JoinGraph.of(project.input()),
+                new RequiredOutput.Rows(expressions, alongside(project.columns(), project.columns(), needed), top));
     }
 
-    private Operator sort(Plan.Sort sort, Set<Column> needed) {
+    private PlanNode sort(Plan.Sort sort, Set<Column> needed) {
         Set<Column> read = with(needed, sort.keys().stream().map(SortKey::value).toList());
         if (sort.input() instanceof Plan.Project project
                 && !sort.keys().isEmpty()
@@ -118,7 +118,7 @@ public final class Planner {
         return new Sort(plan(sort.input(), read), sort.keys(), sort.page());
     }
 
-    private Operator window(Plan.Window window, Set<Column> needed) {
+    private PlanNode window(Plan.Window window, Set<Column> needed) {
         WindowCall call = window.call();
         if (!needed.contains(call.column())) {
             return plan(window.input(), needed);
@@ -128,16 +128,16 @@ public final class Planner {
         return new Window(plan(window.input(), with(needed, call.expressions())), call, Folding.ofRows(calls));
     }
 
-    private Operator aggregate(Region region, Goal.Groups goal) {
+    private PlanNode aggregate(JoinGraph region, RequiredOutput.Groups goal) {
         return EarlyAggregation.of(region, goal)
-                .<Operator>map(early -> OuterLookups.guard(
-                        region, new Project(region(early.region(), early.goal()), early.results(), goal.columns())))
+                .<PlanNode>map(early -> OuterLookups.guard(
+                        region, new ProjectNode(region(early.region(), early.goal()), early.results(), goal.columns())))
                 .orElseGet(() -> region(region, goal));
     }
 
-    private Operator region(Region region, Goal goal) {
+    private PlanNode region(JoinGraph region, RequiredOutput goal) {
         EarlyProjection early = EarlyProjection.of(region, goal);
-        Operator stored = OuterLookups.guard(region, stored(early.region(), early.goal()));
+        PlanNode stored = OuterLookups.guard(region, stored(early.region(), early.goal()));
         Expr constant = Exprs.and(region.conditions().stream()
                 .filter(condition -> condition.columns().isEmpty())
                 .toList());
@@ -149,14 +149,14 @@ public final class Planner {
                         goal.over(new Constants(List.of(), List.copyOf(Columns.of(goal.expressions())))));
     }
 
-    private Operator stored(Region region, Goal goal) {
+    private PlanNode stored(JoinGraph region, RequiredOutput goal) {
         Set<Column> needed = Columns.of(
                 Columns.concat(goal.expressions(), region.withoutFilters().allConditions()));
-        IdentityHashMap<Plan, Operator> planned = new IdentityHashMap<>();
-        Function<Region.Item, Operator> inputs = item -> requireNonNull(planned.get(item.plan()));
+        IdentityHashMap<Plan, PlanNode> planned = new IdentityHashMap<>();
+        Function<JoinGraph.Item, PlanNode> inputs = item -> requireNonNull(planned.get(item.plan()));
         List<List<Star>> roots = new ArrayList<>();
         boolean lookupsOnly = true;
-        for (Region.Item item : region.items()) {
+        for (JoinGraph.Item item : region.items()) {
             Relation relation = item.plan() instanceof Plan.Scan scan ? scan.relation() : null;
             if (relation != null
                     && item.kind() == JoinKind.INNER
@@ -172,20 +172,20 @@ public final class Planner {
                 planned.put(item.plan(), lookup((Plan.Scan) item.plan(), region.filtersOf(item), needed));
             }
         }
-        Operator joined = lookupsOnly ? goal.over(joined(region, inputs)) : null;
+        PlanNode joined = lookupsOnly ? goal.over(joined(region, inputs)) : null;
         return roots.isEmpty()
                 ? requireNonNull(joined)
                 : new CubeChoice(scanner, roots, inputs, joined, goal.columns());
     }
 
-    private static Operator joined(Region region, Function<Region.Item, Operator> inputs) {
-        Region.Item first = region.items().get(0);
-        Region rest = region.withoutFilters().without(first);
+    private static PlanNode joined(JoinGraph region, Function<JoinGraph.Item, PlanNode> inputs) {
+        JoinGraph.Item first = region.items().get(0);
+        JoinGraph rest = region.withoutFilters().without(first);
         return new JoinChain(first.plan().columns(), rest, inputs).over(inputs.apply(first));
     }
 
     /** One input of a region by itself, with its filters as far down as they can go. */
-    private Operator input(Plan plan, List<Expr> filters, Set<Column> needed) {
+    private PlanNode input(Plan plan, List<Expr> filters, Set<Column> needed) {
         if (plan instanceof Plan.Scan || (plan instanceof Plan.Join join && join.kind() != JoinKind.FULL)) {
             return plan(new Plan.Filter(plan, Exprs.and(filters)), needed);
         }
@@ -201,10 +201,10 @@ public final class Planner {
         return Filter.of(plan(filtered, with(needed, above)), above);
     }
 
-    private Operator lookup(Plan.Scan scan, List<Expr> filters, Set<Column> needed) {
+    private PlanNode lookup(Plan.Scan scan, List<Expr> filters, Set<Column> needed) {
         Set<Column> read = with(needed, filters);
         Column count = new Column("rows of " + scan.columns().get(0).name(), DataType.BIGINT);
-        Operator rows = new LookupScan(
+        PlanNode rows = new LookupScan(
                 scanner,
                 scan.relation(),
                 alongside(scan.relation().columns(), scan.columns(), read),

@@ -8,8 +8,8 @@ import dev.tessera.core.model.Layout;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Filter;
 import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Source;
-import dev.tessera.query.exec.Sources;
+import dev.tessera.query.exec.Operators;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Refusals;
 import dev.tessera.query.plan.Relation;
@@ -58,7 +58,7 @@ final class RowFilter {
         return afterScan;
     }
 
-    List<TimeFilter.Cut> nestedCuts() {
+    List<TimeFilter.Comparison> nestedCuts() {
         return fields.nestedCuts();
     }
 
@@ -68,7 +68,7 @@ final class RowFilter {
         return !hidesRows || dimension.kind() == Dimension.Kind.DAY || suitsScan(condition);
     }
 
-    Operator over(Operator scan) {
+    PlanNode over(PlanNode scan) {
         return afterScan.isEmpty() ? scan : new Barrier(scan, Exprs.and(afterScan));
     }
 
@@ -83,15 +83,15 @@ final class RowFilter {
     }
 
     /** A {@link Filter} whose own failures quote no value. */
-    private record Barrier(Operator scan, Expr condition) implements Operator {
+    private record Barrier(PlanNode scan, Expr condition) implements PlanNode {
         @Override
         public List<Column> columns() {
             return scan.columns();
         }
 
         @Override
-        public Source open(Execution execution) {
-            return Sources.map(scan.open(execution), () -> {
+        public Operator open(Execution execution) {
+            return Operators.map(scan.open(execution), () -> {
                 Evaluator evaluator = execution.compile(condition, columns());
                 return batch -> {
                     try {
@@ -106,7 +106,7 @@ final class RowFilter {
 
         @Override
         public List<String> explain(Execution execution) {
-            return Operator.tree(execution, "Row filter " + ExprSql.render(execution.bind(condition)), List.of(scan));
+            return PlanNode.tree(execution, "Row filter " + ExprSql.render(execution.bind(condition)), List.of(scan));
         }
     }
 }

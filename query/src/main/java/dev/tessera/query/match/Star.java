@@ -27,10 +27,10 @@ final class Star {
     private final Relation.Cube cube;
     private final Map<Column, Expr> meanings = new HashMap<>();
     private final Set<String> innerAliases = new HashSet<>();
-    private Region rest;
-    private Goal goal;
+    private JoinGraph rest;
+    private RequiredOutput goal;
 
-    Star(Region region, Goal goal, Region.Item fact, Relation.Cube cube) {
+    Star(JoinGraph region, RequiredOutput goal, JoinGraph.Item fact, Relation.Cube cube) {
         Plan.Scan scan = (Plan.Scan) fact.plan();
         this.relation = scan.relation();
         this.cube = cube;
@@ -74,12 +74,12 @@ final class Star {
         return cube;
     }
 
-    Goal goal() {
+    RequiredOutput goal() {
         return goal;
     }
 
     /** The items that the cube has not joined, and all conditions but the keys of the joins that it has. */
-    Region rest() {
+    JoinGraph rest() {
         return rest;
     }
 
@@ -101,7 +101,7 @@ final class Star {
         return Columns.substitute(expression, meanings);
     }
 
-    private void absorb(Region.Item item, Join join) {
+    private void absorb(JoinGraph.Item item, Join join) {
         boolean inner = item.kind() == JoinKind.INNER;
         if (!(item.plan() instanceof Plan.Scan scan)
                 || scan.relation().flat()
@@ -126,7 +126,7 @@ final class Star {
         rest = rest.without(item);
         if (inner) {
             innerAliases.add(join.alias());
-            rest = new Region(rest.items(), others);
+            rest = new JoinGraph(rest.items(), others);
         } else if (!others.isEmpty()) {
             guard(scan.columns(), Exprs.and(others));
         }

@@ -49,7 +49,7 @@ final class TimeUses {
     }
 
     /** The cuts that together say what a condition says, if it compares the time with a constant. */
-    List<TimeFilter.Cut> cuts(Expr condition) {
+    List<TimeFilter.Comparison> cuts(Expr condition) {
         if (stored == null
                 || !(condition instanceof Expr.Call call)
                 || !Op.COMPARISONS.contains(call.function())
@@ -70,7 +70,8 @@ final class TimeUses {
                 ? List.of(Op.GREATER_OR_EQUAL, Op.LESS_OR_EQUAL)
                 : List.of(call.function());
         return operators.stream()
-                .map(operator -> new TimeFilter.Cut(operator, call.arguments().get(1), kind))
+                .map(operator ->
+                        new TimeFilter.Comparison(operator, call.arguments().get(1), kind))
                 .toList();
     }
 
@@ -78,13 +79,13 @@ final class TimeUses {
      * The call with a stored level in place of its time argument, if it has one and that changes no result. For a comparison
      * this may depend on the bound's value; the consumer then gets what each execution has to check.
      */
-    Optional<Expr> coarsened(Expr.Call call, Consumer<TimeFilter.Cut> checks) {
+    Optional<Expr> coarsened(Expr.Call call, Consumer<TimeFilter.Comparison> checks) {
         Stored times = stored;
         if (times == null || call.arguments().stream().noneMatch(argument -> isTime(argument, times))) {
             return Optional.empty();
         }
         Granularity needed = TimeResolution.of(call).orElse(null);
-        List<TimeFilter.Cut> cuts = cuts(call);
+        List<TimeFilter.Comparison> cuts = cuts(call);
         Column level;
         if ((needed != null && needed.compareTo(Granularity.DAY) >= 0)
                 || (!cuts.isEmpty() && cuts.stream().allMatch(TimeUses::fallsOnMidnight))) {
@@ -111,7 +112,7 @@ final class TimeUses {
         return meaning.equals(times.spec().column()) || meaning.equals(times.truncated());
     }
 
-    private static boolean fallsOnMidnight(TimeFilter.Cut cut) {
+    private static boolean fallsOnMidnight(TimeFilter.Comparison cut) {
         return cut.bound() instanceof Expr.Literal literal
                 && literal.boxed() instanceof LocalDateTime value
                 && cut.edge(value) % Values.MICROS_PER_DAY == 0;

@@ -6,8 +6,8 @@ import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.segment.Cells;
 import dev.tessera.query.exec.Budget;
+import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Searches;
-import dev.tessera.query.exec.Source;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of a scan in turn. Threads may share one, each taking the next block that is left. */
-final class BlockReader implements Source {
+final class BlockReader implements Operator {
     private final List<PartScan> parts;
     private final List<SharedDictionaries.@Nullable Translation> translations;
     private final int usefulThreads;
@@ -59,7 +59,7 @@ final class BlockReader implements Source {
     }
 
     @Override
-    public List<Source> split(int most) {
+    public List<Operator> split(int most) {
         int blocks = ends.length == 0 ? 0 : ends[ends.length - 1];
         return Collections.nCopies(Math.max(1, Math.min(most, Math.min(usefulThreads, blocks))), this);
     }

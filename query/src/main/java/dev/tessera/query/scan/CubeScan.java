@@ -13,9 +13,9 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.Operators;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.Sort;
-import dev.tessera.query.exec.Source;
-import dev.tessera.query.exec.Sources;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Relation;
 import dev.tessera.sql.expr.ExprSql;
@@ -28,7 +28,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A scan whose parts, cuboids and blocks are chosen. It belongs to one execution. */
-public final class CubeScan implements Operator {
+public final class CubeScan implements PlanNode {
     /** Waking a thread costs about as much as reading this many rows. */
     private static final int MIN_ROWS_PER_THREAD = 24_000;
     /** Merging this many stored bytes of a set or sketch costs about as much as reading a row. */
@@ -68,7 +68,7 @@ public final class CubeScan implements Operator {
     }
 
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         ScanReport report = report();
         execution.report(report);
         // Which parts were worth reading tells which values they hold.
@@ -76,8 +76,8 @@ public final class CubeScan implements Operator {
         ScanSpec.Top top = spec.top();
         if (top != null) {
             long wanted = Sort.end(top.page(), execution);
-            return Sources.concat(parts.stream()
-                    .<Source>map(part -> new LeadingRows(part, spec, top.keys(), wanted, execution.budget()))
+            return Operators.concat(parts.stream()
+                    .<Operator>map(part -> new LeadingRows(part, spec, top.keys(), wanted, execution.budget()))
                     .toList());
         }
         return new BlockReader(

@@ -4,7 +4,7 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.segment.Cells;
 import dev.tessera.query.exec.Budget;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.Operator;
 import dev.tessera.query.plan.SortKey;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Reads enough of a part to hold its first rows in some order. Where that order starts as the stored one does, forwards or
  * backwards, it stops early. The blocks come out as they are, to be sorted by the caller. The only measure is COUNT(*).
  */
-final class LeadingRows implements Source {
+final class LeadingRows implements Operator {
     private final PartScan part;
     private final Budget budget;
     /** The columns of the leading keys that the stored order follows. */

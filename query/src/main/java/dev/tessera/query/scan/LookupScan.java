@@ -9,7 +9,7 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Refusals;
 import dev.tessera.query.plan.Relation;
 import java.util.Arrays;
@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 
 /** Reads the latest snapshot of a lookup table: the listed columns of a relation, then how often each row occurs. */
 public record LookupScan(Scanner scanner, Relation relation, List<Column> wanted, List<Column> columns)
-        implements Operator {
+        implements PlanNode {
     private record Snapshot(String cube, Part part, int[] dimensions) {}
 
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         Snapshot snapshot = snapshot(execution);
         execution.report(List.of(), () -> List.of(snapshot.cube() + " lookup " + relation.name()));
         int[] measures = {0};

@@ -19,8 +19,8 @@ public final class Scanner {
     }
 
     /** Finds the segments that a scan has to read. Refuses if it cuts time finer than the grain. */
-    public Selection select(ScanSpec spec, Execution execution) {
-        return new Selection(this, spec, execution);
+    public SegmentSelection select(ScanSpec spec, Execution execution) {
+        return new SegmentSelection(this, spec, execution);
     }
 
     SegmentSource segments() {

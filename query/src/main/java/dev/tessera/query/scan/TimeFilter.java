@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param nested comparisons inside other expressions, which are evaluated on the grain and so must fall on it
  * @param days the query's conditions on the day alone
  */
-public record TimeFilter(List<Cut> cuts, List<Cut> nested, ScanSpec.@Nullable DimensionFilter days) {
+public record TimeFilter(List<Comparison> cuts, List<Comparison> nested, ScanSpec.@Nullable DimensionFilter days) {
     /** The time, compared with a timestamp that no row affects. The operator is an inequality. */
-    public record Cut(String operator, Expr bound, Kind kind) {
+    public record Comparison(String operator, Expr bound, Kind kind) {
         /** The first microsecond on the later side of the cut, given the value of the bound. */
         public long edge(LocalDateTime value) {
             boolean after = operator.equals(Op.GREATER) || operator.equals(Op.LESS_OR_EQUAL);

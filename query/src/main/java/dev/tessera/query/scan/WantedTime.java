@@ -42,7 +42,7 @@ final class WantedTime {
         this.days = filter.days();
         this.execution = execution;
         filter.nested().forEach(this::edge);
-        for (TimeFilter.Cut cut : filter.cuts()) {
+        for (TimeFilter.Comparison cut : filter.cuts()) {
             Long edge = edge(cut);
             if (edge == null) {
                 to = Long.MIN_VALUE;
@@ -84,7 +84,7 @@ final class WantedTime {
     }
 
     /** The cut's edge on the grain; null if its bound is NULL. */
-    private @Nullable Long edge(TimeFilter.Cut cut) {
+    private @Nullable Long edge(TimeFilter.Comparison cut) {
         if (!(execution.constant(cut.bound()) instanceof LocalDateTime value)) {
             return null;
         }

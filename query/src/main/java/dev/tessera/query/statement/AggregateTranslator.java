@@ -23,9 +23,9 @@ import org.apache.calcite.sql.SqlKind;
 
 /** Translates GROUP BY and aggregate calls. */
 final class AggregateTranslator {
-    private final Names names;
+    private final ColumnAllocator names;
 
-    AggregateTranslator(Names names) {
+    AggregateTranslator(ColumnAllocator names) {
         this.names = names;
     }
 

@@ -21,11 +21,11 @@ import java.util.Set;
  * input has: a variable.
  */
 final class Correlations {
-    private final Names names;
+    private final ColumnAllocator names;
     /** For each join made here, the outer rows as they were before any. They are as good a source of outer values. */
     private final IdentityHashMap<Plan, Plan> firstOuter = new IdentityHashMap<>();
 
-    Correlations(Names names) {
+    Correlations(ColumnAllocator names) {
         this.names = names;
     }
 

@@ -6,12 +6,12 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.exec.Constants;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Source;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.sql.expr.Exprs;
 import java.util.List;
 
 /** Gives a row for each line that describes how a query would run now. */
-record Explain(Operator query) implements Operator {
+record Explain(PlanNode query) implements PlanNode {
     static final Column LINE = new Column("plan", DataType.STRING);
 
     @Override
@@ -20,7 +20,7 @@ record Explain(Operator query) implements Operator {
     }
 
     @Override
-    public Source open(Execution execution) {
+    public Operator open(Execution execution) {
         List<List<Expr>> rows = explain(execution).stream()
                 .map(line -> List.<Expr>of(Exprs.literal(line)))
                 .toList();

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * those values in further columns. The list of combinations is joined in as far down as the variables are read.
  */
 final class ForEachValue {
-    private final Names names;
+    private final ColumnAllocator names;
     private final Set<Column> variables;
     /** The largest expressions that read only variables. A cube may keep one of them without the column that it reads. */
     private final List<Expr> parts;
@@ -34,7 +34,7 @@ final class ForEachValue {
     private final Plan source;
 
     /** Takes each variable's meaning, an expression over the source. */
-    ForEachValue(Names names, Plan subquery, Map<Column, Expr> meanings, Plan source) {
+    ForEachValue(ColumnAllocator names, Plan subquery, Map<Column, Expr> meanings, Plan source) {
         this.names = names;
         this.variables = meanings.keySet();
         this.parts = partsOf(subquery).distinct().toList();

@@ -31,20 +31,21 @@ final class OrderedAggregates {
     /** Each of these aggregates reads its input once more, so nesting them doubles the plan on every level. */
     private static final int MAX_NODES = 20_000;
 
-    private final Names names;
+    private final ColumnAllocator names;
     private final Plan input;
     private final Grouping grouping;
     private final List<UnaryOperator<Plan>> joins = new ArrayList<>();
 
     /** For one GROUP BY. */
-    OrderedAggregates(Names names, Plan input, Grouping grouping) {
+    OrderedAggregates(ColumnAllocator names, Plan input, Grouping grouping) {
         this.names = names;
         this.input = input;
         this.grouping = grouping;
     }
 
     /** The call over rows that each stand for themselves. The arguments are as {@link CubeAggregates#ORDERED} says. */
-    static WindowCall overRows(Names names, SqlAggFunction function, List<Expr> arguments, List<Expr> partition) {
+    static WindowCall overRows(
+            ColumnAllocator names, SqlAggFunction function, List<Expr> arguments, List<Expr> partition) {
         return window(
                 names, function, arguments.get(0), arguments.get(1), AggregateCall.ONE, partition, order(arguments));
     }
@@ -111,7 +112,7 @@ final class OrderedAggregates {
     }
 
     private static WindowCall window(
-            Names names,
+            ColumnAllocator names,
             SqlAggFunction function,
             Expr value,
             Expr option,

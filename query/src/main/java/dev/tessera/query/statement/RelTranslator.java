@@ -53,7 +53,7 @@ final class RelTranslator {
     static final String UNSUPPORTED_SUBQUERY = "This form of subquery is not supported; write it as a join";
 
     private final Namespace namespace;
-    private final Names names = new Names();
+    private final ColumnAllocator names = new ColumnAllocator();
     private final Correlations correlations = new Correlations(names);
     /** For each row that a subquery in hand may refer to, the variable of each field. */
     private final Map<CorrelationId, IntFunction<Expr>> outerRows = new HashMap<>();

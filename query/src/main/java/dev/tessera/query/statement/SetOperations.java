@@ -20,9 +20,9 @@ final class SetOperations {
     private static final Expr ZERO = Expr.Literal.of(0L, DataType.BIGINT);
     private static final Expr ONE = Expr.Literal.of(1L, DataType.BIGINT);
 
-    private final Names names;
+    private final ColumnAllocator names;
 
-    SetOperations(Names names) {
+    SetOperations(ColumnAllocator names) {
         this.names = names;
     }
 

@@ -2,7 +2,7 @@ package dev.tessera.query.statement;
 
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.api.StatementDescription;
-import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Refusals;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.RepeatedHour;
@@ -11,7 +11,7 @@ import java.time.ZoneId;
 import java.util.List;
 
 /** A compiled statement. The zones, at least one, are those of the cubes that it reads. */
-public record Statement(Operator root, StatementDescription description, List<ZoneId> zones) {
+public record Statement(PlanNode root, StatementDescription description, List<ZoneId> zones) {
     /** Fills in the parameters and the current time. */
     public Expr bind(Expr expression, List<Expr.Literal> values, Instant now) {
         Expr checked = zones.size() == 1 ? expression : Exprs.replace(expression, this::unlessNow);

@@ -5,7 +5,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.query.api.StatementDescription;
-import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.match.Planner;
 import dev.tessera.query.plan.Plan;
 import dev.tessera.sql.dialect.ConvertedQuery;
@@ -57,7 +57,7 @@ public final class StatementCompiler {
         try {
             RelTranslator translator = new RelTranslator(namespace);
             Plan plan = translator.plan(withoutSubqueries(query.root().project()));
-            Operator root = planner.plan(plan);
+            PlanNode root = planner.plan(plan);
             List<ResultColumn> columns = new ArrayList<>();
             if (parsed.getKind() == SqlKind.EXPLAIN) {
                 root = new Explain(root);

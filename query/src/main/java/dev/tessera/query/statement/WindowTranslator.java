@@ -28,11 +28,11 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 final class WindowTranslator {
     private final RexOver over;
     private final Function<RexNode, Expr> operands;
-    private final Names names;
+    private final ColumnAllocator names;
     private final List<Expr> arguments;
     private final List<SortKey> order;
 
-    WindowTranslator(RexOver over, Function<RexNode, Expr> operands, Names names) {
+    WindowTranslator(RexOver over, Function<RexNode, Expr> operands, ColumnAllocator names) {
         this.over = over;
         this.operands = operands;
         this.names = names;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.store.stream.Landmark;
+import dev.tessera.store.stream.LogFingerprint;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,13 +47,14 @@ public final class LogProbe {
      *
      * @param divergence the first offset that holds another record now; null if that is not certain
      */
-    public record Cut(
+    public record Truncation(
             int partition, long readUpTo, @Nullable Long divergence) {
-        public static List<Cut> of(LogTruncationException truncation) {
+        public static List<Truncation> of(LogTruncationException truncation) {
             return truncation.offsetOutOfRangePartitions().entrySet().stream()
                     .map(read -> {
                         OffsetAndMetadata end = truncation.divergentOffsets().get(read.getKey());
-                        return new Cut(read.getKey().partition(), read.getValue(), end == null ? null : end.offset());
+                        return new Truncation(
+                                read.getKey().partition(), read.getValue(), end == null ? null : end.offset());
                     })
                     .toList();
         }
@@ -79,32 +80,34 @@ public final class LogProbe {
     }
 
     /** The position to seek to, which the consumer checks against the leader's epochs before it fetches. */
-    public static OffsetAndMetadata position(long offset, @Nullable Landmark landmark) {
+    public static OffsetAndMetadata position(long offset, @Nullable LogFingerprint landmark) {
         return new OffsetAndMetadata(
-                offset, Optional.ofNullable(landmark).map(Landmark::leaderEpoch).filter(epoch -> epoch >= 0), "");
+                offset,
+                Optional.ofNullable(landmark).map(LogFingerprint::leaderEpoch).filter(epoch -> epoch >= 0),
+                "");
     }
 
     /** Looks at each partition that has a landmark. */
-    public List<Cut> cuts(Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {
+    public List<Truncation> cuts(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {
         if (landmarks.isEmpty()) {
             return List.of();
         }
         Map<Integer, Integer> epochs = topic.leaderEpochs(shape);
         TopicBounds stored = topic.stored(shape);
-        List<Cut> cuts = new ArrayList<>();
+        List<Truncation> cuts = new ArrayList<>();
         return probing(consumer -> {
             landmarks.forEach((number, landmark) -> {
                 TopicPartition partition = topic.partition(number);
                 long offset = requireNonNull(offsets.get(number));
                 long first = stored.earliest().getOrDefault(number, 0L);
                 int epoch = epochs.getOrDefault(number, -1);
-                Cut untraced = new Cut(number, offset, null);
+                Truncation untraced = new Truncation(number, offset, null);
                 // A consumer would wait for ever for a leader as new as the epoch that it is given.
                 if (epoch < landmark.leaderEpoch()) {
                     cuts.add(untraced);
                 } else if (offset >= first) {
                     consumer.assign(List.of(partition));
-                    Optional<Cut> traced = byEpoch(consumer, partition, position(offset, landmark));
+                    Optional<Truncation> traced = byEpoch(consumer, partition, position(offset, landmark));
                     if (traced.isPresent()) {
                         // Within one epoch Kafka names the log's present end, and not where the new records begin.
                         boolean elected =
@@ -125,7 +128,7 @@ public final class LogProbe {
      * Whether the offsets hold in this topic, although it has another id: the last records that were counted are found at
      * the same offsets, or the topic has nothing before these offsets.
      */
-    public boolean isSameLog(Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {
+    public boolean isSameLog(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {
         TopicBounds stored = topic.stored(shape);
         if (!stored.beyondEnd(offsets).isEmpty()) {
             return false;
@@ -147,9 +150,9 @@ public final class LogProbe {
     }
 
     /** Landmarks for a stream that skips to these offsets, as if it had counted the record before each. */
-    public Map<Integer, Landmark> landmarksAt(Map<Integer, Long> offsets) {
+    public Map<Integer, LogFingerprint> landmarksAt(Map<Integer, Long> offsets) {
         TopicBounds readable = topic.readable(shape);
-        Map<Integer, Landmark> landmarks = new HashMap<>();
+        Map<Integer, LogFingerprint> landmarks = new HashMap<>();
         return probing(consumer -> {
             offsets.forEach((number, offset) -> {
                 TopicPartition partition = topic.partition(number);
@@ -160,7 +163,8 @@ public final class LogProbe {
                 while (from < to && consumer.position(partition, PATIENCE) < to) {
                     advance(consumer, partition).stream()
                             .filter(record -> record.offset() < offset)
-                            .forEach(record -> landmarks.merge(number, landmarkOf(record, offset), Landmark::then));
+                            .forEach(record ->
+                                    landmarks.merge(number, landmarkOf(record, offset), LogFingerprint::then));
                 }
             });
             return landmarks;
@@ -168,9 +172,9 @@ public final class LogProbe {
     }
 
     /** A transaction's marker after the record may have a later epoch. */
-    private static Landmark landmarkOf(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
+    private static LogFingerprint landmarkOf(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
         int epoch = record.offset() == offset - 1 ? record.leaderEpoch().orElse(-1) : -1;
-        return new Landmark(epoch, record.offset(), checksum(record), record.timestamp());
+        return new LogFingerprint(epoch, record.offset(), checksum(record), record.timestamp());
     }
 
     private <T> T probing(Function<KafkaConsumer<ByteBuffer, ByteBuffer>, T> work) {
@@ -185,14 +189,15 @@ public final class LogProbe {
     }
 
     /** A record below the divergence that is later than all that was read shows that the epochs were used twice. */
-    private boolean holdsNewRecords(KafkaConsumer<ByteBuffer, ByteBuffer> consumer, Cut cut, Landmark landmark) {
+    private boolean holdsNewRecords(
+            KafkaConsumer<ByteBuffer, ByteBuffer> consumer, Truncation cut, LogFingerprint landmark) {
         TopicPartition partition = topic.partition(cut.partition());
         OffsetAndTimestamp later = consumer.offsetsForTimes(Map.of(partition, landmark.latestTimestamp() + 1), PATIENCE)
                 .get(partition);
         return later != null && later.offset() < Objects.requireNonNullElse(cut.divergence(), cut.readUpTo());
     }
 
-    private static Optional<Cut> byEpoch(
+    private static Optional<Truncation> byEpoch(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition, OffsetAndMetadata position) {
         try {
             // Without knowing the leader, the consumer would put off the check until its first fetch.
@@ -201,7 +206,7 @@ public final class LogProbe {
             consumer.position(partition, PATIENCE);
             return Optional.empty();
         } catch (LogTruncationException e) {
-            return Cut.of(e).stream().findFirst();
+            return Truncation.of(e).stream().findFirst();
         }
     }
 
@@ -209,7 +214,7 @@ public final class LogProbe {
     private static Optional<Boolean> lastRecordMatches(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer,
             TopicPartition partition,
-            Landmark landmark,
+            LogFingerprint landmark,
             long earliest,
             long offset) {
         if (landmark.lastRecord() < earliest) {

@@ -12,14 +12,14 @@ import java.util.stream.Collectors;
  */
 public record Loss(String description, boolean placeKnown) {
     /** Nothing if there is no cut. */
-    public static Optional<Loss> of(String topic, List<LogProbe.Cut> cuts) {
+    public static Optional<Loss> of(String topic, List<LogProbe.Truncation> cuts) {
         return cuts.isEmpty()
                 ? Optional.empty()
                 : Optional.of(of(
                         topic,
                         cuts.stream()
-                                .sorted(Comparator.comparingInt(LogProbe.Cut::partition))
-                                .map(LogProbe.Cut::describe)
+                                .sorted(Comparator.comparingInt(LogProbe.Truncation::partition))
+                                .map(LogProbe.Truncation::describe)
                                 .toList(),
                         cuts.stream().allMatch(cut -> cut.divergence() != null)));
     }

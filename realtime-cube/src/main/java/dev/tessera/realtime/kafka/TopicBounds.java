@@ -41,17 +41,17 @@ public record TopicBounds(String topicId, Map<Integer, Long> earliest, Map<Integ
                         + " were deleted before they were read");
             }
         });
-        List<LogProbe.Cut> cuts = beyondEnd(offsets);
+        List<LogProbe.Truncation> cuts = beyondEnd(offsets);
         cuts.forEach(cut -> losses.add(cut.describe()));
         return losses.isEmpty() ? Optional.empty() : Optional.of(Loss.of(topic, losses, cuts.isEmpty()));
     }
 
     /** The partitions that end before these offsets. They may have been written to since they were cut. */
-    public List<LogProbe.Cut> beyondEnd(Map<Integer, Long> offsets) {
+    public List<LogProbe.Truncation> beyondEnd(Map<Integer, Long> offsets) {
         return new TreeMap<>(offsets)
                 .entrySet().stream()
                         .filter(offset -> offset.getValue() > ends.getOrDefault(offset.getKey(), 0L))
-                        .map(offset -> new LogProbe.Cut(offset.getKey(), offset.getValue(), null))
+                        .map(offset -> new LogProbe.Truncation(offset.getKey(), offset.getValue(), null))
                         .toList();
     }
 

@@ -5,7 +5,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.realtime.kafka.Loss;
-import dev.tessera.store.stream.Landmark;
+import dev.tessera.store.stream.LogFingerprint;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -60,11 +60,11 @@ public final class StreamProtocol {
      * @param offsets of the claimed partitions, less those that a later attempt holds; of all, if the topic is another
      * @param landmarks of those partitions
      */
-    public record Claimed(String topicId, Map<Integer, Long> offsets, Map<Integer, Landmark> landmarks) {}
+    public record Claimed(String topicId, Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {}
 
     /** The offsets of one partition that a commit covers, {@code to} excluded, and its landmark if that has changed. */
     public record Progress(
-            int partition, long from, long to, @Nullable Landmark landmark) {}
+            int partition, long from, long to, @Nullable LogFingerprint landmark) {}
 
     /**
      * All that came of some records.

@@ -12,7 +12,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.dict.DictionaryClient;
-import dev.tessera.ingest.Admission;
+import dev.tessera.ingest.AcceptedTimes;
 import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
 import dev.tessera.ingest.json.JsonDecoder;
@@ -74,7 +74,7 @@ final class DeltaBuffer implements AutoCloseable {
         this.decoder = new JsonDecoder(Projection.ofStream(model));
         this.snapshots = cube.lookups();
         this.lookups = open(model, snapshots, store);
-        this.pipeline = new IngestPipeline(model, lookups, dictionaries, Admission.stream(Clock.systemUTC()));
+        this.pipeline = new IngestPipeline(model, lookups, dictionaries, AcceptedTimes.stream(Clock.systemUTC()));
     }
 
     void add(List<ConsumerRecord<ByteBuffer, ByteBuffer>> polled) {

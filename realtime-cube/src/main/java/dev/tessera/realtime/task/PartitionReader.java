@@ -4,7 +4,7 @@ import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.kafka.LogProbe;
 import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.protocol.StreamProtocol;
-import dev.tessera.store.stream.Landmark;
+import dev.tessera.store.stream.LogFingerprint;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,9 +30,9 @@ final class PartitionReader implements AutoCloseable {
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<Integer, Long> committed = new TreeMap<>();
     private final Map<Integer, Long> positions = new TreeMap<>();
-    private final Map<Integer, Landmark> landmarks = new HashMap<>();
+    private final Map<Integer, LogFingerprint> landmarks = new HashMap<>();
     private boolean outOfRange;
-    private List<LogProbe.Cut> cuts = List.of();
+    private List<LogProbe.Truncation> cuts = List.of();
 
     PartitionReader(KafkaTopic topic) {
         this.topic = topic;
@@ -53,7 +53,7 @@ final class PartitionReader implements AutoCloseable {
         return Loss.of(topic.name(), cuts);
     }
 
-    void add(Map<Integer, Long> offsets, Map<Integer, Landmark> saved) {
+    void add(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> saved) {
         landmarks.putAll(saved);
         committed.putAll(offsets);
         positions.putAll(offsets);
@@ -68,7 +68,7 @@ final class PartitionReader implements AutoCloseable {
         try {
             records = consumer.poll(timeout);
         } catch (LogTruncationException e) {
-            cuts = LogProbe.Cut.of(e);
+            cuts = LogProbe.Truncation.of(e);
             outOfRange = true;
             return 0;
         } catch (OffsetOutOfRangeException e) {
@@ -122,14 +122,14 @@ final class PartitionReader implements AutoCloseable {
             next.leaderEpoch()
                     .ifPresent(epoch -> landmarks.computeIfPresent(partition, (same, before) -> before.atEpoch(epoch)));
         } else {
-            long latest = landmarks.getOrDefault(partition, Landmark.NONE).latestTimestamp();
+            long latest = landmarks.getOrDefault(partition, LogFingerprint.NONE).latestTimestamp();
             for (ConsumerRecord<ByteBuffer, ByteBuffer> record : read) {
                 latest = Math.max(latest, record.timestamp());
             }
             ConsumerRecord<ByteBuffer, ByteBuffer> last = read.get(read.size() - 1);
             landmarks.put(
                     partition,
-                    new Landmark(next.leaderEpoch().orElse(-1), last.offset(), LogProbe.checksum(last), latest));
+                    new LogFingerprint(next.leaderEpoch().orElse(-1), last.offset(), LogProbe.checksum(last), latest));
         }
     }
 }

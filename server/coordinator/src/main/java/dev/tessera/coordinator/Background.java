@@ -2,7 +2,7 @@ package dev.tessera.coordinator;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.tessera.coordinator.job.Failures;
+import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.core.timeline.CubeState;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ public final class Background implements AutoCloseable {
             }
         } catch (RuntimeException | Error e) {
             if (!closing && !e.toString().equals(lastFailures.put(what, e.toString()))) {
-                LOG.warn("The {} failed, and will be tried again: {}", what, Failures.describe(e, LOG));
+                LOG.warn("The {} failed, and will be tried again: {}", what, FailureMessages.describe(e, LOG));
             }
         }
     }

@@ -9,8 +9,8 @@ import dev.tessera.coordinator.build.BuildReport;
 import dev.tessera.coordinator.build.BuildTables;
 import dev.tessera.coordinator.build.Builds;
 import dev.tessera.coordinator.cube.CubeAdmin;
-import dev.tessera.coordinator.cube.CubeSwitches;
 import dev.tessera.coordinator.cube.CubeViews;
+import dev.tessera.coordinator.cube.DisabledCubes;
 import dev.tessera.coordinator.cube.Drafts;
 import dev.tessera.coordinator.cube.LookupRefresher;
 import dev.tessera.coordinator.cube.Streams;
@@ -62,7 +62,7 @@ public final class Coordinator implements AutoCloseable {
     private final SourceEnforcer enforcer;
     private final StoreChoice stores;
     private final StreamLedger ledger;
-    private final CubeSwitches switches;
+    private final DisabledCubes switches;
     private final CubeViews views;
 
     private final LookupRefresher lookups;
@@ -74,9 +74,9 @@ public final class Coordinator implements AutoCloseable {
     private final ExecutorService mergers =
             Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
     private final Merger merger;
-    private final MergeTurns mergeTurns;
+    private final MergeScheduler mergeTurns;
 
-    private final Oversight oversight;
+    private final Monitoring oversight;
     private final Jobs jobs;
     private final Scheduler scheduler;
     private final CubeAdmin admin;
@@ -97,7 +97,7 @@ public final class Coordinator implements AutoCloseable {
             Supplier<ServerAddress> server,
             MergeSettings merge,
             ScheduledBuild.Pauses pauses,
-            Oversight.Settings oversight) {}
+            Monitoring.Settings oversight) {}
 
     public Coordinator(
             Storage storage, Tenancy tenancy, DictionaryService dictionaries, FlinkCluster flink, Settings settings) {
@@ -140,9 +140,9 @@ public final class Coordinator implements AutoCloseable {
                 new Webhook(storage.json()),
                 settings.pauses(),
                 storage.clock());
-        this.oversight = new Oversight(
+        this.oversight = new Monitoring(
                 storage, tenancy, views, ledger, () -> garbage().sharedStores(), settings.oversight(), clock);
-        this.mergeTurns = new MergeTurns(
+        this.mergeTurns = new MergeScheduler(
                 cubeId -> oversight.health().watchMerging(cubeId, () -> merger.mergeDueUnlessBusy(cubeId)),
                 onFlink::has);
         Tuning tuning = new Tuning(storage.catalog(), oversight.advisor(), merger);
@@ -227,7 +227,7 @@ public final class Coordinator implements AutoCloseable {
         return views;
     }
 
-    public CubeSwitches switches() {
+    public DisabledCubes switches() {
         return switches;
     }
 
@@ -239,7 +239,7 @@ public final class Coordinator implements AutoCloseable {
         return ledger;
     }
 
-    public Oversight oversight() {
+    public Monitoring oversight() {
         return oversight;
     }
 

@@ -18,7 +18,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.merge.Expiry;
 import dev.tessera.merge.Merger;
 import dev.tessera.merge.Rollback;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.util.List;
 
 /** What each kind of job does. */
@@ -80,7 +80,7 @@ final class JobWork implements Jobs.Work {
         permissions.requireBuild(storage.catalog().byId(request.cubeId()));
         List<TimeRange> ranges = List.of(request.range());
         if (request.stale()) {
-            try (Leases.Lease lease = storage.leases().hold()) {
+            try (FilePins.Pin lease = storage.leases().hold()) {
                 CubeState cube = storage.catalog().byId(request.cubeId());
                 ranges = TimeRange.intersect(views.stale(cube.model(), cube.timeline()), ranges);
             }

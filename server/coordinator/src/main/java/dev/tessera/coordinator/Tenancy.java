@@ -1,7 +1,7 @@
 package dev.tessera.coordinator;
 
 import dev.tessera.coordinator.cube.CubeFiles;
-import dev.tessera.coordinator.cube.CubeSwitches;
+import dev.tessera.coordinator.cube.DisabledCubes;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.SourcePermissions;
@@ -13,7 +13,7 @@ import java.time.Duration;
 
 /** The projects, their limits and usage, the cubes' switches and the streams' conditions: what queries heed whether or not a coordinator is active. */
 public final class Tenancy implements AutoCloseable {
-    private final CubeSwitches switches;
+    private final DisabledCubes switches;
     private final StreamConditions streams;
     private final ProjectTable projects;
     private final SourcePermissions permissions;
@@ -22,7 +22,7 @@ public final class Tenancy implements AutoCloseable {
     private final Background background = new Background();
 
     public Tenancy(Storage storage, Clock clock) {
-        this.switches = new CubeSwitches(storage.catalog(), storage.database());
+        this.switches = new DisabledCubes(storage.catalog(), storage.database());
         this.streams = new StreamConditions(storage.database());
         this.projects = new ProjectTable(storage.database(), storage.json());
         this.permissions = new SourcePermissions(projects, new CubeFiles(storage.database(), storage.json()));
@@ -31,7 +31,7 @@ public final class Tenancy implements AutoCloseable {
         background.repeat("usage accounting", Duration.ofSeconds(10), usage::flush);
     }
 
-    public CubeSwitches switches() {
+    public DisabledCubes switches() {
         return switches;
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
-import dev.tessera.coordinator.job.Failures;
+import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.service.access.Gateway;
@@ -141,7 +141,7 @@ public final class HttpServer implements AutoCloseable {
     static TesseraException known(Throwable failure) {
         return new TesseraException(
                 failure instanceof TesseraException foreseen ? foreseen.code() : ErrorCode.INTERNAL,
-                Failures.describe(failure, LOG));
+                FailureMessages.describe(failure, LOG));
     }
 
     private static Connector connector(Server server, HttpConfiguration http, Settings settings) {

@@ -5,7 +5,7 @@ import dev.tessera.coordinator.cube.PeriodBounds;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.jobs.ByHand;
+import dev.tessera.jobs.ManualSubmission;
 import dev.tessera.jobs.Submitter;
 import dev.tessera.service.access.Access;
 import dev.tessera.service.access.Session;
@@ -49,22 +49,23 @@ public final class JobRoutes implements Routes {
         api.post(
                 "/cubes/{cube}/flink/stream",
                 Access.SERVER,
-                (call, session) ->
-                        session.jobsByHand().stream(call.path("cube"), submitter(call.body(ByHand.Request.class))));
+                (call, session) -> session.jobsByHand().stream(
+                        call.path("cube"), submitter(call.body(ManualSubmission.Request.class))));
         api.post("/cubes/{cube}/flink/build", Access.SERVER, JobRoutes::buildByHand);
         api.post(
                 "/jobs/{job}/flink",
                 Access.SERVER,
-                (call, session) -> session.jobsByHand().follow(call.path("job"), call.body(ByHand.Call.class)));
+                (call, session) ->
+                        session.jobsByHand().follow(call.path("job"), call.body(ManualSubmission.Call.class)));
     }
 
-    private static ByHand.Reply buildByHand(Call call, Session session) throws IOException {
-        ByHand.Request asked = call.body(ByHand.Request.class);
+    private static ManualSubmission.Reply buildByHand(Call call, Session session) throws IOException {
+        ManualSubmission.Request asked = call.body(ManualSubmission.Request.class);
         Build build = new Build(asked.from(), asked.to(), asked.stale(), asked.force(), asked.maxRejects());
         return session.jobsByHand().build(request(build, call, session), submitter(asked));
     }
 
-    private static Submitter submitter(ByHand.Request request) {
+    private static Submitter submitter(ManualSubmission.Request request) {
         return Call.required(request.submitter(), "a submitter");
     }
 

@@ -5,9 +5,9 @@ import com.google.common.cache.CacheBuilder;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.service.access.Access;
+import dev.tessera.service.access.AccessTokens;
 import dev.tessera.service.access.Role;
 import dev.tessera.service.access.Session;
-import dev.tessera.service.access.Tokens;
 import dev.tessera.service.access.User;
 import io.javalin.http.HandlerType;
 import java.io.IOException;
@@ -39,7 +39,7 @@ public final class SignInRoutes implements Routes {
     public void addTo(Api api) {
         api.on(Placement.HERE).get("/me", Access.QUERY, (call, session) -> me(session));
         api.post("/tickets", Access.QUERY, (call, session) -> {
-            String ticket = Tokens.random();
+            String ticket = AccessTokens.random();
             tokensByTicket.put(ticket, Credentials.token(call.context()));
             return new Ticket(ticket);
         });

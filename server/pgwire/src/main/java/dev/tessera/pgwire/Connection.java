@@ -5,7 +5,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.pgwire.catalog.Login;
 import dev.tessera.pgwire.catalog.Settings;
 import dev.tessera.pgwire.session.Cancellation;
-import dev.tessera.pgwire.session.Conversation;
+import dev.tessera.pgwire.session.MessageHandler;
 import dev.tessera.pgwire.wire.Message;
 import dev.tessera.pgwire.wire.MessageReader;
 import dev.tessera.pgwire.wire.PostgresException;
@@ -99,8 +99,8 @@ final class Connection implements Runnable {
         Login login = new Login(
                 session, project(session, startup), new Settings(session.user().name(), startup.settings()), (int)
                         (key >>> 32));
-        Conversation conversation =
-                new Conversation(reader, replies, login, server.catalog, cancellation, server.timer);
+        MessageHandler conversation =
+                new MessageHandler(reader, replies, login, server.catalog, cancellation, server.timer);
         server.seats.take(session.user().project());
         Future<?> watch = server.timer.scheduleWithFixedDelay(
                 () -> watch(session, conversation), WATCH_SECONDS, WATCH_SECONDS, TimeUnit.SECONDS);
@@ -130,7 +130,7 @@ final class Connection implements Runnable {
     }
 
     /** An open result holds up garbage collection for every project, so no client may keep one for ever. */
-    private void watch(Session session, Conversation conversation) {
+    private void watch(Session session, MessageHandler conversation) {
         if (seenRevoked) {
             abort();
         } else if (conversation.stalledFor(server.limits.idleCursorTime())) {

@@ -37,7 +37,7 @@ public final class PostgresServer implements Closeable {
     final SystemCatalog catalog = new SystemCatalog();
     final SecureRandom random = new SecureRandom();
     final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, daemons("postgres-timer"));
-    final Seats seats;
+    final ConnectionSlots seats;
 
     private final ServerSocket listener = new ServerSocket();
     private final ExecutorService threads = Executors.newCachedThreadPool(daemons("postgres-%d"));
@@ -48,7 +48,7 @@ public final class PostgresServer implements Closeable {
         this.gateway = gateway;
         this.tls = tls;
         this.limits = limits;
-        this.seats = new Seats(limits.connections());
+        this.seats = new ConnectionSlots(limits.connections());
         timer.setRemoveOnCancelPolicy(true);
     }
 

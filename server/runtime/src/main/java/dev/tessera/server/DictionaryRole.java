@@ -18,12 +18,12 @@ final class DictionaryRole implements Closeable {
     /** As many processes as this can share a dictionary that is made while there may be several. */
     private static final int SHARED_SHARDS = 8;
 
-    private final Foundation base;
+    private final LocalNode base;
     private final @Nullable LeasedOwners peers;
     private final Stores stores;
     private final DictionaryService service;
 
-    DictionaryRole(Foundation base) {
+    DictionaryRole(LocalNode base) {
         ServerSettings settings = base.settings();
         Database database = base.database();
         this.base = base;

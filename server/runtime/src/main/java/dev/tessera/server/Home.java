@@ -4,7 +4,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.service.access.Tokens;
+import dev.tessera.service.access.AccessTokens;
 import dev.tessera.store.Json;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -80,7 +80,7 @@ final class Home implements AutoCloseable {
     String adminToken() throws IOException {
         Path file = folder.resolve("admin.token");
         if (Files.notExists(file) || Files.readString(file).isBlank()) {
-            keepAdminToken(Tokens.random());
+            keepAdminToken(AccessTokens.random());
         }
         return Files.readString(file).strip();
     }

@@ -1,6 +1,6 @@
 package dev.tessera.server;
 
-import dev.tessera.coordinator.Oversight;
+import dev.tessera.coordinator.Monitoring;
 import dev.tessera.coordinator.health.HealthSummary;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -41,9 +41,9 @@ public record OperationsConfig(
         return Duration.ofMillis(Objects.requireNonNullElse(slowQueryMs, SLOW_QUERY_MS));
     }
 
-    Oversight.Settings oversight() {
+    Monitoring.Settings oversight() {
         boolean daily = summaryAt != null || webhook != null;
-        return new Oversight.Settings(
+        return new Monitoring.Settings(
                 Duration.ofSeconds(Objects.requireNonNullElse(selfTuningSeconds, SELF_TUNING_SECONDS)),
                 new HealthSummary.Settings(
                         daily ? timeOfDay(Objects.requireNonNullElse(summaryAt, SUMMARY_AT)) : null, webhook));

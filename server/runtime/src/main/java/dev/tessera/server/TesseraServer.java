@@ -69,7 +69,7 @@ public final class TesseraServer implements AutoCloseable {
     }
 
     private static TesseraServer wire(ServerSettings settings, Closer parts) throws IOException {
-        Foundation base = Foundation.open(settings, parts);
+        LocalNode base = LocalNode.open(settings, parts);
         DictionaryRole dictionaries = parts.register(new DictionaryRole(base));
         HttpServer http = new HttpServer(new Json());
         Integer pgPort = null;
@@ -96,10 +96,10 @@ public final class TesseraServer implements AutoCloseable {
 
     /** Returns the PostgreSQL port, if this server has one. */
     private static @Nullable Integer serveCubes(
-            Foundation base, DictionaryRole dictionaries, HttpServer http, Closer parts) throws IOException {
+            LocalNode base, DictionaryRole dictionaries, HttpServer http, Closer parts) throws IOException {
         ServerSettings settings = base.settings();
-        QuerySide queries = QuerySide.open(base, parts);
-        CoordinatorSide coordinator = new CoordinatorSide(base, queries, dictionaries.service());
+        QueryRole queries = QueryRole.open(base, parts);
+        CoordinatorRole coordinator = new CoordinatorRole(base, queries, dictionaries.service());
         Gateway gateway = new Gateway(
                 queries.storage(),
                 queries.tenancy(),

@@ -25,7 +25,7 @@ final class ClusterDeployment implements AutoCloseable {
     private static final String PASSWORD = "&password=";
 
     private final ChildProcess broker;
-    private final List<Member> members = new ArrayList<>();
+    private final List<ServerProcess> members = new ArrayList<>();
     private final String password;
 
     /** The catalog's URL ends in its password, which the servers get from their environment instead. */
@@ -38,7 +38,7 @@ final class ClusterDeployment implements AutoCloseable {
         this.broker = Launcher.current().startSandbox("kafka", folder.resolve("kafka"));
         for (String role : List.of(QUERY, COORDINATOR, DICT)) {
             for (int number = 1; number <= 2; number++) {
-                members.add(new Member(role, folder.resolve(role + number), settings, password));
+                members.add(new ServerProcess(role, folder.resolve(role + number), settings, password));
             }
         }
     }
@@ -47,12 +47,12 @@ final class ClusterDeployment implements AutoCloseable {
         return broker.awaitAddress();
     }
 
-    List<Member> members(String role) {
+    List<ServerProcess> members(String role) {
         return members.stream().filter(member -> member.role().equals(role)).toList();
     }
 
     void awaitReady(String role) throws InterruptedException {
-        for (Member member : members(role)) {
+        for (ServerProcess member : members(role)) {
             member.awaitReady();
         }
     }
@@ -70,7 +70,7 @@ final class ClusterDeployment implements AutoCloseable {
     }
 
     /** Nothing during a takeover. */
-    Optional<Member> activeCoordinator() {
+    Optional<ServerProcess> activeCoordinator() {
         Set<String> active = new ApiClient(entrance())
                 .get("/nodes")
                 .valueStream()
@@ -90,7 +90,7 @@ final class ClusterDeployment implements AutoCloseable {
 
     @Override
     public void close() {
-        members.forEach(Member::discard);
+        members.forEach(ServerProcess::discard);
         broker.kill();
     }
 }

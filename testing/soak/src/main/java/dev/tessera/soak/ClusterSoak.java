@@ -41,8 +41,8 @@ final class ClusterSoak {
     private final Duration recoveryLimit;
     private final PrintWriter out;
     private final AnswerChecker checker = new AnswerChecker();
-    private final Upkeep upkeep;
-    private final Crew crew = new Crew();
+    private final Maintenance upkeep;
+    private final ClusterProcesses crew = new ClusterProcesses();
 
     private enum Kind {
         KILL,
@@ -57,7 +57,7 @@ final class ClusterSoak {
             Events events,
             ClusterDeployment cluster,
             Sender sender,
-            Upkeep upkeep,
+            Maintenance upkeep,
             Duration recoveryLimit,
             PrintWriter out) {
         this.events = events;
@@ -80,7 +80,7 @@ final class ClusterSoak {
             crew.repeat(() -> upkeep.step(checker.leastSeen()), Duration.ofSeconds(3));
             for (int done = 1; done <= blows.size(); done++) {
                 Blow blow = blows.get(done - 1);
-                Member victim = strike(blow, events.perPartition() * done / blows.size());
+                ServerProcess victim = strike(blow, events.perPartition() * done / blows.size());
                 if (blows.subList(done, blows.size()).stream()
                         .anyMatch(later -> later.role().equals(blow.role()))) {
                     victim.revive();
@@ -95,12 +95,12 @@ final class ClusterSoak {
     }
 
     /** The blow falls while the first half of some events is being counted, and the rest are sent after it. */
-    private Member strike(Blow blow, long upTo) throws IOException, InterruptedException {
+    private ServerProcess strike(Blow blow, long upTo) throws IOException, InterruptedException {
         cluster.awaitReady(blow.role());
         long before = sender.sent();
         Future<?> sending = crew.start(() -> sender.sendUpTo((before + upTo) / 2));
         crew.await("the stream to move", () -> checker.leastSeen() > before);
-        Member victim = blow.role().equals(COORDINATOR)
+        ServerProcess victim = blow.role().equals(COORDINATOR)
                 ? activeCoordinator()
                 : cluster.members(blow.role()).get(blow.number());
 
@@ -126,8 +126,8 @@ final class ClusterSoak {
         return victim;
     }
 
-    private Member activeCoordinator() throws InterruptedException {
-        List<Member> found = new ArrayList<>();
+    private ServerProcess activeCoordinator() throws InterruptedException {
+        List<ServerProcess> found = new ArrayList<>();
         crew.await(
                 "an active coordinator",
                 () -> cluster.activeCoordinator().map(found::add).orElse(false));
@@ -135,13 +135,13 @@ final class ClusterSoak {
     }
 
     private void readEach() {
-        for (Member server : cluster.members(QUERY)) {
+        for (ServerProcess server : cluster.members(QUERY)) {
             server.location().ifPresent(location -> read(server, location));
             Uninterruptibles.sleepUninterruptibly(READ_PAUSE);
         }
     }
 
-    private void read(Member server, ServerLocation location) {
+    private void read(ServerProcess server, ServerLocation location) {
         try {
             JsonNode answer =
                     new ApiClient(location).post("/sql", ApiClient.body().put("sql", AnswerChecker.QUERY));

@@ -77,7 +77,7 @@ final class ClusterSoakCommand implements Callable<Integer> {
             Files.createDirectories(folder.resolve("history"));
             Path cube = Files.writeString(folder.resolve("soak.yaml"), Events.cube(cluster.kafka(), ""));
             cluster.command("apply", cube.toString()).outOrThrow();
-            Upkeep upkeep = new Upkeep(stream, folder, cluster::command, new Random(parent.seed), out);
+            Maintenance upkeep = new Maintenance(stream, folder, cluster::command, new Random(parent.seed), out);
             ClusterSoak soak =
                     new ClusterSoak(stream, cluster, sender, upkeep, Duration.ofSeconds(recoverySeconds), out);
             new PostMortem(folder, out).watch(() -> soak.run(rounds));

@@ -26,7 +26,7 @@ record PostMortem(Path folder, PrintWriter out) {
     void watch(Run run) throws IOException, InterruptedException {
         try {
             run.run();
-        } catch (Crew.Stall stall) {
+        } catch (ClusterProcesses.Stall stall) {
             print();
             throw stall;
         }

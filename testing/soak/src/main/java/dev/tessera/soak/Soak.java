@@ -24,8 +24,8 @@ final class Soak {
     private final Random random;
     private final PrintWriter out;
     private final AnswerChecker checker = new AnswerChecker();
-    private final Upkeep upkeep;
-    private final Crew crew = new Crew();
+    private final Maintenance upkeep;
+    private final ClusterProcesses crew = new ClusterProcesses();
 
     Soak(Events events, Deployment deployment, Sender sender, long seed, PrintWriter out) {
         this.events = events;
@@ -33,7 +33,8 @@ final class Soak {
         this.sender = sender;
         this.random = new Random(seed);
         this.out = out;
-        this.upkeep = new Upkeep(events, deployment.folder(), deployment::command, new Random(random.nextLong()), out);
+        this.upkeep =
+                new Maintenance(events, deployment.folder(), deployment::command, new Random(random.nextLong()), out);
     }
 
     void run(int faults) throws IOException, InterruptedException {
@@ -75,7 +76,7 @@ final class Soak {
             ServerLocation server,
             Events events,
             Sender sender,
-            Upkeep upkeep,
+            Maintenance upkeep,
             AnswerChecker checker,
             PrintWriter out) {
         JsonNode status = new ApiClient(server).get("/cubes/soak_cube/stream");

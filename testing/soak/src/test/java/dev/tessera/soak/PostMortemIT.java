@@ -20,7 +20,7 @@ class PostMortemIT {
             server.awaitServer(home);
 
             assertThatThrownBy(() -> new PostMortem(folder, new PrintWriter(output)).watch(() -> {
-                        throw new Crew.Stall("Waited for nothing");
+                        throw new ClusterProcesses.Stall("Waited for nothing");
                     }))
                     .hasMessage("Waited for nothing");
         }

@@ -9,7 +9,7 @@ import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
-import dev.tessera.service.access.Tokens;
+import dev.tessera.service.access.AccessTokens;
 import dev.tessera.system.harness.Flink;
 import dev.tessera.system.harness.InProcessServer;
 import dev.tessera.system.harness.Kafka;
@@ -171,7 +171,7 @@ class FlinkClusterIT {
     private static void assertNoSecretShows(Flink flink, TestServer server) throws IOException {
         String token = server.location().token();
         String shown = flink.everythingShown();
-        assertThat(List.of(token, Tokens.forTasks(token), KAFKA_SECRET)).noneMatch(shown::contains);
+        assertThat(List.of(token, AccessTokens.forTasks(token), KAFKA_SECRET)).noneMatch(shown::contains);
     }
 
     private static void awaitSales(TestServer server, String table, long count) {

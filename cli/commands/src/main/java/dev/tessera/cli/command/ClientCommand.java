@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.cli.output.ProgressBar;
 import dev.tessera.cli.output.TerminalText;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.Jobs;
+import dev.tessera.client.JobWaiter;
 import dev.tessera.client.ServerLocation;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -63,13 +63,13 @@ abstract class ClientCommand implements Callable<Integer> {
         JsonNode job;
         if (environment().errorIsTerminal()) {
             try (ProgressBar progress = new ProgressBar(err())) {
-                job = Jobs.await(api, started, progress::show);
+                job = JobWaiter.await(api, started, progress::show);
             }
         } else {
-            job = Jobs.await(api, started, state -> {});
+            job = JobWaiter.await(api, started, state -> {});
         }
         reportOutcome(job);
-        Jobs.checkSucceeded(job);
+        JobWaiter.checkSucceeded(job);
     }
 
     final void reportOutcome(JsonNode job) {

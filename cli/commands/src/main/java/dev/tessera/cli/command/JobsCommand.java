@@ -3,7 +3,7 @@ package dev.tessera.cli.command;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.cli.output.Listing;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.Jobs;
+import dev.tessera.client.JobWaiter;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -88,7 +88,7 @@ final class JobsCommand extends JobListing {
         @Override
         void run(ApiClient api) {
             api.post(job.path() + "/cancel", ApiClient.body());
-            JsonNode ended = Jobs.await(api, api.get(job.path()), state -> {});
+            JsonNode ended = JobWaiter.await(api, api.get(job.path()), state -> {});
             say("Job " + job.id + ": " + ended.path("state").asText() + ".");
         }
     }

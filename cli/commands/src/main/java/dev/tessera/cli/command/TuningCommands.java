@@ -6,7 +6,7 @@ import com.google.common.collect.ObjectArrays;
 import dev.tessera.cli.output.JsonPrinter;
 import dev.tessera.cli.output.Listing;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.Jobs;
+import dev.tessera.client.JobWaiter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Locale;
@@ -78,7 +78,7 @@ final class TuningCommands {
         private void tune(ApiClient api, String name) {
             JsonNode job = api.post(ApiClient.path("cubes", name) + "/advice/apply", ApiClient.body());
             if (json) {
-                Jobs.checkSucceeded(Jobs.await(api, job, state -> {}));
+                JobWaiter.checkSucceeded(JobWaiter.await(api, job, state -> {}));
             } else {
                 follow(api, job);
             }

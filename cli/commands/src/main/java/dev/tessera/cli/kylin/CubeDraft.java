@@ -31,8 +31,8 @@ final class CubeDraft {
     private final String name;
     private final JsonNode cube;
     private final JsonNode properties;
-    private final Star star;
-    private final Fields fields;
+    private final KylinModel star;
+    private final KylinFields fields;
     private final @Nullable Column time;
 
     CubeDraft(KylinMetadata metadata, String kylinName, @Nullable String metastore) {
@@ -41,12 +41,12 @@ final class CubeDraft {
         cube = metadata.descriptor(kylinName);
         properties = cube.path("override_kylin_properties");
         JsonNode model = metadata.require("model_desc", text(cube, "model_name"), project);
-        star = new Star(model, table -> new TableDraft(metadata, table, project, notes));
+        star = new KylinModel(model, table -> new TableDraft(metadata, table, project, notes));
         if (metastore == null && star.readsHive()) {
             notes.add(
                     "Kylin's metadata does not name the Hive Metastore. Correct batch.hive, or import with --metastore.");
         }
-        fields = new Fields(star, cube, notes);
+        fields = new KylinFields(star, cube, notes);
         Optional<TimeDraft> timeDraft = TimeDraft.of(star, model.path("partition_desc"), fields.dimensions(), notes);
         time = timeDraft.map(TimeDraft::column).orElse(null);
 

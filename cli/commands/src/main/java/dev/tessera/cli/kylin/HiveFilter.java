@@ -17,14 +17,14 @@ final class HiveFilter {
     private static final Pattern ESCAPE = Pattern.compile("\\\\(.)", Pattern.DOTALL);
     private static final Set<String> BEFORE_BRACKETS = Set.of("and", "or", "not", "in", "between");
 
-    private final Star star;
+    private final KylinModel star;
     private boolean mayDiffer;
 
-    private HiveFilter(Star star) {
+    private HiveFilter(KylinModel star) {
         this.star = star;
     }
 
-    static String translate(String filter, Star star, List<String> notes) {
+    static String translate(String filter, KylinModel star, List<String> notes) {
         HiveFilter translator = new HiveFilter(star);
         String where = TOKEN.matcher(filter).replaceAll(token -> Matcher.quoteReplacement(translator.respell(token)));
         if (translator.mayDiffer) {

@@ -40,7 +40,7 @@ final class TableDraft {
     private final int sourceType;
     private final Map<String, Declared> columns = new LinkedHashMap<>();
     private final List<String> hivePartitions;
-    private final @Nullable KafkaTopic topic;
+    private final @Nullable KylinTopic topic;
     private final Map<String, Map<String, String>> inStream = new LinkedHashMap<>();
     private Map<String, String> partition = Map.of();
 
@@ -54,9 +54,9 @@ final class TableDraft {
                         metadata.find("table_exd", fullName, project).path("data_source_properties"),
                         "partition_column")));
         topic = switch (sourceType) {
-            case MICRO_BATCHES -> KafkaTopic.ofMicroBatches(metadata.require("kafka", fullName, project), table, notes);
+            case MICRO_BATCHES -> KylinTopic.ofMicroBatches(metadata.require("kafka", fullName, project), table, notes);
             case REALTIME, REALTIME_AND_HIVE ->
-                KafkaTopic.ofRealtime(metadata.require("streaming_v2", fullName, project), notes);
+                KylinTopic.ofRealtime(metadata.require("streaming_v2", fullName, project), notes);
             default -> null;
         };
         readColumns(table, notes);
@@ -78,7 +78,7 @@ final class TableDraft {
         return name.substring(name.indexOf('.') + 1);
     }
 
-    Optional<KafkaTopic> topic() {
+    Optional<KylinTopic> topic() {
         return Optional.ofNullable(topic);
     }
 
@@ -169,7 +169,7 @@ final class TableDraft {
         }
     }
 
-    private void mapMessages(KafkaTopic source) {
+    private void mapMessages(KylinTopic source) {
         source.paths().forEach((column, path) -> {
             if (columns.containsKey(column)) {
                 inStream.put(column, new LinkedHashMap<>(Map.of("path", path)));

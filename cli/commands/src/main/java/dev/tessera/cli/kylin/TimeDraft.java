@@ -32,8 +32,8 @@ record TimeDraft(
         return requireNonNull(COMPUTED.get(column)).formatted(timeSql);
     }
 
-    static Optional<TimeDraft> of(Star star, JsonNode partition, Set<Column> dimensions, List<String> notes) {
-        Optional<KafkaTopic> topic = star.fact().topic();
+    static Optional<TimeDraft> of(KylinModel star, JsonNode partition, Set<Column> dimensions, List<String> notes) {
+        Optional<KylinTopic> topic = star.fact().topic();
         if (topic.isPresent()) {
             return Optional.of(
                     ofStream(star, new Column(star.factAlias(), topic.get().timeColumn()), dimensions, notes));
@@ -72,7 +72,7 @@ record TimeDraft(
         return content;
     }
 
-    private static TimeDraft ofStream(Star star, Column time, Set<Column> dimensions, List<String> notes) {
+    private static TimeDraft ofStream(KylinModel star, Column time, Set<Column> dimensions, List<String> notes) {
         List<String> computed =
                 dimensions.stream().filter(star::isComputed).map(Column::name).toList();
         if (!computed.isEmpty()) {
@@ -88,7 +88,7 @@ record TimeDraft(
 
     /** Text, numbers and exact timestamps stay as they are for queries; time is then a second reading of them. */
     private static TimeDraft ofPartitions(
-            Star star, Column column, String givenFormat, boolean isDimension, List<String> notes) {
+            KylinModel star, Column column, String givenFormat, boolean isDimension, List<String> notes) {
         TableDraft fact = star.fact();
         String type = fact.typeOf(column.name());
         String format = givenFormat.isEmpty() ? "yyyy-MM-dd" : givenFormat;

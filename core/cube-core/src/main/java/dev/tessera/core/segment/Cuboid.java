@@ -117,7 +117,7 @@ public final class Cuboid {
         return index.get();
     }
 
-    int[] ids(int block, int dimension, Pick pick) {
+    int[] ids(int block, int dimension, RowSelection pick) {
         PartSchema.StoredDimension field = schema.dimensions().get(dimension);
         if (field.cardinality() <= 1) {
             return new int[pick.count()];
@@ -129,7 +129,7 @@ public final class Cuboid {
         return narrow(PackedLongs.read(chunk(block, dimensions().position(dimension)), index().rows(block), pick));
     }
 
-    Vector states(int block, int measure, Pick pick) {
+    Vector states(int block, int measure, RowSelection pick) {
         AggregateFunction function = schema.measures().get(measure).function();
         return VectorCodec.read(chunk(block, column(measure)), function, index().rows(block), pick);
     }

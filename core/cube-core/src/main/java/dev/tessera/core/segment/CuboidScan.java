@@ -80,7 +80,7 @@ public final class CuboidScan {
 
     /** The matching rows of one of {@link #blocks}, in stored order; null if there are none. */
     public @Nullable Cells read(int block) {
-        Pick pick = Pick.stretch(0, rows(block));
+        RowSelection pick = RowSelection.stretch(0, rows(block));
         for (IdMatcher matcher : matchers) {
             pick = matcher.narrow(cuboid, block, pick);
             if (pick == null) {
@@ -114,7 +114,7 @@ public final class CuboidScan {
         return false;
     }
 
-    private Cells decode(int block, Pick pick) {
+    private Cells decode(int block, RowSelection pick) {
         int[][] ids = new int[dimensions.length][];
         Arrays.setAll(ids, column -> cuboid.ids(block, dimensions[column], pick));
         List<Vector> states = new ArrayList<>(measures.length);

@@ -72,7 +72,7 @@ public final class CuboidWriter {
                             blocks.minId(block, stored),
                             blocks.maxId(block, stored));
                 } else {
-                    int[] ids = source.ids(block, itsDimensions[column], Pick.stretch(0, count));
+                    int[] ids = source.ids(block, itsDimensions[column], RowSelection.stretch(0, count));
                     writeIds(
                             translations[column] == null ? ids : Rows.select(translations[column], ids, count),
                             0,

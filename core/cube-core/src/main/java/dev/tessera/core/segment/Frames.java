@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Frames {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    private final Pick pick;
+    private final RowSelection pick;
     private final int firstFrame;
     private final int endFrame;
     /** From the first frame on; the other arrays have all frames. */
@@ -26,12 +26,12 @@ final class Frames {
     private final @Nullable HighBits highBits;
 
     /** Reads what follows the number of the form, and moves past all of the sequence. */
-    Frames(ChunkReader in, int count, Pick pick, boolean trimmed) {
+    Frames(ChunkReader in, int count, RowSelection pick, boolean trimmed) {
         int frames = (count + FRAME - 1) / FRAME;
         this.pick = pick;
         this.firstFrame = pick.from() / FRAME;
         this.endFrame = (pick.to() + FRAME - 1) / FRAME;
-        this.minimums = PackedLongs.read(in, frames, Pick.stretch(firstFrame, endFrame));
+        this.minimums = PackedLongs.read(in, frames, RowSelection.stretch(firstFrame, endFrame));
         this.widths = PackedLongs.read(in, frames);
         this.starts = new int[frames + 1];
         for (int frame = 0; frame < frames; frame++) {
@@ -63,7 +63,7 @@ final class Frames {
 
     /** The rows of the pick's whole stretch that hold one of a few values, found without unpacking any; null if none do. */
     @Nullable
-    Pick find(int[] wanted) {
+    RowSelection find(int[] wanted) {
         int[] rows = new int[FRAME];
         int count = 0;
         for (int frame = firstFrame; frame < endFrame; frame++) {
@@ -76,7 +76,7 @@ final class Frames {
                 rows[count++] = frame * FRAME + Long.numberOfTrailingZeros(found);
             }
         }
-        return count == 0 ? null : Pick.of(rows, count);
+        return count == 0 ? null : RowSelection.of(rows, count);
     }
 
     /** A bit for each value of a frame that is so much above its minimum. */

@@ -4,7 +4,7 @@ import static dev.tessera.core.segment.PackedLongs.FRAME;
 
 /** What {@link Outliers} wrote, as far as a pick spans it. */
 final class HighBits {
-    private final Pick pick;
+    private final RowSelection pick;
     private final long[] marks;
     /** For each frame, how many values of earlier ones have high bits. */
     private final int[] before;
@@ -13,7 +13,7 @@ final class HighBits {
 
     private final long[] highs;
 
-    HighBits(ChunkReader in, int frames, Pick pick) {
+    HighBits(ChunkReader in, int frames, RowSelection pick) {
         long[] marked = PackedLongs.read(in, frames);
         this.pick = pick;
         this.marks = new long[frames];
@@ -23,7 +23,7 @@ final class HighBits {
             before[frame + 1] = before[frame] + Long.bitCount(marks[frame]);
         }
         this.first = rank(pick.from());
-        this.highs = PackedLongs.read(in, before[frames], Pick.stretch(first, rank(pick.to())));
+        this.highs = PackedLongs.read(in, before[frames], RowSelection.stretch(first, rank(pick.to())));
     }
 
     boolean inFrame(int frame) {

@@ -20,7 +20,7 @@ final class IdMatcher {
 
     /** Null if no row is left. */
     @Nullable
-    Pick narrow(Cuboid cuboid, int block, Pick pick) {
+    RowSelection narrow(Cuboid cuboid, int block, RowSelection pick) {
         int column = cuboid.dimensions().position(filter.dimension());
         int min = cuboid.index().minId(block, column);
         int max = cuboid.index().maxId(block, column);
@@ -47,7 +47,7 @@ final class IdMatcher {
         return Arrays.copyOf(ids, count);
     }
 
-    private @Nullable Pick retain(Pick pick, long[] ids) {
+    private @Nullable RowSelection retain(RowSelection pick, long[] ids) {
         long[] wanted = words;
         int[] rows = new int[ids.length];
         int kept = 0;
@@ -61,6 +61,6 @@ final class IdMatcher {
         for (int i = 0; i < kept; i++) {
             rows[i] = earlier == null ? pick.from() + rows[i] : earlier[rows[i]];
         }
-        return kept == 0 ? null : Pick.of(rows, kept);
+        return kept == 0 ? null : RowSelection.of(rows, kept);
     }
 }

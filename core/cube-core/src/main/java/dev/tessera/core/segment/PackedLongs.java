@@ -85,11 +85,11 @@ final class PackedLongs {
     }
 
     static long[] read(ChunkReader in, int count) {
-        return read(in, count, Pick.stretch(0, count));
+        return read(in, count, RowSelection.stretch(0, count));
     }
 
     /** Reads some values of a sequence of {@code count}, and moves past all of it. */
-    static long[] read(ChunkReader in, int count, Pick pick) {
+    static long[] read(ChunkReader in, int count, RowSelection pick) {
         long form = in.number();
         if (form != CONSTANT) {
             return new Frames(in, count, pick, form == TRIMMED).unpack();
@@ -100,7 +100,7 @@ final class PackedLongs {
     }
 
     /** The rows of a stretch that hold one of a few values; null if none do. All values must be ids. */
-    static @Nullable Pick find(ChunkReader in, int count, Pick stretch, int[] wanted) {
+    static @Nullable RowSelection find(ChunkReader in, int count, RowSelection stretch, int[] wanted) {
         long form = in.number();
         if (form != CONSTANT) {
             return new Frames(in, count, stretch, form == TRIMMED).find(wanted);

@@ -51,7 +51,7 @@ final class VectorCodec {
     }
 
     /** Reads some of the {@code count} states that a chunk holds. */
-    static Vector read(ChunkReader in, AggregateFunction function, int count, Pick pick) {
+    static Vector read(ChunkReader in, AggregateFunction function, int count, RowSelection pick) {
         int form = in.count();
         if (form == COLLECTIONS) {
             return pick.outOf(readCollections(in, function, count, pick.from(), pick.to()));
@@ -61,10 +61,10 @@ final class VectorCodec {
 
     static Vector read(ChunkReader in, DataType type, int count) {
         checkState(in.count() == (type.storedAsBytes() ? BYTES : LONGS), "the stored form does not fit %s", type);
-        return readValues(in, type, count, Pick.stretch(0, count));
+        return readValues(in, type, count, RowSelection.stretch(0, count));
     }
 
-    private static Vector readValues(ChunkReader in, DataType type, int count, Pick pick) {
+    private static Vector readValues(ChunkReader in, DataType type, int count, RowSelection pick) {
         if (type.storedAsBytes()) {
             return pick.outOf(readBytes(in, type, count, pick.from(), pick.to()));
         }
@@ -73,8 +73,8 @@ final class VectorCodec {
     }
 
     private static Vector readBytes(ChunkReader in, DataType type, int count, int from, int to) {
-        boolean[] nulls = readNulls(in, count, Pick.stretch(from, to));
-        long[] lengths = PackedLongs.read(in, count, Pick.stretch(0, to));
+        boolean[] nulls = readNulls(in, count, RowSelection.stretch(from, to));
+        long[] lengths = PackedLongs.read(in, count, RowSelection.stretch(0, to));
         int[] offsets = offsets(lengths, from, to);
         byte[] bytes = new byte[offsets[to - from]];
         in.take((int) Arrays.stream(lengths, 0, from).sum());
@@ -95,7 +95,7 @@ final class VectorCodec {
         }
     }
 
-    private static boolean @Nullable [] readNulls(ChunkReader in, int count, Pick pick) {
+    private static boolean @Nullable [] readNulls(ChunkReader in, int count, RowSelection pick) {
         if (in.number() == 0) {
             return null;
         }
@@ -148,9 +148,11 @@ final class VectorCodec {
         long[] firsts = PackedLongs.read(
                 in,
                 before.firsts + wanted.firsts + after.firsts,
-                Pick.stretch(before.firsts, before.firsts + wanted.firsts));
+                RowSelection.stretch(before.firsts, before.firsts + wanted.firsts));
         long[] gaps = PackedLongs.read(
-                in, before.gaps + wanted.gaps + after.gaps, Pick.stretch(before.gaps, before.gaps + wanted.gaps));
+                in,
+                before.gaps + wanted.gaps + after.gaps,
+                RowSelection.stretch(before.gaps, before.gaps + wanted.gaps));
         int[] offsets = offsets(lengths, from, to);
         long[] members = gaps.length == 0 ? firsts : new long[offsets[to - from]];
         for (int row = 0, first = 0, gap = 0; gaps.length > 0 && row < to - from; row++) {

@@ -37,7 +37,8 @@ class PackedLongsTest {
             int[] rows = IntStream.range(from, to)
                     .filter(row -> width % 2 == 0 || random.nextBoolean())
                     .toArray();
-            Pick pick = rows.length == 0 ? Pick.stretch(from, from) : Pick.of(rows, rows.length);
+            RowSelection pick =
+                    rows.length == 0 ? RowSelection.stretch(from, from) : RowSelection.of(rows, rows.length);
             assertThat(PackedLongs.read(in, values.length, pick))
                     .isEqualTo(Arrays.stream(rows).mapToLong(row -> values[row]).toArray());
             assertThat(in.number()).isEqualTo(base);
@@ -89,7 +90,7 @@ class PackedLongsTest {
             MemorySpool spool = new MemorySpool();
             ChunkReader in = new ChunkReader("test", spool, out.flushChunk(spool));
 
-            Pick found = PackedLongs.find(in, values.length, Pick.stretch(from, to), wanted);
+            RowSelection found = PackedLongs.find(in, values.length, RowSelection.stretch(from, to), wanted);
 
             assertThat(rowsOf(found))
                     .isEqualTo(IntStream.range(from, to)
@@ -98,7 +99,7 @@ class PackedLongsTest {
         }
     }
 
-    private static int[] rowsOf(@Nullable Pick pick) {
+    private static int[] rowsOf(@Nullable RowSelection pick) {
         if (pick == null) {
             return new int[0];
         }

@@ -108,7 +108,7 @@ public final class CubeFile {
                         inferColumns,
                         namedUtc,
                         applied.apply(name).map(CubeModel::tables).orElse(List.of())));
-        Scope scope = new FromReader(new SqlDialect(), tables, zone).read(cube);
+        ColumnScope scope = new FromReader(new SqlDialect(), tables, zone).read(cube);
         Expr where = cube.find("where").map(entry -> where(entry, scope)).orElse(null);
         if (scope.fact().batch() == null && cube.find("schedule").isPresent()) {
             throw cube.get("schedule")
@@ -151,7 +151,7 @@ public final class CubeFile {
      */
     public static Expr condition(CubeModel model, String sql) {
         SqlDialect dialect = new SqlDialect();
-        Scope scope = new Scope(
+        ColumnScope scope = new ColumnScope(
                 dialect,
                 model.factAlias(),
                 model.fact(),
@@ -209,7 +209,7 @@ public final class CubeFile {
         return List.copyOf(ordered);
     }
 
-    private static Expr where(Entry entry, Scope scope) {
+    private static Expr where(Entry entry, ColumnScope scope) {
         Expr condition = scope.named(entry).expression();
         return entry.locating(() -> Exprs.and(condition));
     }
@@ -248,7 +248,7 @@ public final class CubeFile {
         }
     }
 
-    private static TimeSpec time(Entry entry, Scope scope) {
+    private static TimeSpec time(Entry entry, ColumnScope scope) {
         Expr.Column column = timeColumn(entry.get("column"), scope);
         boolean dates = column.type().equals(DataType.DATE);
         Granularity grain = entry.find("grain")
@@ -264,7 +264,7 @@ public final class CubeFile {
         return new TimeSpec(column, scope.zone(), grain, period);
     }
 
-    private static Expr.Column timeColumn(Entry entry, Scope scope) {
+    private static Expr.Column timeColumn(Entry entry, ColumnScope scope) {
         Expr named = scope.fact().columns().stream()
                 .filter(column -> column.name().equalsIgnoreCase(entry.text()))
                 .<Expr>map(column -> Expr.Column.of(scope.factAlias(), column.name(), column.type()))

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a cube's dimensions, derived columns and detail columns, and names them in the flat table. */
 final class Dimensions {
-    private final Scope scope;
+    private final ColumnScope scope;
     private final Fingerprints fingerprints;
     private final @Nullable TimeSpec time;
     private final List<Dimension> timeLevels;
@@ -38,7 +38,7 @@ final class Dimensions {
     private final Set<Expr> plain = new LinkedHashSet<>();
     private final Map<Expr, List<String>> hostsOfDerived = new LinkedHashMap<>();
 
-    Dimensions(Scope scope, Fingerprints fingerprints, @Nullable TimeSpec time) {
+    Dimensions(ColumnScope scope, Fingerprints fingerprints, @Nullable TimeSpec time) {
         this.scope = scope;
         this.fingerprints = fingerprints;
         this.time = time;
@@ -104,7 +104,7 @@ final class Dimensions {
 
     /** Declares a field of the flat table. */
     Expr field(Entry entry) {
-        Scope.Named field = scope.named(entry);
+        ColumnScope.Named field = scope.named(entry);
         Expr expression = field.expression();
         String name = field.name();
         Optional<String> earlier = names.getOrDefault(expression, Optional.empty());

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class Fingerprints {
     private static final int HEX_DIGITS = 16;
 
-    private final Scope scope;
+    private final ColumnScope scope;
     private final String basis;
 
-    Fingerprints(Scope scope, @Nullable Expr where, @Nullable TimeSpec time) {
+    Fingerprints(ColumnScope scope, @Nullable Expr where, @Nullable TimeSpec time) {
         this.scope = scope;
         List<String> parts = new ArrayList<>(List.of(lower(scope.fact().name()), scope.factAlias()));
         scope.joins().stream().map(this::ofJoin).sorted().forEach(parts::add);
@@ -59,7 +59,7 @@ final class Fingerprints {
     String meaning(Expr expression) {
         List<String> parts = new ArrayList<>(List.of(expression.type().toString()));
         if (expression instanceof Expr.Column column) {
-            Scope.Source source = scope.source(column);
+            ColumnScope.Source source = scope.source(column);
             parts.addAll(List.of(
                     "column",
                     column.name(),

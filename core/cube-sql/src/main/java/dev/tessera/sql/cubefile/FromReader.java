@@ -43,25 +43,26 @@ final class FromReader {
         this.zone = zone;
     }
 
-    Scope read(Entry cube) {
+    ColumnScope read(Entry cube) {
         if (cube.find("from").isEmpty() && tables.size() == 1) {
-            return new Scope(dialect, bareName(tables.get(0)).toLowerCase(Locale.ROOT), tables.get(0), zone);
+            return new ColumnScope(dialect, bareName(tables.get(0)).toLowerCase(Locale.ROOT), tables.get(0), zone);
         }
         Entry from = cube.get("from");
         String text = from.text();
         return from.locating(() -> {
-            if (dialect.parse("SELECT 1 FROM " + text) instanceof SqlSelect select && Scope.hasOnlyOneItem(select)) {
+            if (dialect.parse("SELECT 1 FROM " + text) instanceof SqlSelect select
+                    && ColumnScope.hasOnlyOneItem(select)) {
                 return scopeOf(requireNonNull(select.getFrom()));
             }
             throw Exprs.invalid("Only tables and joins are expected here. A filter goes under the key where.");
         });
     }
 
-    private Scope scopeOf(SqlNode from) {
+    private ColumnScope scopeOf(SqlNode from) {
         if (!(from instanceof SqlJoin join)) {
-            return new Scope(dialect, aliasOf(from), tableOf(from), zone);
+            return new ColumnScope(dialect, aliasOf(from), tableOf(from), zone);
         }
-        Scope scope = scopeOf(join.getLeft());
+        ColumnScope scope = scopeOf(join.getLeft());
         SqlNode condition = join.getCondition();
         boolean inner = join.getJoinType() == JoinType.INNER;
         if (condition == null || (!inner && join.getJoinType() != JoinType.LEFT)) {
@@ -78,10 +79,10 @@ final class FromReader {
         return scope;
     }
 
-    private static SqlNode equalities(SqlNodeList using, Scope earlier, String alias) {
+    private static SqlNode equalities(SqlNodeList using, ColumnScope earlier, String alias) {
         return using.stream()
                 .<SqlNode>map(name -> {
-                    Scope.Source foreign = earlier.source(earlier.resolve(((SqlIdentifier) name).names));
+                    ColumnScope.Source foreign = earlier.source(earlier.resolve(((SqlIdentifier) name).names));
                     return SqlStdOperatorTable.EQUALS.createCall(
                             SqlParserPos.ZERO,
                             new SqlIdentifier(
@@ -92,7 +93,7 @@ final class FromReader {
                 .orElseThrow();
     }
 
-    private static Join join(Scope scope, Table lookup, String alias, boolean inner, Expr condition) {
+    private static Join join(ColumnScope scope, Table lookup, String alias, boolean inner, Expr condition) {
         List<Expr> foreignKey = new ArrayList<>();
         List<Expr> primaryKey = new ArrayList<>();
         for (Expr term : condition.equals(Exprs.TRUE) ? List.of(condition) : Exprs.conjuncts(condition)) {

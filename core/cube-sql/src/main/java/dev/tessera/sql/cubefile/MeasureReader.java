@@ -31,12 +31,12 @@ final class MeasureReader {
 
     private record Aggregate(AggregateKind kind, Expr argument) {}
 
-    private final Scope scope;
+    private final ColumnScope scope;
     private final Dimensions dimensions;
     private final Set<Aggregate> aggregates = new LinkedHashSet<>();
     private final List<Expr> ranked = new ArrayList<>();
 
-    MeasureReader(Scope scope, Dimensions dimensions) {
+    MeasureReader(ColumnScope scope, Dimensions dimensions) {
         this.scope = scope;
         this.dimensions = dimensions;
     }

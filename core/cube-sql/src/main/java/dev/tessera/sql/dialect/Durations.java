@@ -34,7 +34,7 @@ final class Durations {
                 : SqlNodes.textOf(unit).orElseGet(unit::toString);
         if (call.operand(1) instanceof SqlCall difference && isDifference(difference)) {
             return Optional.of(SqlNodes.scalar(
-                    TimeSpellings.EXTRACT_FROM_DIFFERENCE,
+                    TimeBindings.EXTRACT_FROM_DIFFERENCE,
                     call,
                     List.of(SqlNodes.text(field, unit), difference.operand(0), difference.operand(1))));
         }
@@ -51,7 +51,7 @@ final class Durations {
             return Optional.empty();
         }
         if (isDifference(call)) {
-            return Optional.of(SqlNodes.scalar(TimeSpellings.SECONDS_SINCE, call, call.getOperandList()));
+            return Optional.of(SqlNodes.scalar(TimeBindings.SECONDS_SINCE, call, call.getOperandList()));
         }
         return AGGREGATES.contains(SqlNodes.nameOf(call)) && call.operandCount() == 1
                 ? seconds(call.operand(0))

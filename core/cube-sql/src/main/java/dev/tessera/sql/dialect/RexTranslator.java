@@ -110,10 +110,10 @@ public final class RexTranslator {
             default -> {
                 // Calcite's own rewrites, such as those of subqueries, bring in its CASE and arithmetic.
                 String name = call.getOperator().getName().toLowerCase(Locale.ROOT);
-                if (!Spellings.knows(name)) {
+                if (!FunctionBindings.knows(name)) {
                     throw Exprs.invalid(call.getOperator().getName() + " is not supported");
                 }
-                yield Spellings.find(name).apply(name, operands);
+                yield FunctionBindings.find(name).apply(name, operands);
             }
         };
     }

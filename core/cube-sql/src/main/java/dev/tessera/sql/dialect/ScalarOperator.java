@@ -21,15 +21,15 @@ import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 
-/** One of the {@link Spellings} as a Calcite operator. Its type is found by building the expression on stand-ins. */
+/** One of the {@link FunctionBindings} as a Calcite operator. Its type is found by building the expression on stand-ins. */
 final class ScalarOperator extends SqlFunction {
-    private final Spelling spelling;
+    private final FunctionBinding spelling;
 
     ScalarOperator(String name) {
-        this(name, Spellings.find(name));
+        this(name, FunctionBindings.find(name));
     }
 
-    private ScalarOperator(String name, Spelling spelling) {
+    private ScalarOperator(String name, FunctionBinding spelling) {
         super(
                 name,
                 SqlKind.OTHER_FUNCTION,
@@ -52,7 +52,7 @@ final class ScalarOperator extends SqlFunction {
         return validateOperands(validator, scope, call);
     }
 
-    private static Expr standIn(Spelling spelling, SqlOperatorBinding binding) {
+    private static Expr standIn(FunctionBinding spelling, SqlOperatorBinding binding) {
         List<Expr> arguments = IntStream.range(0, binding.getOperandCount())
                 .mapToObj(index -> standIn(binding, index))
                 .toList();
@@ -79,7 +79,7 @@ final class ScalarOperator extends SqlFunction {
     }
 
     /** A parameter has the type that the expression casts it to, or compares it with. */
-    private static void inferParameters(Spelling spelling, SqlCallBinding binding, RelDataType[] operandTypes) {
+    private static void inferParameters(FunctionBinding spelling, SqlCallBinding binding, RelDataType[] operandTypes) {
         if (IntStream.range(0, operandTypes.length).noneMatch(i -> isParameter(binding, i))) {
             return;
         }

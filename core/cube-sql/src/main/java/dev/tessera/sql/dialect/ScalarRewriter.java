@@ -136,7 +136,7 @@ final class ScalarRewriter extends SqlShuttle {
         SqlOperator operator = call.getOperator();
         String name = SqlNodes.nameOf(call);
         String positive = name.replaceFirst("^(not|negated) ", "");
-        if (!(operator instanceof SqlFunction) && !Spellings.knows(positive)) {
+        if (!(operator instanceof SqlFunction) && !FunctionBindings.knows(positive)) {
             return requireNonNull(super.visit(call));
         }
         Optional<SqlNode> aggregate = aggregates.rewritten(call);
@@ -275,7 +275,7 @@ final class ScalarRewriter extends SqlShuttle {
         SqlNode time = rewrite(call.operand(right.isEmpty() ? 1 : 0));
         for (Intervals.Part part : Intervals.steps(adds ? parts : Intervals.negated(parts))) {
             time = scalar(
-                    TimeSpellings.PLUS_INTERVAL,
+                    TimeBindings.PLUS_INTERVAL,
                     call,
                     List.of(text(part.unit().toString(), call), rewrite(part.count()), time));
         }

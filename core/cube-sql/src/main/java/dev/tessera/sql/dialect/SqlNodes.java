@@ -101,7 +101,7 @@ public final class SqlNodes {
         return scalar(Op.CAST, origin, List.of(value, text(type, origin)));
     }
 
-    /** A call of one of the {@link Spellings}. */
+    /** A call of one of the {@link FunctionBindings}. */
     static SqlNode scalar(String name, SqlNode origin, List<SqlNode> operands) {
         return new ScalarOperator(name).createCall(origin.getParserPosition(), operands);
     }

@@ -8,7 +8,7 @@ import dev.tessera.core.segment.MappedBlob;
 import dev.tessera.store.blob.Backend;
 import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.cache.BlockCache;
-import dev.tessera.store.hadoop.Reasons;
+import dev.tessera.store.hadoop.HadoopErrors;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -123,7 +123,7 @@ final class RemoteStore implements BlobStore, AutoCloseable {
                 try {
                     backend.close();
                 } catch (IOException e) {
-                    LOG.warn("Cannot close the connection to {}: {}", description, Reasons.of(e));
+                    LOG.warn("Cannot close the connection to {}: {}", description, HadoopErrors.of(e));
                 }
             });
         }
@@ -256,7 +256,7 @@ final class RemoteStore implements BlobStore, AutoCloseable {
     private TesseraException failure(String action, Throwable cause) {
         String reason = cause instanceof TimeoutException
                 ? "it gave no answer in " + patience.answer().toSeconds() + " s"
-                : Reasons.of(cause);
+                : HadoopErrors.of(cause);
         return new TesseraException(
                 ErrorCode.UNAVAILABLE, "Cannot " + action + " " + description + ": " + reason, cause);
     }

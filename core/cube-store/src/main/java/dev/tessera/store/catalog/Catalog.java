@@ -54,7 +54,7 @@ public final class Catalog {
     private final Database database;
     private final CubeTables tables;
     private final Clock clock;
-    private final Leases leases;
+    private final FilePins leases;
     /** Files committed since collection last asked. */
     private final Set<String> published = new HashSet<>();
 
@@ -71,7 +71,7 @@ public final class Catalog {
         this.database = database;
         this.tables = new CubeTables(json);
         this.clock = clock;
-        this.leases = new Leases(this::revision, database.journal()::oldestRead);
+        this.leases = new FilePins(this::revision, database.journal()::oldestRead);
         load();
     }
 
@@ -80,7 +80,7 @@ public final class Catalog {
         return index().all();
     }
 
-    public Leases leases() {
+    public FilePins leases() {
         return leases;
     }
 

@@ -33,7 +33,7 @@ public final class DictionaryLog {
     private final SecureRandom random = new SecureRandom();
 
     /** The right to write to a shard, until another process takes it. */
-    public record Lease(ShardId shard, long epoch) {}
+    public record Ownership(ShardId shard, long epoch) {}
 
     /** Holds the values from the end of the previous snapshot up to {@code end}. */
     public record Snapshot(String key, long end) {}
@@ -94,12 +94,12 @@ public final class DictionaryLog {
     }
 
     /** Fences the shard's previous writer. */
-    public Lease take(ShardId shard) {
+    public Ownership take(ShardId shard) {
         return database.transaction(handle -> handle.select(
                         "UPDATE dictionary_shard SET epoch = epoch + 1" + OF_SHARD + " RETURNING epoch",
                         shard.dictionary(),
                         shard.number())
-                .map((row, context) -> new Lease(shard, row.getLong(1)))
+                .map((row, context) -> new Ownership(shard, row.getLong(1)))
                 .findOne()
                 .orElseThrow(DictionaryLog::fenced));
     }
@@ -136,7 +136,7 @@ public final class DictionaryLog {
      * Grows a shard from {@code size} to {@code end} values, durably. The content starts at {@code first}, and if that
      * is less than {@code size} it replaces the entries from there on.
      */
-    public void append(Lease lease, long first, long size, long end, byte[] content) {
+    public void append(Ownership lease, long first, long size, long end, byte[] content) {
         ShardId shard = lease.shard();
         String key = content.length <= MAX_INLINE_BYTES ? null : DictionaryBlobs.logKey(shard, size);
         if (key != null) {
@@ -164,7 +164,7 @@ public final class DictionaryLog {
     }
 
     /** Stores a snapshot's file, which may be gone afterwards, in place of the entries that it covers. */
-    public void addSnapshot(Lease lease, long from, Snapshot snapshot, Path file) {
+    public void addSnapshot(Ownership lease, long from, Snapshot snapshot, Path file) {
         ShardId shard = lease.shard();
         store.put(snapshot.key(), file);
         database.write(handle -> {
@@ -205,7 +205,7 @@ public final class DictionaryLog {
                 .findOne();
     }
 
-    private static void advance(Handle handle, Lease lease, String column, long from, long to) {
+    private static void advance(Handle handle, Ownership lease, String column, long from, long to) {
         int updated = handle.execute(
                 "UPDATE dictionary_shard SET " + column + " = ?" + OF_SHARD + " AND epoch = ? AND " + column + " = ?",
                 to,

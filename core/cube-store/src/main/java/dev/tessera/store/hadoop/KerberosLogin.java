@@ -59,6 +59,6 @@ public final class KerberosLogin {
 
     private static TesseraException failure(String principal, Exception cause) {
         return new TesseraException(
-                ErrorCode.UNAVAILABLE, "Kerberos did not log in " + principal + ": " + Reasons.of(cause), cause);
+                ErrorCode.UNAVAILABLE, "Kerberos did not log in " + principal + ": " + HadoopErrors.of(cause), cause);
     }
 }

@@ -3,7 +3,7 @@ package dev.tessera.store.hbase;
 import com.google.common.base.Splitter;
 import com.google.common.math.LongMath;
 import dev.tessera.store.blob.BlobStore;
-import dev.tessera.store.hadoop.Reasons;
+import dev.tessera.store.hadoop.HadoopErrors;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -104,13 +104,13 @@ final class BlobTables {
                     regions.size() < wanted;
                     regions = admin.getRegions(table)) {
                 RegionInfo widest = Collections.max(regions, Comparator.comparingInt(BlobTables::width));
-                byte[] middle = Rows.boundary(Rows.saltOf(widest.getStartKey(), 0) + width(widest) / 2);
+                byte[] middle = RowKeys.boundary(RowKeys.saltOf(widest.getStartKey(), 0) + width(widest) / 2);
                 admin.splitRegionAsync(widest.getRegionName(), middle)
                         .get(SPLIT_PATIENCE.toSeconds(), TimeUnit.SECONDS);
             }
         } catch (DoNotRetryIOException | ExecutionException | TimeoutException e) {
             // A region cannot be split again until the files of its last split have been compacted.
-            LOG.info("HBase will split {} as it grows, since it would not now: {}", table, Reasons.of(e));
+            LOG.info("HBase will split {} as it grows, since it would not now: {}", table, HadoopErrors.of(e));
         }
     }
 
@@ -119,7 +119,7 @@ final class BlobTables {
     }
 
     private static int width(RegionInfo region) {
-        return Rows.saltOf(region.getEndKey(), Rows.SALTS) - Rows.saltOf(region.getStartKey(), 0);
+        return RowKeys.saltOf(region.getEndKey(), RowKeys.SALTS) - RowKeys.saltOf(region.getStartKey(), 0);
     }
 
     private static long storedBytes(Admin admin, TableName table) throws IOException {
@@ -147,13 +147,13 @@ final class BlobTables {
         TableDescriptor descriptor = TableDescriptorBuilder.newBuilder(table)
                 // Else HBase would merge the regions that are still empty.
                 .setNormalizationEnabled(false)
-                .setColumnFamily(ColumnFamilyDescriptorBuilder.of(Rows.Family.META.bytes()))
-                .setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(Rows.Family.DATA.bytes())
+                .setColumnFamily(ColumnFamilyDescriptorBuilder.of(RowKeys.Family.META.bytes()))
+                .setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(RowKeys.Family.DATA.bytes())
                         .setBloomFilterType(BloomType.ROW)
                         .build())
                 .build();
         byte[][] boundaries = IntStream.range(1, regions)
-                .mapToObj(region -> Rows.boundary(Rows.SALTS * region / regions))
+                .mapToObj(region -> RowKeys.boundary(RowKeys.SALTS * region / regions))
                 .toArray(byte[][]::new);
         try {
             admin.createTable(descriptor, boundaries);

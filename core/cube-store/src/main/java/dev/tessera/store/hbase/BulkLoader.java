@@ -32,21 +32,21 @@ final class BulkLoader {
         this.configuration.set(HConstants.TEMPORARY_FS_DIRECTORY_KEY, staging.toString());
     }
 
-    void load(TableName table, Rows rows, Blob content) throws IOException {
+    void load(TableName table, RowKeys rows, Blob content) throws IOException {
         FileSystem files = hadoop.fileSystem(staging);
         Path folder = new Path(staging, UUID.randomUUID().toString());
-        Path family = new Path(folder, Bytes.toString(Rows.Family.DATA.bytes()));
+        Path family = new Path(folder, Bytes.toString(RowKeys.Family.DATA.bytes()));
         try (Closeable removal = () -> files.delete(folder, true)) {
-            int cells = Rows.cellCount(content.length());
-            for (int first = 0; first < cells; first += Rows.STRIPE_CELLS) {
+            int cells = RowKeys.cellCount(content.length());
+            for (int first = 0; first < cells; first += RowKeys.STRIPE_CELLS) {
                 Path file = new Path(family, UUID.randomUUID().toString().replace("-", ""));
-                write(files, file, rows, content, first, Math.min(cells, first + Rows.STRIPE_CELLS));
+                write(files, file, rows, content, first, Math.min(cells, first + RowKeys.STRIPE_CELLS));
             }
             BulkLoadHFiles.create(configuration).bulkLoad(table, folder);
         }
     }
 
-    private void write(FileSystem files, Path file, Rows rows, Blob content, int first, int end) throws IOException {
+    private void write(FileSystem files, Path file, RowKeys rows, Blob content, int first, int end) throws IOException {
         long now = System.currentTimeMillis();
         StoreFileWriter writer = new StoreFileWriter.Builder(configuration, CacheConfig.DISABLED, files)
                 .withFilePath(file)
@@ -58,10 +58,10 @@ final class BulkLoader {
             for (int cell = first; cell < end; cell++) {
                 writer.append(new KeyValue(
                         rows.row(cell),
-                        Rows.Family.DATA.bytes(),
+                        RowKeys.Family.DATA.bytes(),
                         HConstants.EMPTY_BYTE_ARRAY,
                         now,
-                        Rows.cell(content, cell)));
+                        RowKeys.cell(content, cell)));
             }
             writer.appendTrackedTimestampsToMetadata();
         }

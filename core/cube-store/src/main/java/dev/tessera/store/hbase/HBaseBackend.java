@@ -35,7 +35,7 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.security.User;
 import org.jspecify.annotations.Nullable;
 
-/** Blobs as cells in HBase, laid out as {@link Rows} says in the tables of {@link BlobTables}. */
+/** Blobs as cells in HBase, laid out as {@link RowKeys} says in the tables of {@link BlobTables}. */
 public final class HBaseBackend implements Backend {
     /** Below this, a bulk load takes longer than writing the cells, and leaves a small file to compact. */
     private static final int BULK_BYTES = 16 << 20;
@@ -85,9 +85,9 @@ public final class HBaseBackend implements Backend {
     /** The length goes first, so that listing finds a failed write, and last, in case it was collected meanwhile. */
     @Override
     public void write(String key, Blob content) throws IOException {
-        Rows rows = new Rows(key);
-        Put length =
-                new Put(rows.row(0)).addColumn(Rows.Family.META.bytes(), EMPTY_BYTE_ARRAY, Rows.meta(content.length()));
+        RowKeys rows = new RowKeys(key);
+        Put length = new Put(rows.row(0))
+                .addColumn(RowKeys.Family.META.bytes(), EMPTY_BYTE_ARRAY, RowKeys.meta(content.length()));
         inTable(tables.of(key), table -> {
             tables.ensure(table.getName(), content.length());
             table.put(length);
@@ -97,7 +97,8 @@ public final class HBaseBackend implements Backend {
                 for (List<Integer> cells : calls(content.length())) {
                     table.put(cells.stream()
                             .map(cell -> new Put(rows.row(cell))
-                                    .addColumn(Rows.Family.DATA.bytes(), EMPTY_BYTE_ARRAY, Rows.cell(content, cell)))
+                                    .addColumn(
+                                            RowKeys.Family.DATA.bytes(), EMPTY_BYTE_ARRAY, RowKeys.cell(content, cell)))
                             .toList());
                 }
             }
@@ -108,23 +109,25 @@ public final class HBaseBackend implements Backend {
 
     @Override
     public long length(String key) throws IOException {
-        return inTable(tables.of(key), table -> lengthOf(table, new Rows(key))).orElseThrow(() -> missing(key));
+        return inTable(tables.of(key), table -> lengthOf(table, new RowKeys(key)))
+                .orElseThrow(() -> missing(key));
     }
 
     @Override
     public byte[] read(String key, long length, long offset, int count) throws IOException {
-        Rows rows = new Rows(key);
-        List<Get> gets = IntStream.range(Math.toIntExact(offset / Rows.CELL_BYTES), Rows.cellCount(offset + count))
+        RowKeys rows = new RowKeys(key);
+        List<Get> gets = IntStream.range(
+                        Math.toIntExact(offset / RowKeys.CELL_BYTES), RowKeys.cellCount(offset + count))
                 // The reader has a cache of its own, so the region server's is left to other tables.
                 .mapToObj(cell -> new Get(rows.row(cell))
-                        .addFamily(Rows.Family.DATA.bytes())
+                        .addFamily(RowKeys.Family.DATA.bytes())
                         .setCacheBlocks(false))
                 .toList();
         ByteBuffer bytes = ByteBuffer.allocate(count);
-        int skip = (int) (offset % Rows.CELL_BYTES);
+        int skip = (int) (offset % RowKeys.CELL_BYTES);
         for (Result result : inTable(tables.of(key), table -> table.get(gets))) {
             byte[] cell = result.value();
-            int wanted = Math.min(Rows.CELL_BYTES - skip, bytes.remaining());
+            int wanted = Math.min(RowKeys.CELL_BYTES - skip, bytes.remaining());
             if (cell == null || cell.length < skip + wanted) {
                 throw missing(key);
             }
@@ -139,11 +142,11 @@ public final class HBaseBackend implements Backend {
         List<BlobStore.Entry> entries = new ArrayList<>();
         for (TableName name : hadoop.call(() -> tables.holding(folder))) {
             inTable(name, table -> {
-                try (ResultScanner scanner = table.getScanner(new Scan().addFamily(Rows.Family.META.bytes()))) {
+                try (ResultScanner scanner = table.getScanner(new Scan().addFamily(RowKeys.Family.META.bytes()))) {
                     for (Result row = scanner.next(); row != null; row = scanner.next()) {
-                        String key = Rows.keyOf(row.getRow());
+                        String key = RowKeys.keyOf(row.getRow());
                         if (key.startsWith(folder)) {
-                            entries.add(new BlobStore.Entry(key, Rows.lengthIn(row.value())));
+                            entries.add(new BlobStore.Entry(key, RowKeys.lengthIn(row.value())));
                         }
                     }
                 }
@@ -156,18 +159,18 @@ public final class HBaseBackend implements Backend {
     /** The length goes last, so that listing finds what a failed delete leaves. */
     @Override
     public void delete(String key) throws IOException {
-        Rows rows = new Rows(key);
+        RowKeys rows = new RowKeys(key);
         inTable(tables.of(key), table -> {
             OptionalLong length = lengthOf(table, rows);
             if (length.isPresent()) {
                 for (List<Integer> cells : calls(length.getAsLong())) {
                     // The client takes each delete off the list as it succeeds.
                     List<Delete> deletes = cells.stream()
-                            .map(cell -> new Delete(rows.row(cell)).addFamily(Rows.Family.DATA.bytes()))
+                            .map(cell -> new Delete(rows.row(cell)).addFamily(RowKeys.Family.DATA.bytes()))
                             .collect(Collectors.toCollection(ArrayList::new));
                     table.delete(deletes);
                 }
-                table.delete(new Delete(rows.row(0)).addFamily(Rows.Family.META.bytes()));
+                table.delete(new Delete(rows.row(0)).addFamily(RowKeys.Family.META.bytes()));
             }
             return true;
         });
@@ -202,11 +205,11 @@ public final class HBaseBackend implements Backend {
         });
     }
 
-    private static OptionalLong lengthOf(Table table, Rows rows) throws IOException {
+    private static OptionalLong lengthOf(Table table, RowKeys rows) throws IOException {
         try {
-            byte[] meta = table.get(new Get(rows.row(0)).addFamily(Rows.Family.META.bytes()))
+            byte[] meta = table.get(new Get(rows.row(0)).addFamily(RowKeys.Family.META.bytes()))
                     .value();
-            return meta == null ? OptionalLong.empty() : OptionalLong.of(Rows.lengthIn(meta));
+            return meta == null ? OptionalLong.empty() : OptionalLong.of(RowKeys.lengthIn(meta));
         } catch (TableNotFoundException neverWrittenTo) {
             return OptionalLong.empty();
         }
@@ -215,7 +218,7 @@ public final class HBaseBackend implements Backend {
     /** The numbers of a blob's cells, in groups that are each sent at once. */
     private static List<List<Integer>> calls(long length) {
         return Lists.partition(
-                IntStream.range(0, Rows.cellCount(length)).boxed().toList(), CELLS_PER_CALL);
+                IntStream.range(0, RowKeys.cellCount(length)).boxed().toList(), CELLS_PER_CALL);
     }
 
     private static FileNotFoundException missing(String key) {

@@ -45,17 +45,18 @@ public final class StreamTables {
     }
 
     /** Of the partitions from which a record has been counted. */
-    public Map<Integer, Landmark> landmarks() {
+    public Map<Integer, LogFingerprint> landmarks() {
         return handle.select(
                         "SELECT number, leader_epoch, last_record, last_checksum, latest_timestamp FROM stream_partition"
                                 + " WHERE cube_id = ? AND last_record IS NOT NULL",
                         cubeId)
                 .map((row, context) -> Map.entry(
-                        row.getInt(1), new Landmark(row.getInt(2), row.getLong(3), row.getLong(4), row.getLong(5))))
+                        row.getInt(1),
+                        new LogFingerprint(row.getInt(2), row.getLong(3), row.getLong(4), row.getLong(5))))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    public void mark(int partition, Landmark landmark) {
+    public void mark(int partition, LogFingerprint landmark) {
         handle.execute(
                 "UPDATE stream_partition SET leader_epoch = ?, last_record = ?, last_checksum = ?, latest_timestamp = ?"
                         + " WHERE cube_id = ? AND number = ?",

@@ -189,7 +189,7 @@ class SharedCatalogTest {
     void aQueryOnAnotherServerHoldsCollectionBack() {
         CubeState cube = first.catalog.commit(add(first.catalog.create(Cubes.model("sales")), "old"));
         second.follow();
-        Leases.Lease query = second.catalog.leases().hold();
+        FilePins.Pin query = second.catalog.leases().hold();
         first.catalog.commit(Commit.replace(cube.id(), cube.timeline().visible(), List.of()));
         long mark = first.catalog.leases().mark();
 

@@ -43,7 +43,7 @@ final class AddTableCommand implements Callable<Integer> {
         }
         String[] names = table.toLowerCase(Locale.ROOT).split("\\.", 2);
         TableFolder folder = new TableFolder(directory);
-        try (Metastore metastore = new Metastore(address)) {
+        try (MetastoreAdmin metastore = new MetastoreAdmin(address)) {
             int added = metastore.register(names[0], names[1], folder);
             spec.commandLine().getOut().println("Registered " + table + "; new partitions: " + added + ".");
         } catch (TTransportException e) {

@@ -48,7 +48,7 @@ public final class MetastoreSandbox {
         server.start();
 
         URI address = URI.create("thrift://" + Loopback.address(port));
-        while (!(kerberized ? Metastore.listens(address) : Metastore.answers(address))) {
+        while (!(kerberized ? MetastoreAdmin.listens(address) : MetastoreAdmin.answers(address))) {
             Throwable cause = failure.get();
             if (cause != null) {
                 throw new TesseraException(

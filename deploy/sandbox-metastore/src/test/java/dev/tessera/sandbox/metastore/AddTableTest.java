@@ -32,12 +32,12 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AddTableTest {
     private URI address;
-    private Metastore metastore;
+    private MetastoreAdmin metastore;
 
     @BeforeAll
     void start(@TempDir Path directory) throws Exception {
         address = MetastoreSandbox.start(Loopback.freePort(0), directory, Map.of());
-        metastore = new Metastore(address);
+        metastore = new MetastoreAdmin(address);
     }
 
     @AfterAll

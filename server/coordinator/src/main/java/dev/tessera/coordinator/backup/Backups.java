@@ -9,7 +9,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.MappedBlob;
 import dev.tessera.store.catalog.Database;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
@@ -61,7 +61,7 @@ public final class Backups {
 
     /** Writes a {@link BackupFormat} archive. A failure of the store, after the first byte, is told only in there. */
     public void write(OutputStream out) throws IOException {
-        try (Leases.Lease lease = hold.take();
+        try (FilePins.Pin lease = hold.take();
                 CatalogFile file = new CatalogFile(scratch)) {
             Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
             Contents contents;
@@ -118,7 +118,7 @@ public final class Backups {
             if (!restoring.tryLock()) {
                 throw new TesseraException(ErrorCode.CONFLICT, "Another restore is running");
             }
-            try (Leases.Lease lease = hold.take();
+            try (FilePins.Pin lease = hold.take();
                     CatalogFile file = new CatalogFile(scratch)) {
                 return restore(archive, file, extraWork);
             } finally {

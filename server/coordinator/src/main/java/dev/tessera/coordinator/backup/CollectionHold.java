@@ -1,6 +1,6 @@
 package dev.tessera.coordinator.backup;
 
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -8,7 +8,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 
 /**
- * The lease of backups and restores: while one is out, nothing is collected. {@link Leases} would not do, since they
+ * The lease of backups and restores: while one is out, nothing is collected. {@link FilePins} would not do, since they
  * keep only parts, and not the files of dictionaries.
  */
 public final class CollectionHold {
@@ -17,7 +17,7 @@ public final class CollectionHold {
     private final ReadWriteLock collecting = new ReentrantReadWriteLock();
 
     /** Waits for the collections that are under way. */
-    Leases.Lease take() {
+    FilePins.Pin take() {
         collecting.writeLock().lock();
         try {
             holders.incrementAndGet();

@@ -6,8 +6,8 @@ import dev.tessera.batch.BuildJob;
 import dev.tessera.batch.BuildSession;
 import dev.tessera.batch.SourceTally;
 import dev.tessera.client.Job;
-import dev.tessera.coordinator.flink.BuildByHand;
 import dev.tessera.coordinator.flink.FlinkCluster;
+import dev.tessera.coordinator.flink.ManualBuild;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.coordinator.project.StoreChoice;
 import dev.tessera.core.ErrorCode;
@@ -20,9 +20,9 @@ import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.ingest.source.SourceFile;
 import dev.tessera.ingest.source.Split;
-import dev.tessera.jobs.ByHand;
 import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
+import dev.tessera.jobs.ManualSubmission;
 import dev.tessera.jobs.Submitter;
 import dev.tessera.store.Json;
 import dev.tessera.store.remote.CubeDefinition;
@@ -44,7 +44,7 @@ public final class BuildLauncher {
     private final Json json;
     private final Map<String, BuildSession> sessions = new ConcurrentHashMap<>();
     /** By job id, for as long as their programs call. */
-    private final Cache<String, BuildByHand> byHand =
+    private final Cache<String, ManualBuild> byHand =
             Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(5)).build();
 
     public BuildLauncher(
@@ -67,13 +67,13 @@ public final class BuildLauncher {
     /** Starts a build whose Flink job the user will submit. The lock keeps its thread from looking too early. */
     public synchronized Job byHand(Submitter submitter, Supplier<Job> start) {
         Job job = start.get();
-        byHand.put(job.id(), new BuildByHand(submitter.address(server.get()), submitter.parallelism()));
+        byHand.put(job.id(), new ManualBuild(submitter.address(server.get()), submitter.parallelism()));
         return job;
     }
 
     /** Answers the user's program, with the job to submit when there is one. */
-    public Optional<FlinkJob> answer(String jobId, ByHand.Call call) {
-        BuildByHand build = byHand.getIfPresent(jobId);
+    public Optional<FlinkJob> answer(String jobId, ManualSubmission.Call call) {
+        ManualBuild build = byHand.getIfPresent(jobId);
         if (build == null) {
             throw new TesseraException(
                     ErrorCode.NOT_FOUND,
@@ -99,8 +99,8 @@ public final class BuildLauncher {
         ColumnCheck.require(sources(model), model.fact(), Projection.ofBatch(model), files)
                 .forEach(column -> progress.warn(
                         "No file of this build has the column " + column.field() + ", so it is read as NULL."));
-        Optional<BuildByHand> hand = takeByHand(progress.jobId());
-        int parallelism = hand.map(BuildByHand::parallelism).orElseGet(() -> flink.parallelism(model));
+        Optional<ManualBuild> hand = takeByHand(progress.jobId());
+        int parallelism = hand.map(ManualBuild::parallelism).orElseGet(() -> flink.parallelism(model));
         long bytes = files.stream().mapToLong(SourceFile::length).sum();
         List<Split> splits = sources(model).plan(model.fact(), files, BuildJob.splitBytes(bytes, parallelism));
         BuildSession session = new BuildSession(cube, parallelism, tally, json, listener);
@@ -114,7 +114,7 @@ public final class BuildLauncher {
         sessions.put(sessionId, session);
         try {
             progress.step("Reading", bytes);
-            ServerAddress address = hand.map(BuildByHand::server)
+            ServerAddress address = hand.map(ManualBuild::server)
                     .orElseGet(() -> flink.settings().forTasks(server.get()));
             FlinkJob job = FlinkJob.build(
                     model, new BuildJob(address, sessionId, splits, wanted, parallelism), flink.settings());
@@ -130,7 +130,7 @@ public final class BuildLauncher {
         session.finish();
     }
 
-    private synchronized Optional<BuildByHand> takeByHand(String jobId) {
-        return Optional.ofNullable(byHand.getIfPresent(jobId)).filter(BuildByHand::take);
+    private synchronized Optional<ManualBuild> takeByHand(String jobId) {
+        return Optional.ofNullable(byHand.getIfPresent(jobId)).filter(ManualBuild::take);
     }
 }

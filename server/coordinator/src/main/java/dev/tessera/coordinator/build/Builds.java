@@ -15,9 +15,9 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
-import dev.tessera.merge.Cuts;
+import dev.tessera.merge.AppendBoundaries;
 import dev.tessera.realtime.StreamLedger;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.remote.CubeDefinition;
 import java.time.Clock;
 import java.time.Duration;
@@ -78,7 +78,7 @@ public final class Builds {
 
     private Result buildInSlot(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException {
         slots.acquire();
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             return build(storage.catalog().byId(cubeId), order, progress);
         } finally {
             slots.release();
@@ -100,7 +100,7 @@ public final class Builds {
         tables.incomplete().setUnfinished(cube.id(), progress.jobId(), order.ranges(), order.ranges());
         quotas.requireRoom(model.project());
         awaitStream(cube, progress);
-        try (Cuts.Cut cut = storage.cuts().open(cube.id())) {
+        try (AppendBoundaries.Boundary cut = storage.cuts().open(cube.id())) {
             progress.step("Listing the source", 0);
             CubeDefinition definition = stores.definition(cube, lookups.snapshots(model, cube.lookups()));
             tables.unseenFields()

@@ -24,7 +24,7 @@ import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.merge.Expiry;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.yaml.Entry;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -171,7 +171,7 @@ public final class CubeAdmin {
             quotas.requireRoom(model.project());
         }
 
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             Optional<CubeState> old = storage.catalog().find(model.name());
             List<String> discards = old.map(cube -> discards(cube, model)).orElse(List.of());
             Map<String, PartRef> snapshots = lookups.snapshotsToApply(model);

@@ -14,7 +14,7 @@ import dev.tessera.core.timeline.Slice;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.realtime.StreamLedger;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Cubes and their segments as users see them. */
 public final class CubeViews {
     private final Storage storage;
-    private final CubeSwitches switches;
+    private final DisabledCubes switches;
     private final StreamLedger streams;
 
     /** Times are null where there is no bound. */
@@ -82,7 +82,7 @@ public final class CubeViews {
         }
     }
 
-    public CubeViews(Storage storage, CubeSwitches switches, StreamLedger streams) {
+    public CubeViews(Storage storage, DisabledCubes switches, StreamLedger streams) {
         this.storage = storage;
         this.switches = switches;
         this.streams = streams;
@@ -126,7 +126,7 @@ public final class CubeViews {
     }
 
     public TimelineView timeline(String cubeId) {
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             CubeState cube = storage.catalog().byId(cubeId);
             return TimelineView.of(cube, stale(cube.model(), cube.timeline()));
         }

@@ -17,7 +17,7 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.ingest.lookup.LookupWatch;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.store.catalog.Commit;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -110,7 +110,7 @@ public final class LookupRefresher {
      * a table, and returns why one cannot be refreshed, if so.
      */
     public Optional<String> refreshDue(String cubeId) {
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             CubeState cube = storage.catalog().byId(cubeId);
             List<String> problems = new ArrayList<>();
             for (Table table : cube.model().lookups()) {

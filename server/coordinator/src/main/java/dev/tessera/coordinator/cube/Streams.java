@@ -38,7 +38,7 @@ public final class Streams {
 
     private final Storage storage;
     private final StreamLedger ledger;
-    private final CubeSwitches switches;
+    private final DisabledCubes switches;
     private final Quotas quotas;
     private final FlinkCluster flink;
     private final Supplier<ServerAddress> server;
@@ -51,7 +51,7 @@ public final class Streams {
     public Streams(
             Storage storage,
             StreamLedger ledger,
-            CubeSwitches switches,
+            DisabledCubes switches,
             Quotas quotas,
             FlinkCluster flink,
             Supplier<ServerAddress> server) {

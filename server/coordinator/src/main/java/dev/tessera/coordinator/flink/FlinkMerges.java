@@ -8,8 +8,8 @@ import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
 import dev.tessera.jobs.FlinkSettings;
 import dev.tessera.jobs.MergeJob;
-import dev.tessera.merge.Offload;
-import dev.tessera.merge.Shard;
+import dev.tessera.merge.MergeShard;
+import dev.tessera.merge.RemoteMerger;
 import dev.tessera.store.Json;
 import dev.tessera.store.remote.ServerAddress;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Sends large merges to an external cluster. The embedded one has only the cores that the merger has anyway. */
-public final class FlinkMerges implements Offload {
+public final class FlinkMerges implements RemoteMerger {
     private final FlinkCluster flink;
     private final Supplier<ServerAddress> server;
     private final Json json;
@@ -37,11 +37,11 @@ public final class FlinkMerges implements Offload {
     }
 
     @Override
-    public Optional<List<PartRef>> write(CubeState cube, List<Shard> shards) {
+    public Optional<List<PartRef>> write(CubeState cube, List<MergeShard> shards) {
         FlinkSettings settings = flink.settings();
         List<PartRef> inputs = shards.stream()
                 .flatMap(shard -> shard.inputs().stream())
-                .map(Shard.Input::part)
+                .map(MergeShard.Input::part)
                 .toList();
         if (settings.external() == null
                 || inputs.isEmpty()

@@ -8,7 +8,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
-import dev.tessera.coordinator.job.Failures;
+import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -224,7 +224,7 @@ final class RemoteFlink implements FlinkCluster {
             try {
                 follow(job, unlisted.remove(job.id()));
             } catch (RuntimeException e) {
-                LOG.warn("`{}` will be looked at again: {}", job.name(), Failures.describe(e, LOG));
+                LOG.warn("`{}` will be looked at again: {}", job.name(), FailureMessages.describe(e, LOG));
             }
         }
         unlisted.values().stream()

@@ -1,8 +1,8 @@
 package dev.tessera.coordinator.health;
 
-import static dev.tessera.coordinator.health.Checkup.command;
-import static dev.tessera.coordinator.health.Checkup.percent;
-import static dev.tessera.coordinator.health.Checkup.ranges;
+import static dev.tessera.coordinator.health.Findings.command;
+import static dev.tessera.coordinator.health.Findings.percent;
+import static dev.tessera.coordinator.health.Findings.ranges;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.batch.Reconciliation;
@@ -56,7 +56,7 @@ final class BuildChecks {
         return heldBack;
     }
 
-    void addTo(Checkup checkup) {
+    void addTo(Findings checkup) {
         if (!heldBack.isEmpty()) {
             checkup.add(
                     Kind.HELD_BACK,

@@ -1,8 +1,8 @@
 package dev.tessera.coordinator.health;
 
-import static dev.tessera.coordinator.health.Checkup.command;
-import static dev.tessera.coordinator.health.Checkup.count;
-import static dev.tessera.coordinator.health.Checkup.ranges;
+import static dev.tessera.coordinator.health.Findings.command;
+import static dev.tessera.coordinator.health.Findings.count;
+import static dev.tessera.coordinator.health.Findings.ranges;
 
 import dev.tessera.batch.SourceTally.Stray;
 import dev.tessera.client.Job;
@@ -58,14 +58,14 @@ final class CoverageChecks {
     }
 
     /** {@code heldBack} have a finding of their own. */
-    void addTo(Checkup checkup, List<TimeRange> heldBack, @Nullable Job lastBuild) {
+    void addTo(Findings checkup, List<TimeRange> heldBack, @Nullable Job lastBuild) {
         failed(checkup, heldBack, lastBuild);
         cancelled(checkup);
         skipped(checkup);
         strays(checkup);
     }
 
-    private void failed(Checkup checkup, List<TimeRange> heldBack, @Nullable Job lastBuild) {
+    private void failed(Findings checkup, List<TimeRange> heldBack, @Nullable Job lastBuild) {
         List<Entry> entries = unfinished(Job.State.FAILED).stream()
                 .filter(entry ->
                         !TimeRange.subtract(List.of(entry.range()), heldBack).isEmpty())
@@ -98,7 +98,7 @@ final class CoverageChecks {
     }
 
     /** To cancel a second build of a period loses nothing, and a build that had yet to learn its bounds published nothing. */
-    private void cancelled(Checkup checkup) {
+    private void cancelled(Findings checkup) {
         List<TimeRange> times = TimeRange.subtract(rangesOf(unfinished(Job.State.CANCELLED)), built).stream()
                 .filter(TimeRange::bounded)
                 .toList();
@@ -111,7 +111,7 @@ final class CoverageChecks {
         }
     }
 
-    private void skipped(Checkup checkup) {
+    private void skipped(Findings checkup) {
         List<Entry> entries =
                 incomplete.stream().filter(entry -> !entry.unfinished()).toList();
         if (!entries.isEmpty()) {
@@ -133,7 +133,7 @@ final class CoverageChecks {
     }
 
     /** A period that is still to be built will read its slack anyway. */
-    private void strays(Checkup checkup) {
+    private void strays(Findings checkup) {
         List<Stray> named = strays.stream()
                 .filter(stray -> built.contains(stray.period())
                         || (!stray.inSlack()

@@ -7,7 +7,7 @@ import dev.tessera.core.timeline.CubeState;
 final class FieldChecks {
     private FieldChecks() {}
 
-    static void addTo(Checkup checkup, CubeState cube, UnseenFields fields) {
+    static void addTo(Findings checkup, CubeState cube, UnseenFields fields) {
         String unseen = String.join(" ", fields.describe(cube.id(), cube.model()));
         if (!unseen.isEmpty()) {
             checkup.add(Finding.Kind.UNSEEN_FIELDS, Finding.Severity.WARNING, unseen, UnseenFields.CURE);

@@ -1,7 +1,7 @@
 package dev.tessera.coordinator.health;
 
-import static dev.tessera.coordinator.health.Checkup.command;
-import static dev.tessera.coordinator.health.Checkup.ranges;
+import static dev.tessera.coordinator.health.Findings.command;
+import static dev.tessera.coordinator.health.Findings.ranges;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -45,7 +45,7 @@ final class FileChecks {
 
     /** Returns the cube's expansion, if it has a file to measure that in. */
     @Nullable
-    Double addTo(Checkup checkup, CubeState cube) {
+    Double addTo(Findings checkup, CubeState cube) {
         LostFiles.Loss loss = lostFiles.of(cube).orElse(null);
         if (loss != null) {
             checkup.add(
@@ -71,7 +71,7 @@ final class FileChecks {
         }
     }
 
-    private void stale(Checkup checkup, CubeState cube) {
+    private void stale(Findings checkup, CubeState cube) {
         List<TimeRange> stale = cube.definition() == 1 ? List.of() : views.stale(cube.model(), cube.timeline());
         if (!stale.isEmpty()) {
             checkup.add(
@@ -85,7 +85,7 @@ final class FileChecks {
         }
     }
 
-    private @Nullable Double expansion(Checkup checkup, CubeState cube) {
+    private @Nullable Double expansion(Findings checkup, CubeState cube) {
         PartRef largest = cube.timeline().visible().stream()
                 .map(Slice::segment)
                 .filter(segment -> !segment.delta())

@@ -9,7 +9,7 @@ import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.realtime.StreamLedger;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.catalog.StoreMarks;
 import java.time.Clock;
 import java.time.Duration;
@@ -62,7 +62,7 @@ public final class Health implements AutoCloseable {
     public List<CubeHealth> of(List<CubeState> cubes) {
         Map<String, StreamWatch.Reading> readings = streams.read(cubes);
         Set<String> ids = cubes.stream().map(CubeState::id).collect(Collectors.toSet());
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             // Read again under the lease, which keeps their files.
             return storage.catalog().cubes().stream()
                     .filter(cube -> ids.contains(cube.id()))
@@ -111,7 +111,7 @@ public final class Health implements AutoCloseable {
                 cube, builds.incomplete().of(cube.id()), builds.strays().unbuilt(cube.id()), jobs::find, now);
         Optional<Duration> sinceQuery = Optional.ofNullable(used.lastQuery()).map(last -> Duration.between(last, now));
 
-        Checkup checkup = new Checkup();
+        Findings checkup = new Findings();
         timeline.addTo(checkup);
         coverage.addTo(checkup, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
         built.addTo(checkup);
@@ -138,7 +138,7 @@ public final class Health implements AutoCloseable {
                 .ifPresent(idle -> checkup.add(
                         Finding.Kind.UNUSED,
                         Finding.Severity.NOTE,
-                        "Nobody has queried it for " + Checkup.count(idle.toDays(), "day") + ".",
+                        "Nobody has queried it for " + Findings.count(idle.toDays(), "day") + ".",
                         "If it is no longer needed, disable or drop it."));
 
         List<Finding> findings = checkup.worstFirst();

@@ -129,7 +129,7 @@ public final class HealthSummary {
         List<CubeHealth> ailing =
                 cubes.stream().filter(cube -> !cube.findings().isEmpty()).toList();
         StringBuilder text = new StringBuilder(
-                "Tessera: " + ailing.size() + " of " + Checkup.count(cubes.size(), "cube") + " with findings.");
+                "Tessera: " + ailing.size() + " of " + Findings.count(cubes.size(), "cube") + " with findings.");
         for (CubeHealth cube : ailing.subList(0, Math.min(MAX_DESCRIBED, ailing.size()))) {
             text.append("\n")
                     .append(cube.cube())

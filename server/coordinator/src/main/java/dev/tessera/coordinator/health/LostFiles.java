@@ -6,7 +6,7 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.store.blob.BlobStore;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -51,7 +51,7 @@ final class LostFiles {
         }
         Map<String, Loss> found = new HashMap<>();
         for (CubeState cube : storage.catalog().cubes()) {
-            try (Leases.Lease lease = storage.leases().hold()) {
+            try (FilePins.Pin lease = storage.leases().hold()) {
                 storage.catalog()
                         .findById(cube.id())
                         .flatMap(leased -> firstLoss(leased, listed))

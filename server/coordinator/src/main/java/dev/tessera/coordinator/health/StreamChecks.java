@@ -1,8 +1,8 @@
 package dev.tessera.coordinator.health;
 
-import static dev.tessera.coordinator.health.Checkup.command;
-import static dev.tessera.coordinator.health.Checkup.count;
-import static dev.tessera.coordinator.health.Checkup.percent;
+import static dev.tessera.coordinator.health.Findings.command;
+import static dev.tessera.coordinator.health.Findings.count;
+import static dev.tessera.coordinator.health.Findings.percent;
 
 import dev.tessera.coordinator.health.Finding.Kind;
 import dev.tessera.coordinator.health.Finding.Severity;
@@ -20,7 +20,7 @@ final class StreamChecks {
 
     private StreamChecks() {}
 
-    static void addTo(Checkup checkup, CubeState cube, StreamWatch.Reading reading) {
+    static void addTo(Findings checkup, CubeState cube, StreamWatch.Reading reading) {
         StreamStatus status = reading.status();
         String reason = status.error() == null ? "." : ": " + status.error();
         if (status.state() == StreamState.FAILED) {

@@ -1,9 +1,9 @@
 package dev.tessera.coordinator.health;
 
-import static dev.tessera.coordinator.health.Checkup.command;
-import static dev.tessera.coordinator.health.Checkup.count;
-import static dev.tessera.coordinator.health.Checkup.percent;
-import static dev.tessera.coordinator.health.Checkup.ranges;
+import static dev.tessera.coordinator.health.Findings.command;
+import static dev.tessera.coordinator.health.Findings.count;
+import static dev.tessera.coordinator.health.Findings.percent;
+import static dev.tessera.coordinator.health.Findings.ranges;
 
 import dev.tessera.coordinator.health.Finding.Kind;
 import dev.tessera.coordinator.health.Finding.Severity;
@@ -78,7 +78,7 @@ final class TimelineChecks {
         return ages(built.stream()).min(Comparator.naturalOrder()).map(Duration::toDays);
     }
 
-    void addTo(Checkup checkup) {
+    void addTo(Findings checkup) {
         noData(checkup);
         holes(checkup);
         emptySegments(checkup);
@@ -88,7 +88,7 @@ final class TimelineChecks {
         lookupMisses(checkup);
     }
 
-    private void noData(Checkup checkup) {
+    private void noData(Findings checkup) {
         if (visible.isEmpty()) {
             checkup.add(
                     Kind.NO_DATA,
@@ -101,7 +101,7 @@ final class TimelineChecks {
         }
     }
 
-    private void holes(Checkup checkup) {
+    private void holes(Findings checkup) {
         List<TimeRange> gaps = cube.timeline().gaps();
         if (!gaps.isEmpty()) {
             checkup.add(
@@ -115,7 +115,7 @@ final class TimelineChecks {
         }
     }
 
-    private void emptySegments(Checkup checkup) {
+    private void emptySegments(Findings checkup) {
         List<TimeRange> empty = built.stream()
                 .filter(portion -> portion.rows() == 0)
                 .map(Portion::period)
@@ -130,7 +130,7 @@ final class TimelineChecks {
         }
     }
 
-    private void tinySegments(Checkup checkup) {
+    private void tinySegments(Findings checkup) {
         long tiny = cube.timeline().visible().stream()
                 .map(Slice::segment)
                 .filter(segment -> !segment.delta() && !segment.parts().isEmpty() && segment.bytes() < TINY_BYTES)
@@ -162,7 +162,7 @@ final class TimelineChecks {
         }
     }
 
-    private void notBuilt(Checkup checkup) {
+    private void notBuilt(Findings checkup) {
         TimeSpec time = cube.model().time();
         int limit = time != null && time.period() == Granularity.MONTH ? DAYS_UNBUILT_BY_MONTH : DAYS_UNBUILT;
         boolean scheduled = cube.model().lifecycle().schedule() != null;
@@ -177,7 +177,7 @@ final class TimelineChecks {
                                 : "If the source still gets data, give the cube a `schedule`."));
     }
 
-    private void lateEvents(Checkup checkup) {
+    private void lateEvents(Findings checkup) {
         if (!held.isEmpty()) {
             List<TimeRange> periods = held.stream().map(Portion::period).toList();
             checkup.add(
@@ -191,7 +191,7 @@ final class TimelineChecks {
         }
     }
 
-    private void lookupMisses(Checkup checkup) {
+    private void lookupMisses(Findings checkup) {
         long accepted = visible.stream().mapToLong(Portion::rows).sum();
         for (Join join : cube.model().joins()) {
             long missed = misses.getOrDefault(join.alias(), 0L);

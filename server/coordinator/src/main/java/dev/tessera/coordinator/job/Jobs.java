@@ -136,7 +136,7 @@ public final class Jobs implements AutoCloseable {
                 if (takeRestart()) {
                     return attempt();
                 }
-                String error = Failures.describe(e, LOG);
+                String error = FailureMessages.describe(e, LOG);
                 progress.log(error);
                 return progress.snapshot(Job.State.FAILED, null, error);
             }

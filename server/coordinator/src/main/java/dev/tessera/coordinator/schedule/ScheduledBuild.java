@@ -6,8 +6,8 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.tessera.coordinator.build.BuildOrder;
 import dev.tessera.coordinator.build.Builds;
-import dev.tessera.coordinator.cube.CubeSwitches;
-import dev.tessera.coordinator.job.Failures;
+import dev.tessera.coordinator.cube.DisabledCubes;
+import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.model.Schedule;
@@ -54,7 +54,7 @@ public final class ScheduledBuild {
 
     public ScheduledBuild(
             Catalog catalog,
-            CubeSwitches switches,
+            DisabledCubes switches,
             SourcePermissions permissions,
             DuePeriods duePeriods,
             Builds builds,
@@ -94,7 +94,7 @@ public final class ScheduledBuild {
             if (interrupted(e)) {
                 throw new InterruptedException();
             }
-            tell(cube, "build_failed", Failures.describe(e, LOG), progress);
+            tell(cube, "build_failed", FailureMessages.describe(e, LOG), progress);
             throw e;
         } finally {
             timer.shutdownNow();
@@ -152,8 +152,8 @@ public final class ScheduledBuild {
                 .withMaxRetries(schedule.retry())
                 .withBackoff(pauses.retry(), pauses.retry().multipliedBy(60))
                 .abortOn(ScheduledBuild::interrupted)
-                .onRetry(attempt -> progress.log(
-                        "Trying again after: " + Failures.describe(requireNonNull(attempt.getLastException()), LOG)))
+                .onRetry(attempt -> progress.log("Trying again after: "
+                        + FailureMessages.describe(requireNonNull(attempt.getLastException()), LOG)))
                 .build();
     }
 

@@ -6,7 +6,7 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
-import dev.tessera.coordinator.cube.CubeSwitches;
+import dev.tessera.coordinator.cube.DisabledCubes;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.job.Jobs;
 import dev.tessera.core.model.CubeModel;
@@ -29,7 +29,7 @@ public final class Scheduler {
     private static final Duration JITTER = Duration.ofMinutes(1);
 
     private final Database database;
-    private final CubeSwitches switches;
+    private final DisabledCubes switches;
     private final Jobs jobs;
     private final SteadyClock clock;
     /** By cube id; saves reading the catalog and parsing on every tick. */
@@ -37,7 +37,7 @@ public final class Scheduler {
 
     private record Upcoming(long definition, Instant through, Instant due) {}
 
-    public Scheduler(Database database, CubeSwitches switches, Jobs jobs, SteadyClock clock) {
+    public Scheduler(Database database, DisabledCubes switches, Jobs jobs, SteadyClock clock) {
         this.database = database;
         this.switches = switches;
         this.jobs = jobs;

@@ -1,14 +1,14 @@
 package dev.tessera.coordinator.storage;
 
 import com.google.common.base.Ticker;
-import dev.tessera.merge.Cuts;
+import dev.tessera.merge.AppendBoundaries;
 import dev.tessera.store.Json;
 import dev.tessera.store.backends.StoreSettings;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
+import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.catalog.Installation;
-import dev.tessera.store.catalog.Leases;
 import dev.tessera.store.catalog.SteadyClock;
 import dev.tessera.store.part.PartStore;
 import java.nio.file.Path;
@@ -20,8 +20,8 @@ public record Storage(
         Json json,
         SteadyClock clock,
         Catalog catalog,
-        Leases leases,
-        Cuts cuts,
+        FilePins leases,
+        AppendBoundaries cuts,
         StoreSettings storeSettings,
         String installation,
         Stores blobs,
@@ -38,7 +38,7 @@ public record Storage(
                 steady,
                 catalog,
                 catalog.leases(),
-                new Cuts(catalog),
+                new AppendBoundaries(catalog),
                 store,
                 installation,
                 blobs,

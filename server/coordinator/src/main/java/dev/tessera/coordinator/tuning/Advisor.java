@@ -13,7 +13,7 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Clock;
@@ -47,7 +47,7 @@ public final class Advisor {
     }
 
     public CuboidListing cuboids(String cubeId) {
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             return CuboidListing.of(storage.catalog().byId(cubeId), storage.parts(), usage.get(cubeId));
         }
     }
@@ -61,7 +61,7 @@ public final class Advisor {
     }
 
     public Advice advise(String cubeId) {
-        try (Leases.Lease lease = storage.leases().hold()) {
+        try (FilePins.Pin lease = storage.leases().hold()) {
             CubeState cube = storage.catalog().byId(cubeId);
             CubeModel model = cube.model();
             CubeUsage used = usage.get(cubeId);
@@ -69,8 +69,8 @@ public final class Advisor {
             List<PartRef> files = sealed(cube).stream()
                     .flatMap(segment -> segment.parts(Layout.Role.AGGREGATES).stream())
                     .toList();
-            Prospect prospect =
-                    workload.demands().isEmpty() ? new Prospect() : forecast(model.tunedFor(workload), files);
+            TuningForecast prospect =
+                    workload.demands().isEmpty() ? new TuningForecast() : forecast(model.tunedFor(workload), files);
             return new Advice(
                     cube.name(),
                     automatic(model),
@@ -126,11 +126,11 @@ public final class Advisor {
     }
 
     /** The files are taken in classes by size, and the largest of each stands for its class. */
-    private Prospect forecast(CubeModel tuned, List<PartRef> files) {
+    private TuningForecast forecast(CubeModel tuned, List<PartRef> files) {
         List<PartRef> bySize = files.stream()
                 .sorted(Comparator.comparingLong(PartRef::bytes).reversed())
                 .toList();
-        Prospect prospect = new Prospect();
+        TuningForecast prospect = new TuningForecast();
         for (List<PartRef> alike :
                 Lists.partition(bySize, Math.max(1, (files.size() + SAMPLED_FILES - 1) / SAMPLED_FILES))) {
             prospect.add(

@@ -41,7 +41,7 @@ class BackupsTest {
     private Storage source;
     private Storage target;
     private DictionaryLog log;
-    private DictionaryLog.Lease shard;
+    private DictionaryLog.Ownership shard;
     private byte[] values;
 
     @BeforeEach

@@ -104,7 +104,7 @@ class CoverageChecksTest {
     /** With every job that left something incomplete in one state. */
     private static List<String> findings(BuildFixture cube, Job.State state) {
         String id = cube.cube().id();
-        Checkup checkup = new Checkup();
+        Findings checkup = new Findings();
         new CoverageChecks(
                         cube.cube(),
                         cube.tables.incomplete().of(id),

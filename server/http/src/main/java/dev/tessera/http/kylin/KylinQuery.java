@@ -3,7 +3,7 @@ package dev.tessera.http.kylin;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
-import dev.tessera.coordinator.job.Failures;
+import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
@@ -92,7 +92,7 @@ final class KylinQuery {
                 batch = query.next();
             }
         } catch (RuntimeException e) {
-            failure = Failures.describe(e, KylinApi.LOG);
+            failure = FailureMessages.describe(e, KylinApi.LOG);
         }
         out.writeEndArray();
         QueryStats stats = query.stats();

@@ -8,7 +8,7 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.pgwire.interpreter.Datums;
 import dev.tessera.pgwire.interpreter.RowSet;
-import dev.tessera.pgwire.interpreter.Work;
+import dev.tessera.pgwire.interpreter.WorkLimit;
 import dev.tessera.pgwire.wire.RowStream;
 import dev.tessera.pgwire.wire.SqlState;
 import dev.tessera.query.api.ResultColumn;
@@ -24,10 +24,10 @@ public final class CatalogResult implements RowStream {
 
     private final RowSet result;
     private final List<ResultColumn> columns;
-    private final Work work;
+    private final WorkLimit work;
     private boolean fetched;
 
-    CatalogResult(Supplier<RowSet> query, Work work) {
+    CatalogResult(Supplier<RowSet> query, WorkLimit work) {
         this.result = guarded(query);
         this.work = work;
         this.columns = result.headings().stream()

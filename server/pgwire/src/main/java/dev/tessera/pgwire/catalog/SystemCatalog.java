@@ -6,7 +6,7 @@ import com.google.common.io.Resources;
 import dev.tessera.pgwire.interpreter.Interpreter;
 import dev.tessera.pgwire.interpreter.Routine;
 import dev.tessera.pgwire.interpreter.RowSet;
-import dev.tessera.pgwire.interpreter.Work;
+import dev.tessera.pgwire.interpreter.WorkLimit;
 import dev.tessera.pgwire.syntax.ExpressionParser;
 import dev.tessera.pgwire.syntax.Lexer;
 import dev.tessera.pgwire.syntax.Query;
@@ -22,7 +22,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code pg_catalog} and {@code information_schema}: the views of {@code views.sql} over an {@link Inventory}, and the
+ * {@code pg_catalog} and {@code information_schema}: the views of {@code views.sql} over an {@link VisibleRelations}, and the
  * tables that are always empty. Immutable.
  */
 public final class SystemCatalog {
@@ -83,8 +83,8 @@ public final class SystemCatalog {
             throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
                     "A query on the catalog has up to " + MAX_CHARACTERS + " characters");
         }
-        Inventory inventory = new Inventory(login);
-        Work work = new Work(BASE_STEPS + STEPS_PER_COLUMN * inventory.columnCount());
+        VisibleRelations inventory = new VisibleRelations(login);
+        WorkLimit work = new WorkLimit(BASE_STEPS + STEPS_PER_COLUMN * inventory.columnCount());
         Interpreter interpreter =
                 new Interpreter(new Names(inventory, new SystemFunctions(login, inventory)), parameters, work);
         return new CatalogResult(() -> interpreter.bind(QueryParser.parse(sql)), work);
@@ -106,13 +106,13 @@ public final class SystemCatalog {
     }
 
     private final class Names implements Interpreter.Library {
-        private final Inventory inventory;
+        private final VisibleRelations inventory;
         private final SystemFunctions functions;
 
         /** Each view is computed once, however often a query names it. */
         private final Map<String, RowSet> bound = new HashMap<>();
 
-        Names(Inventory inventory, SystemFunctions functions) {
+        Names(VisibleRelations inventory, SystemFunctions functions) {
             this.inventory = inventory;
             this.functions = functions;
         }

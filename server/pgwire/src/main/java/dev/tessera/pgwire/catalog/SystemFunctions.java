@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's functions about the connection and the catalog. */
-record SystemFunctions(Login login, Inventory inventory) {
+record SystemFunctions(Login login, VisibleRelations inventory) {
     /** With those that start with {@code pg_} and those without brackets, the ones that a query with no table may call. */
     static final Set<String> ABOUT_CONNECTION = Set.of(
             "version",
@@ -43,12 +43,14 @@ record SystemFunctions(Login login, Inventory inventory) {
             case "user", "current_user", "session_user", "current_role", "pg_get_userbyid" ->
                 constant(STRING, login.session().user().name());
             case "current_database", "current_catalog" -> constant(STRING, login.project());
-            case "current_schema" -> constant(STRING, Inventory.PUBLIC);
+            case "current_schema" -> constant(STRING, VisibleRelations.PUBLIC);
             case "current_schemas" ->
                 Routine.of(
                         STRING,
                         1,
-                        a -> isTrue(a[0]) ? List.of("pg_catalog", Inventory.PUBLIC) : List.of(Inventory.PUBLIC));
+                        a -> isTrue(a[0])
+                                ? List.of("pg_catalog", VisibleRelations.PUBLIC)
+                                : List.of(VisibleRelations.PUBLIC));
             case "pg_backend_pid" -> constant(BIGINT, (long) login.processId());
             case "pg_client_encoding", "pg_encoding_to_char", "getdatabaseencoding" -> constant(STRING, "UTF8");
             case "current_setting" ->
@@ -69,7 +71,7 @@ record SystemFunctions(Login login, Inventory inventory) {
                         1,
                         a -> inventory
                                 .table(number(a[0]))
-                                .map(Inventory.Entry::visible)
+                                .map(VisibleRelations.Entry::visible)
                                 .orElse(null));
             case "pg_type_is_visible", "pg_function_is_visible", "pg_has_role" -> constant(BOOLEAN, true);
             case "pg_is_in_recovery", "pg_is_other_temp_schema", "pg_relation_is_publishable" ->

@@ -1,7 +1,7 @@
 package dev.tessera.pgwire.interpreter;
 
 import dev.tessera.core.column.DataType;
-import dev.tessera.pgwire.syntax.Node;
+import dev.tessera.pgwire.syntax.Expression;
 import dev.tessera.pgwire.syntax.Query;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,15 +16,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregates and {@code row_number}: the expressions that read other rows than the current ones. */
-record GroupTerms(Terms terms, Scope scope, Work work) {
-    Term aggregate(Node.Aggregate call) {
+record GroupTerms(TermBinder terms, RowScope scope, WorkLimit work) {
+    Term aggregate(Expression.Aggregate call) {
         scope.aggregates = true;
         String function = call.function();
         Term argument = terms.bind(
-                call.arguments().isEmpty() ? Node.TRUE : call.arguments().get(0));
+                call.arguments().isEmpty() ? Expression.TRUE : call.arguments().get(0));
         Term separator = terms.bind(
                 call.arguments().size() < 2
-                        ? new Node.Constant("")
+                        ? new Expression.Constant("")
                         : call.arguments().get(1));
         Term filter = terms.bind(call.filter());
         List<Term> inputs = withSortKeys(argument, call.order());
@@ -34,7 +34,7 @@ record GroupTerms(Terms terms, Scope scope, Work work) {
             default -> argument.type();
         };
         return new Term(type, () -> {
-            Scope.Group group = scope.group();
+            RowScope.Group group = scope.group();
             List<Object[]> rows = new ArrayList<>();
             for (Object[][] combination : group.combinations()) {
                 work.spend(inputs.size());
@@ -45,25 +45,25 @@ record GroupTerms(Terms terms, Scope scope, Work work) {
             }
             scope.enter(group);
             Stream<Object> values = rows.stream()
-                    .sorted(Selection.comparator(call.order(), 1))
+                    .sorted(SelectEvaluator.comparator(call.order(), 1))
                     .map(row -> row[0])
                     .filter(value -> value != null || function.equals("array_agg"));
             return fold(function, (call.distinct() ? values.distinct() : values).toList(), separator);
         });
     }
 
-    Term window(Node.Window call) {
+    Term window(Expression.Window call) {
         if (!call.function().equals("row_number")) {
-            return Terms.unsupported(call.function() + " over a window");
+            return TermBinder.unsupported(call.function() + " over a window");
         }
         List<Term> partition = terms.bindAll(call.partition());
         List<Term> inputs = withSortKeys(new Term(null, scope::group), call.order());
         IdentityHashMap<Object, Long> numbers = new IdentityHashMap<>();
         return new Term(DataType.BIGINT, () -> {
-            Scope.Group current = scope.group();
+            RowScope.Group current = scope.group();
             if (!numbers.containsKey(current)) {
                 Map<List<Object>, List<Object[]>> partitions = new HashMap<>();
-                for (Scope.Group group : scope.groups) {
+                for (RowScope.Group group : scope.groups) {
                     work.spend(inputs.size() + partition.size());
                     scope.enter(group);
                     partitions
@@ -72,7 +72,7 @@ record GroupTerms(Terms terms, Scope scope, Work work) {
                 }
                 scope.enter(current);
                 for (List<Object[]> rows : partitions.values()) {
-                    rows.sort(Selection.comparator(call.order(), 1));
+                    rows.sort(SelectEvaluator.comparator(call.order(), 1));
                     IntStream.range(0, rows.size()).forEach(index -> numbers.put(rows.get(index)[0], index + 1L));
                 }
             }

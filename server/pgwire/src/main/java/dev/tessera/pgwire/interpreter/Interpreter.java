@@ -2,7 +2,7 @@ package dev.tessera.pgwire.interpreter;
 
 import com.google.common.base.Suppliers;
 import dev.tessera.core.column.DataType;
-import dev.tessera.pgwire.syntax.Node;
+import dev.tessera.pgwire.syntax.Expression;
 import dev.tessera.pgwire.syntax.Query;
 import dev.tessera.pgwire.wire.SqlState;
 import java.util.ArrayList;
@@ -25,10 +25,10 @@ public final class Interpreter {
 
     final Library library;
     final List<@Nullable Object> parameters;
-    final Work work;
+    final WorkLimit work;
 
     /** The cursor of every column that was resolved so far. */
-    private final List<Scope.Cursor> uses = new ArrayList<>();
+    private final List<RowScope.Cursor> uses = new ArrayList<>();
 
     private int cursors;
 
@@ -42,7 +42,7 @@ public final class Interpreter {
         Routine function(String name);
     }
 
-    public Interpreter(Library library, List<@Nullable Object> parameters, Work work) {
+    public Interpreter(Library library, List<@Nullable Object> parameters, WorkLimit work) {
         this.library = library;
         this.parameters = parameters;
         this.work = work;
@@ -53,7 +53,7 @@ public final class Interpreter {
         return bind(query, null);
     }
 
-    RowSet bind(Query query, @Nullable Scope outer) {
+    RowSet bind(Query query, @Nullable RowScope outer) {
         work.spend(BINDING_STEPS);
         int mark = mark();
         int firstOwn = cursors;
@@ -63,19 +63,19 @@ public final class Interpreter {
         } else {
             Query.Ordered ordered = query instanceof Query.Ordered given
                     ? given
-                    : new Query.Ordered((Query.Select) query, List.of(), Node.NULL, Node.NULL);
-            result = new Selection(this, ordered, new Scope(outer)).rowSet();
+                    : new Query.Ordered((Query.Select) query, List.of(), Expression.NULL, Expression.NULL);
+            result = new SelectEvaluator(this, ordered, new RowScope(outer)).rowSet();
         }
         boolean varies = usedSince(mark).stream().anyMatch(cursor -> cursor.number < firstOwn);
         return varies ? result : new RowSet(result.headings(), Suppliers.memoize(result.rows()::get), false);
     }
 
-    Scope.Cursor cursor(String alias, RowSet table) {
+    RowScope.Cursor cursor(String alias, RowSet table) {
         work.spend(BINDING_STEPS);
-        return new Scope.Cursor(alias, table, cursors++);
+        return new RowScope.Cursor(alias, table, cursors++);
     }
 
-    Term use(Scope.Slot slot) {
+    Term use(RowScope.Slot slot) {
         work.spend(BINDING_STEPS);
         uses.add(slot.cursor());
         return slot.term();
@@ -85,7 +85,7 @@ public final class Interpreter {
         return uses.size();
     }
 
-    List<Scope.Cursor> usedSince(int mark) {
+    List<RowScope.Cursor> usedSince(int mark) {
         return uses.subList(mark, uses.size());
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import dev.tessera.core.column.DataType;
-import dev.tessera.pgwire.syntax.Node;
+import dev.tessera.pgwire.syntax.Expression;
 import dev.tessera.pgwire.syntax.Query;
 import dev.tessera.pgwire.wire.SqlState;
 import java.util.ArrayList;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** FROM and WHERE as nested loops. Each condition is tested as early as it can be, and an equality is looked up by hash. */
 final class Joins {
     private final Interpreter interpreter;
-    private final Scope scope;
-    private final Terms terms;
+    private final RowScope scope;
+    private final TermBinder terms;
 
     /** Sets the cursors to each combination of rows in turn. */
     interface Loop {
@@ -39,20 +39,20 @@ final class Joins {
     /** A column of the last table, and the value that it must have. */
     private record Lookup(int column, Term key) {}
 
-    Joins(Interpreter interpreter, Scope scope, Terms terms) {
+    Joins(Interpreter interpreter, RowScope scope, TermBinder terms) {
         this.interpreter = interpreter;
         this.scope = scope;
         this.terms = terms;
     }
 
-    Loop bind(Query.@Nullable From from, Node where) {
+    Loop bind(Query.@Nullable From from, Expression where) {
         Branch branch = from == null ? conditions -> filtered(Runnable::run, conditions) : branch(from);
         return branch.where(conditions(where));
     }
 
     private Branch branch(Query.From from) {
         if (from instanceof Query.Aliased table) {
-            Scope.Cursor cursor = interpreter.cursor(table.alias(), renamed(rows(table), table.columns()));
+            RowScope.Cursor cursor = interpreter.cursor(table.alias(), renamed(rows(table), table.columns()));
             scope.cursors.add(cursor);
             return conditions -> filtered(scan(cursor, conditions), conditions);
         }
@@ -60,7 +60,7 @@ final class Joins {
         Branch left = branch(join.left());
         int firstRight = scope.cursors.size();
         Branch right = branch(join.right());
-        List<Scope.Cursor> rightCursors = List.copyOf(scope.cursors.subList(firstRight, scope.cursors.size()));
+        List<RowScope.Cursor> rightCursors = List.copyOf(scope.cursors.subList(firstRight, scope.cursors.size()));
         List<Condition> on = conditions(join.condition());
         return given -> {
             List<Condition> early = new ArrayList<>();
@@ -77,7 +77,7 @@ final class Joins {
         if (table.source() instanceof Query.Derived derived) {
             return interpreter.bind(derived.query(), scope);
         }
-        Node.Call call = table.source() instanceof Query.Generated generated ? generated.call() : null;
+        Expression.Call call = table.source() instanceof Query.Generated generated ? generated.call() : null;
         String name = call == null ? ((Query.Named) table.source()).name() : call.function();
         RowSet known = interpreter.library.table(name, interpreter);
         if (known != null) {
@@ -109,8 +109,8 @@ final class Joins {
         return new RowSet(headings, table.rows(), table.varies());
     }
 
-    private List<Condition> conditions(Node condition) {
-        if (condition instanceof Node.Call call && call.function().equals("and")) {
+    private List<Condition> conditions(Expression condition) {
+        if (condition instanceof Expression.Call call && call.function().equals("and")) {
             return call.arguments().stream()
                     .flatMap(term -> conditions(term).stream())
                     .toList();
@@ -123,7 +123,7 @@ final class Joins {
                 .orElse(-1);
         Lookup lookup = null;
         if (last >= 0
-                && condition instanceof Node.Call call
+                && condition instanceof Expression.Call call
                 && call.function().equals("=")
                 && call.arguments().size() == 2) {
             lookup = lookup(call.arguments().get(0), call.arguments().get(1), last);
@@ -134,12 +134,12 @@ final class Joins {
         return List.of(new Condition(test, last, lookup));
     }
 
-    private @Nullable Lookup lookup(Node column, Node key, int last) {
-        if (!(column instanceof Node.Name name && key instanceof Node.Name keyName)) {
+    private @Nullable Lookup lookup(Expression column, Expression key, int last) {
+        if (!(column instanceof Expression.Name name && key instanceof Expression.Name keyName)) {
             return null;
         }
-        Scope.Slot slot = scope.resolve(name);
-        Scope.Slot keySlot = scope.resolve(keyName);
+        RowScope.Slot slot = scope.resolve(name);
+        RowScope.Slot keySlot = scope.resolve(keyName);
         DataType type = slot.term().type();
         boolean usable = scope.cursors.indexOf(slot.cursor()) == last
                 && scope.cursors.indexOf(keySlot.cursor()) < last
@@ -148,7 +148,7 @@ final class Joins {
         return usable ? new Lookup(slot.index(), keySlot.term()) : null;
     }
 
-    private Loop scan(Scope.Cursor cursor, List<Condition> conditions) {
+    private Loop scan(RowScope.Cursor cursor, List<Condition> conditions) {
         int position = scope.cursors.indexOf(cursor);
         Supplier<List<Object[]>> rows = conditions.stream()
                 .filter(condition -> condition.last() == position && !cursor.table.varies())
@@ -176,7 +176,7 @@ final class Joins {
         };
     }
 
-    private static Loop orNulls(Loop loop, List<Scope.Cursor> cursors) {
+    private static Loop orNulls(Loop loop, List<RowScope.Cursor> cursors) {
         return visit -> {
             boolean[] matched = {false};
             loop.each(() -> {

@@ -1,6 +1,6 @@
 package dev.tessera.pgwire.syntax;
 
-import static dev.tessera.pgwire.syntax.Node.call;
+import static dev.tessera.pgwire.syntax.Expression.call;
 
 import com.google.common.primitives.Longs;
 import java.util.ArrayList;
@@ -36,23 +36,23 @@ public final class ExpressionParser {
         this.queries = queries;
     }
 
-    Node expression() {
+    Expression expression() {
         return chain("or", () -> chain("and", this::negation));
     }
 
-    private Node chain(String connective, Supplier<Node> operand) {
-        Node value = operand.get();
+    private Expression chain(String connective, Supplier<Expression> operand) {
+        Expression value = operand.get();
         while (lexer.accept(connective)) {
             value = call(connective, value, operand.get());
         }
         return value;
     }
 
-    private Node negation() {
+    private Expression negation() {
         if (lexer.accept("not")) {
             return call("not", negation());
         }
-        Node value = comparison();
+        Expression value = comparison();
         while (lexer.accept("is")) {
             boolean negated = lexer.accept("not");
             value = lexer.accept("distinct", "from")
@@ -62,27 +62,27 @@ public final class ExpressionParser {
         return value;
     }
 
-    private Node comparison() {
-        Node value = membership();
+    private Expression comparison() {
+        Expression value = membership();
         if (lexer.kind() == Lexer.Kind.SYMBOL && COMPARISONS.contains(lexer.value())) {
             return applied(lexer.take().replace("!=", "<>"), value, this::membership);
         }
         return value;
     }
 
-    private Node membership() {
-        Node value = operation(0);
+    private Expression membership() {
+        Expression value = operation(0);
         boolean negated = lexer.accept("not");
         if (lexer.accept("in", "(")) {
-            return negatedIf(negated, new Node.Quantified("=", false, value, queries.closed(elements(")"))));
+            return negatedIf(negated, new Expression.Quantified("=", false, value, queries.closed(elements(")"))));
         }
         if (lexer.accept("between")) {
-            Node lower = call(">=", value, operation(0));
+            Expression lower = call(">=", value, operation(0));
             lexer.expect("and");
             return negatedIf(negated, call("and", lower, call("<=", value, operation(0))));
         }
         if (lexer.is("like") || lexer.is("ilike")) {
-            Node like = applied(lexer.take().equals("like") ? "~~" : "~~*", value, this::pattern);
+            Expression like = applied(lexer.take().equals("like") ? "~~" : "~~*", value, this::pattern);
             return negatedIf(negated, like);
         }
         if (negated) {
@@ -91,16 +91,16 @@ public final class ExpressionParser {
         return value;
     }
 
-    private Node pattern() {
-        Node pattern = operation(0);
+    private Expression pattern() {
+        Expression pattern = operation(0);
         return lexer.accept("escape") ? call("like_escape", pattern, operation(0)) : pattern;
     }
 
-    private Node operation(int level) {
+    private Expression operation(int level) {
         if (level == OPERATORS.size()) {
-            return lexer.accept("-") ? call("-", new Node.Constant(0L), operation(level)) : suffixed();
+            return lexer.accept("-") ? call("-", new Expression.Constant(0L), operation(level)) : suffixed();
         }
-        Node value = operation(level + 1);
+        Expression value = operation(level + 1);
         while (true) {
             String operator;
             if (level == 0 && lexer.accept("operator", "(", "pg_catalog", ".")) {
@@ -114,17 +114,17 @@ public final class ExpressionParser {
         }
     }
 
-    private Node applied(String operator, Node left, Supplier<Node> right) {
+    private Expression applied(String operator, Expression left, Supplier<Expression> right) {
         boolean all = lexer.accept("all", "(");
         if (all || lexer.accept("any", "(") || lexer.accept("some", "(")) {
-            return new Node.Quantified(
+            return new Expression.Quantified(
                     operator, all, left, queries.closed(queries.atQuery() ? elements(")") : expression()));
         }
         return call(operator, left, right.get());
     }
 
-    private Node suffixed() {
-        Node value = primary();
+    private Expression suffixed() {
+        Expression value = primary();
         while (true) {
             if (lexer.accept(CAST)) {
                 value = cast(value);
@@ -141,7 +141,7 @@ public final class ExpressionParser {
         }
     }
 
-    private Node cast(Node value) {
+    private Expression cast(Expression value) {
         String type = lastName();
         lexer.accept("varying");
         lexer.accept("precision");
@@ -156,50 +156,50 @@ public final class ExpressionParser {
         return lexer.accept(".") ? lexer.takeName() : name;
     }
 
-    private Node primary() {
+    private Expression primary() {
         return switch (lexer.kind()) {
-            case STRING -> new Node.Constant(lexer.take());
+            case STRING -> new Expression.Constant(lexer.take());
             case NUMBER -> {
                 String digits = lexer.take();
-                yield new Node.Constant(Objects.requireNonNullElse(Longs.tryParse(digits), digits));
+                yield new Expression.Constant(Objects.requireNonNullElse(Longs.tryParse(digits), digits));
             }
             case PARAMETER -> {
-                Node parameter = new Node.Parameter(lexer.parameterNumber());
+                Expression parameter = new Expression.Parameter(lexer.parameterNumber());
                 lexer.advance();
                 yield parameter;
             }
             case WORD -> word();
             case QUOTED_NAME -> named();
-            case SYMBOL, END -> lexer.accept("*") ? new Node.Star(null) : bracketed();
+            case SYMBOL, END -> lexer.accept("*") ? new Expression.Star(null) : bracketed();
         };
     }
 
-    private Node bracketed() {
+    private Expression bracketed() {
         lexer.expect("(");
         if (queries.atQuery()) {
-            return new Node.Subquery(queries.closed(queries.query()), true);
+            return new Expression.Subquery(queries.closed(queries.query()), true);
         }
-        List<Node> values = queries.closed(queries.list(this::expression));
-        return values.size() == 1 ? values.get(0) : new Node.Call("array", values);
+        List<Expression> values = queries.closed(queries.list(this::expression));
+        return values.size() == 1 ? values.get(0) : new Expression.Call("array", values);
     }
 
-    private Node word() {
+    private Expression word() {
         if (lexer.is("true") || lexer.is("false")) {
-            return new Node.Constant(lexer.take().equals("true"));
+            return new Expression.Constant(lexer.take().equals("true"));
         }
         if (lexer.accept("null")) {
-            return Node.NULL;
+            return Expression.NULL;
         }
         if (lexer.accept("case")) {
             return choice();
         }
         if (lexer.accept("cast", "(")) {
-            Node value = expression();
+            Expression value = expression();
             lexer.expect("as");
             return queries.closed(cast(value));
         }
         if (lexer.accept("array", "[")) {
-            Node array = elements("]");
+            Expression array = elements("]");
             lexer.expect("]");
             return array;
         }
@@ -210,7 +210,7 @@ public final class ExpressionParser {
             return call("exists", queries.closed(elements(")")));
         }
         if (BARE_FUNCTIONS.contains(lexer.value())) {
-            Node call = call(lexer.take());
+            Expression call = call(lexer.take());
             lexer.accept("(", ")");
             return call;
         }
@@ -218,70 +218,70 @@ public final class ExpressionParser {
     }
 
     /** A query or a list, as an array. */
-    private Node elements(String closer) {
+    private Expression elements(String closer) {
         return queries.atQuery()
-                ? new Node.Subquery(queries.query(), false)
-                : new Node.Call("array", lexer.is(closer) ? List.of() : queries.list(this::expression));
+                ? new Expression.Subquery(queries.query(), false)
+                : new Expression.Call("array", lexer.is(closer) ? List.of() : queries.list(this::expression));
     }
 
     /** The arguments are conditions and results in turn, and then the result otherwise. */
-    private Node choice() {
-        Node subject = lexer.is("when") ? null : expression();
-        List<Node> arguments = new ArrayList<>();
+    private Expression choice() {
+        Expression subject = lexer.is("when") ? null : expression();
+        List<Expression> arguments = new ArrayList<>();
         while (lexer.accept("when")) {
             arguments.add(subject == null ? expression() : call("=", subject, expression()));
             lexer.expect("then");
             arguments.add(expression());
         }
-        arguments.add(lexer.accept("else") ? expression() : Node.NULL);
+        arguments.add(lexer.accept("else") ? expression() : Expression.NULL);
         lexer.expect("end");
-        return new Node.Call("case", arguments);
+        return new Expression.Call("case", arguments);
     }
 
-    private Node named() {
+    private Expression named() {
         String qualifier = null;
         String name = lexer.takeName();
         while (lexer.accept(".")) {
             if (lexer.accept("*")) {
-                return new Node.Star(name);
+                return new Expression.Star(name);
             }
             qualifier = name;
             name = lexer.takeName();
         }
-        return lexer.accept("(") ? function(name) : new Node.Name(qualifier, name);
+        return lexer.accept("(") ? function(name) : new Expression.Name(qualifier, name);
     }
 
-    private Node function(String name) {
+    private Expression function(String name) {
         boolean distinct = lexer.accept("distinct");
-        List<Node> arguments = lexer.accept("*") || lexer.is(")") ? List.of() : arguments(name);
+        List<Expression> arguments = lexer.accept("*") || lexer.is(")") ? List.of() : arguments(name);
         List<Query.Order> order = queries.closed(queries.order());
-        Node filter = lexer.accept("filter", "(", "where") ? queries.closed(expression()) : Node.TRUE;
+        Expression filter = lexer.accept("filter", "(", "where") ? queries.closed(expression()) : Expression.TRUE;
         if (lexer.accept("over", "(")) {
-            List<Node> partition = lexer.accept("partition", "by") ? queries.list(this::expression) : List.of();
-            return new Node.Window(name, partition, queries.closed(queries.order()));
+            List<Expression> partition = lexer.accept("partition", "by") ? queries.list(this::expression) : List.of();
+            return new Expression.Window(name, partition, queries.closed(queries.order()));
         }
         return AGGREGATES.contains(name)
-                ? new Node.Aggregate(name, arguments, distinct, order, filter)
-                : new Node.Call(name, arguments);
+                ? new Expression.Aggregate(name, arguments, distinct, order, filter)
+                : new Expression.Call(name, arguments);
     }
 
     /** Some functions have keywords in place of commas: {@code trim(BOTH x FROM s)}, {@code substring(s FROM 2 FOR 3)}. */
-    private List<Node> arguments(String function) {
+    private List<Expression> arguments(String function) {
         lexer.accept("both");
-        List<Node> arguments = queries.list(this::expression);
+        List<Expression> arguments = queries.list(this::expression);
         if (lexer.accept("from")) {
             arguments.add(function.equals("trim") ? 0 : arguments.size(), expression());
         }
         if (lexer.accept("for")) {
             if (arguments.size() == 1) {
-                arguments.add(new Node.Constant(1L));
+                arguments.add(new Expression.Constant(1L));
             }
             arguments.add(expression());
         }
         return arguments;
     }
 
-    private static Node negatedIf(boolean negated, Node condition) {
+    private static Expression negatedIf(boolean negated, Expression condition) {
         return negated ? call("not", condition) : condition;
     }
 }

@@ -81,19 +81,20 @@ public final class QueryParser {
 
     private Query ordered(Query query) {
         List<Order> order = order();
-        Node limit = lexer.accept("limit") && !lexer.accept("all") ? expressions.expression() : Node.NULL;
-        Node offset = lexer.accept("offset") ? expressions.expression() : Node.NULL;
-        if (order.isEmpty() && limit.equals(Node.NULL) && offset.equals(Node.NULL)) {
+        Expression limit = lexer.accept("limit") && !lexer.accept("all") ? expressions.expression() : Expression.NULL;
+        Expression offset = lexer.accept("offset") ? expressions.expression() : Expression.NULL;
+        if (order.isEmpty() && limit.equals(Expression.NULL) && offset.equals(Expression.NULL)) {
             return query;
         }
         Select select = query instanceof Select plain
                 ? plain
-                : Select.of(List.of(item(new Node.Star(null))), new Aliased(new Query.Derived(query), "", List.of()));
+                : Select.of(
+                        List.of(item(new Expression.Star(null))), new Aliased(new Query.Derived(query), "", List.of()));
         return new Query.Ordered(select, order, limit, offset);
     }
 
     private Order orderItem() {
-        Node value = expressions.expression();
+        Expression value = expressions.expression();
         boolean descending = !lexer.accept("asc") && lexer.accept("desc");
         return new Order(
                 value, descending, !lexer.accept("nulls", "last") && (lexer.accept("nulls", "first") || descending));
@@ -113,13 +114,18 @@ public final class QueryParser {
         List<Item> items = list(this::selectItem);
         From from = lexer.accept("from")
                 ? list(this::joins).stream()
-                        .reduce((left, right) -> new Query.Join(left, right, false, Node.TRUE))
+                        .reduce((left, right) -> new Query.Join(left, right, false, Expression.TRUE))
                         .orElseThrow()
                 : null;
-        Node where = lexer.accept("where") ? expressions.expression() : Node.TRUE;
-        List<Node> groups = lexer.accept("group", "by") ? list(expressions::expression) : List.of();
+        Expression where = lexer.accept("where") ? expressions.expression() : Expression.TRUE;
+        List<Expression> groups = lexer.accept("group", "by") ? list(expressions::expression) : List.of();
         return new Select(
-                distinct, items, from, where, groups, lexer.accept("having") ? expressions.expression() : Node.TRUE);
+                distinct,
+                items,
+                from,
+                where,
+                groups,
+                lexer.accept("having") ? expressions.expression() : Expression.TRUE);
     }
 
     private Query valuesRow() {
@@ -135,21 +141,21 @@ public final class QueryParser {
         return new Item(item.value(), alias(item.name()));
     }
 
-    private static Item item(Node value) {
+    private static Item item(Expression value) {
         return new Item(value, label(value));
     }
 
-    private static String label(Node value) {
-        if (value instanceof Node.Call call && call.function().startsWith(ExpressionParser.CAST)) {
+    private static String label(Expression value) {
+        if (value instanceof Expression.Call call && call.function().startsWith(ExpressionParser.CAST)) {
             return label(call.arguments().get(0));
         }
-        if (value instanceof Node.Call call && call.function().matches("\\w+")) {
+        if (value instanceof Expression.Call call && call.function().matches("\\w+")) {
             return call.function();
         }
-        if (value instanceof Node.Aggregate aggregate) {
+        if (value instanceof Expression.Aggregate aggregate) {
             return aggregate.function();
         }
-        return value instanceof Node.Name name ? name.column() : "?column?";
+        return value instanceof Expression.Name name ? name.column() : "?column?";
     }
 
     private From joins() {
@@ -164,13 +170,14 @@ public final class QueryParser {
         }
     }
 
-    private Node joinCondition(From right) {
-        Node condition = lexer.accept("on") ? expressions.expression() : Node.TRUE;
+    private Expression joinCondition(From right) {
+        Expression condition = lexer.accept("on") ? expressions.expression() : Expression.TRUE;
         if (right instanceof Aliased table && lexer.accept("using")) {
             for (String column : names()) {
                 // A bare name means the first table that has it, which is on the left.
-                Node equal = Node.call("=", new Node.Name(null, column), new Node.Name(table.alias(), column));
-                condition = Node.call("and", condition, equal);
+                Expression equal = Expression.call(
+                        "=", new Expression.Name(null, column), new Expression.Name(table.alias(), column));
+                condition = Expression.call("and", condition, equal);
             }
         }
         return condition;
@@ -188,7 +195,7 @@ public final class QueryParser {
             name = lexer.takeName();
         }
         if (lexer.accept("(")) {
-            Node.Call call = new Node.Call(name, lexer.is(")") ? List.of() : list(expressions::expression));
+            Expression.Call call = new Expression.Call(name, lexer.is(")") ? List.of() : list(expressions::expression));
             lexer.expect(")");
             return aliased(new Query.Generated(call), name, List.of());
         }

@@ -10,6 +10,6 @@ record Account(User user, String tokenHash, ScramVerifier scram) {
     }
 
     static Account of(User user, String token) {
-        return new Account(user, Tokens.hash(token), ScramVerifier.of(user.name(), token));
+        return new Account(user, AccessTokens.hash(token), ScramVerifier.of(user.name(), token));
     }
 }

@@ -30,7 +30,7 @@ final class Accounts {
     }
 
     Optional<Account> withToken(String token) {
-        return Optional.ofNullable(byTokenHash.get().get(Tokens.hash(token)));
+        return Optional.ofNullable(byTokenHash.get().get(AccessTokens.hash(token)));
     }
 
     Optional<Account> named(String name) {

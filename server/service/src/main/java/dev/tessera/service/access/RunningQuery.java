@@ -8,7 +8,7 @@ import dev.tessera.query.QueryResult;
 import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.service.history.QueryTrace;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
     private final QueryResult result;
     private final Session session;
-    private final Leases.Lease lease;
+    private final FilePins.Pin lease;
     private final Quotas.QuerySlot slot;
     private final QueryTrace trace;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private boolean fetching;
     private volatile @Nullable TesseraException stopped;
 
-    RunningQuery(QueryResult result, Session session, Leases.Lease lease, Quotas.QuerySlot slot, QueryTrace trace) {
+    RunningQuery(QueryResult result, Session session, FilePins.Pin lease, Quotas.QuerySlot slot, QueryTrace trace) {
         this.result = result;
         this.session = session;
         this.lease = lease;

@@ -16,7 +16,7 @@ import dev.tessera.service.history.QueryTrace;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.dialect.SqlTable;
 import dev.tessera.store.catalog.Catalog;
-import dev.tessera.store.catalog.Leases;
+import dev.tessera.store.catalog.FilePins;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -129,7 +129,7 @@ public final class Session {
 
     private RunningQuery open(QueryRequest request, QueryTrace trace) {
         Quotas.QuerySlot slot = services.tenancy().quotas().startQuery(request.project());
-        Leases.Lease lease = services.storage().leases().hold();
+        FilePins.Pin lease = services.storage().leases().hold();
         RunningQuery query = null;
         try {
             QueryResult result = services.engine().execute(request, user().restrictions());
@@ -179,9 +179,9 @@ public final class Session {
         return new UserJobs(this, services);
     }
 
-    public JobsByHand jobsByHand() {
+    public ManualJobs jobsByHand() {
         require(Access.SERVER);
-        return new JobsByHand(this, services);
+        return new ManualJobs(this, services);
     }
 
     public UserAdmin users() {
@@ -194,9 +194,9 @@ public final class Session {
         return new UserQueries(this, services);
     }
 
-    public UserOversight oversight() {
+    public UserMonitoring oversight() {
         require(Access.INSPECT);
-        return new UserOversight(this, services);
+        return new UserMonitoring(this, services);
     }
 
     public UserCubes cubeAdmin() {

@@ -48,8 +48,8 @@ public final class UserAdmin {
         }
         User user = new User(
                 UUID.randomUUID().toString(),
-                Names.user(name),
-                Names.project(project),
+                AccountNames.user(name),
+                AccountNames.project(project),
                 role,
                 byCubeName(project, filters),
                 maxRows);
@@ -64,7 +64,7 @@ public final class UserAdmin {
             QueryRequest probe = new QueryRequest("EXPLAIN SELECT COUNT(*) FROM \"" + cube + "\"", List.of(), project);
             services.engine().execute(probe, user.restrictions()).close();
         }
-        String token = Tokens.random();
+        String token = AccessTokens.random();
         services.accounts().add(Account.of(user, token), audited("user.add", user));
         return new Issued(user, token);
     }
@@ -79,7 +79,7 @@ public final class UserAdmin {
     /** Gives the user a new token, and revokes the old one. */
     public Issued rotate(String name) {
         Account account = account(name);
-        String token = Tokens.random();
+        String token = AccessTokens.random();
         services.accounts().replace(account, Account.of(account.user(), token), audited("user.rotate", account.user()));
         return new Issued(account.user(), token);
     }

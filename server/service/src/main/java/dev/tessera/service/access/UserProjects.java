@@ -121,7 +121,7 @@ public final class UserProjects {
 
     private Project update(String name, String action, String detail, UnaryOperator<Project> change) {
         session.require(Access.SERVER);
-        AuditLog.Change entry = new AuditLog.Change(Names.project(name), action, name, detail);
+        AuditLog.Change entry = new AuditLog.Change(AccountNames.project(name), action, name, detail);
         return services.tenancy()
                 .projects()
                 .update(name, change, transaction -> services.audit().add(transaction, session.user(), entry));

@@ -1,7 +1,7 @@
 package dev.tessera.service.cluster;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.tessera.coordinator.job.Failures;
+import dev.tessera.coordinator.job.FailureMessages;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -53,7 +53,7 @@ final class Loop implements AutoCloseable {
                 LockSupport.parkNanos(pause.toNanos());
             } catch (IOException | RuntimeException | Error e) {
                 if (!failing) {
-                    LOG.warn("The {} failed, and will be tried again: {}", name, Failures.describe(e, LOG));
+                    LOG.warn("The {} failed, and will be tried again: {}", name, FailureMessages.describe(e, LOG));
                 }
                 failing = true;
                 Uninterruptibles.sleepUninterruptibly(pause);

@@ -25,9 +25,9 @@ final class HistoryTable {
     private final StoredJson json;
     private final Clock clock;
 
-    private record Place(String project, Shelf shelf) {
+    private record Place(String project, HistoryCategory shelf) {
         static Place of(QueryRecord query) {
-            return new Place(query.project(), Shelf.of(query.status(), query.slow()));
+            return new Place(query.project(), HistoryCategory.of(query.status(), query.slow()));
         }
     }
 
@@ -66,7 +66,7 @@ final class HistoryTable {
                             place.shelf().name(),
                             place.project(),
                             place.shelf().name(),
-                            Shelf.CAPACITY));
+                            HistoryCategory.CAPACITY));
             handle.execute(
                     "DELETE FROM query_history WHERE started_ms < " + SteadyClock.TRUSTED_MILLIS + " - ?",
                     KEPT.toMillis());
@@ -75,8 +75,8 @@ final class HistoryTable {
 
     /** The latest first. */
     List<QueryRecord> list(QueryFilter filter, int limit) {
-        List<Object> arguments =
-                new ArrayList<>(filter.shelves().stream().map(Shelf::name).toList());
+        List<Object> arguments = new ArrayList<>(
+                filter.shelves().stream().map(HistoryCategory::name).toList());
         StringBuilder sql = new StringBuilder(
                 "SELECT body FROM query_history WHERE shelf IN (?" + ", ?".repeat(arguments.size() - 1) + ")");
         if (filter.project() != null) {
@@ -93,7 +93,9 @@ final class HistoryTable {
         }
         // The rest of the filter is applied here, to no more rows than one project can have.
         arguments.add(
-                filter.cube() == null && filter.status() == null ? limit : Shelf.values().length * Shelf.CAPACITY);
+                filter.cube() == null && filter.status() == null
+                        ? limit
+                        : HistoryCategory.values().length * HistoryCategory.CAPACITY);
         return select(sql + " ORDER BY started_ms DESC LIMIT ?", arguments.toArray())
                 .filter(filter::passes)
                 .limit(limit)

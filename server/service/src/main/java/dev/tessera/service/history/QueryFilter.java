@@ -27,10 +27,12 @@ public record QueryFilter(
     }
 
     /** Where such queries may be. */
-    Set<Shelf> shelves() {
+    Set<HistoryCategory> shelves() {
         if (onlySlow) {
-            return Set.of(Shelf.SLOW);
+            return Set.of(HistoryCategory.SLOW);
         }
-        return status == null ? Set.of(Shelf.values()) : Set.of(Shelf.SLOW, Shelf.of(status, false));
+        return status == null
+                ? Set.of(HistoryCategory.values())
+                : Set.of(HistoryCategory.SLOW, HistoryCategory.of(status, false));
     }
 }

@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The latest queries that ended on this server, by project and {@link Shelf}. Safe for many threads. */
+/** The latest queries that ended on this server, by project and {@link HistoryCategory}. Safe for many threads. */
 final class RecentQueries {
     private static final int MAX_CHARACTERS = 1 << 20;
 
-    private final Map<String, Map<Shelf, Ring>> projects = new ConcurrentHashMap<>();
+    private final Map<String, Map<HistoryCategory, Ring>> projects = new ConcurrentHashMap<>();
 
     private static final class Ring {
         private final Deque<QueryTrace> latestFirst = new ArrayDeque<>();
@@ -24,7 +24,7 @@ final class RecentQueries {
         synchronized void add(QueryTrace trace) {
             latestFirst.addFirst(trace);
             characters += trace.weight();
-            while (latestFirst.size() > Shelf.CAPACITY || characters > MAX_CHARACTERS) {
+            while (latestFirst.size() > HistoryCategory.CAPACITY || characters > MAX_CHARACTERS) {
                 characters -= latestFirst.removeLast().weight();
             }
             unsaved = Math.min(unsaved + 1, latestFirst.size());
@@ -45,8 +45,8 @@ final class RecentQueries {
     void add(QueryTrace trace) {
         requireNonNull(projects.computeIfAbsent(
                                 trace.asker().project(),
-                                project -> Maps.toMap(List.of(Shelf.values()), shelf -> new Ring()))
-                        .get(Shelf.of(trace.status(), trace.slow())))
+                                project -> Maps.toMap(List.of(HistoryCategory.values()), shelf -> new Ring()))
+                        .get(HistoryCategory.of(trace.status(), trace.slow())))
                 .add(trace);
     }
 

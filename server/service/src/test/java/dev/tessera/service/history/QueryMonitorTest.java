@@ -57,7 +57,7 @@ class QueryMonitorTest {
     void aFloodPushesOutOnlyItsOwnKindInItsOwnProject() {
         east.start(BOB, "of another project").finish();
         east.start(ANN, "refused").fail(new TesseraException(ErrorCode.REFUSED, "No"));
-        for (int query = 1; query <= 3 * Shelf.CAPACITY; query++) {
+        for (int query = 1; query <= 3 * HistoryCategory.CAPACITY; query++) {
             east.start(ANN, "flood").finish();
             if (query % 100 == 0) {
                 east.save();
@@ -67,7 +67,7 @@ class QueryMonitorTest {
         for (QueryMonitor server : List.of(east, west)) {
             assertThat(server.history(QueryFilter.ALL, Integer.MAX_VALUE))
                     .extracting(QueryRecord::sql)
-                    .hasSizeLessThanOrEqualTo(Shelf.CAPACITY + 2)
+                    .hasSizeLessThanOrEqualTo(HistoryCategory.CAPACITY + 2)
                     .contains("of another project", "refused", "flood");
         }
     }
@@ -75,9 +75,10 @@ class QueryMonitorTest {
     @Test
     void longStatementsAreCutAndFewerAreKept() {
         String sql = "x".repeat(100_000);
-        IntStream.range(0, Shelf.CAPACITY).forEach(query -> east.start(ANN, sql).finish());
+        IntStream.range(0, HistoryCategory.CAPACITY)
+                .forEach(query -> east.start(ANN, sql).finish());
 
-        assertThat(east.history(QueryFilter.ALL, Shelf.CAPACITY))
+        assertThat(east.history(QueryFilter.ALL, HistoryCategory.CAPACITY))
                 .hasSizeBetween(100, 200)
                 .allMatch(query -> query.sql().length() == 8000);
     }

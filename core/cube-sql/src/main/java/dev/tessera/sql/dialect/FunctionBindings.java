@@ -1,0 +1,195 @@
+package dev.tessera.sql.dialect;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Expr;
+import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.expr.Op;
+import dev.tessera.sql.expr.Types;
+import dev.tessera.sql.function.FunctionTable;
+import dev.tessera.sql.function.PatternFunctions;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** Every scalar function and operator by its name in SQL, in lower case, with those of Hive, Kylin and JDBC. */
+final class FunctionBindings {
+    /** What a double or text becomes when it is cast to a decimal whose digits are not given. */
+    private static final DataType UNSIZED_DECIMAL = DataType.decimal(DataType.MAX_PRECISION, 10);
+
+    private static final Set<String> LIST_AGGREGATES =
+            Set.of("array_agg", "list", "collect_list", "collect_set", "group_concat");
+
+    private static final Map<String, FunctionBinding> SPELLINGS = all();
+
+    private FunctionBindings() {}
+
+    static boolean knows(String name) {
+        return SPELLINGS.containsKey(name);
+    }
+
+    static FunctionBinding find(String name) {
+        FunctionBinding spelling = SPELLINGS.get(name);
+        if (spelling == null) {
+            throw Exprs.invalid("Unknown function " + name + "."
+                    + (LIST_AGGREGATES.contains(name)
+                            ? " There are no arrays; string_agg(value, separator) joins the values of a group."
+                            : Suggestions.nearest(name, SPELLINGS.keySet())));
+        }
+        return spelling;
+    }
+
+    private static Map<String, FunctionBinding> all() {
+        Map<String, FunctionBinding> all = new HashMap<>();
+        FunctionTable.names().forEach(name -> all.put(name, FunctionBinding.function(name)));
+        BiConsumer<String, FunctionBinding> define =
+                (names, spelling) -> Splitter.on(", ").split(names).forEach(name -> all.put(name, spelling));
+        conditionals(define);
+        numbers(define);
+        strings(define);
+        TimeBindings.define(define);
+        return Map.copyOf(all);
+    }
+
+    private static void conditionals(BiConsumer<String, FunctionBinding> define) {
+        define.accept(Op.CAST, FunctionBinding.binary((value, type) -> Exprs.cast(value, castType(value, type))));
+        define.accept(
+                Op.TRY_CAST, FunctionBinding.binary((value, type) -> Exprs.tryCast(value, castType(value, type))));
+        define.accept("case", new FunctionBinding(3, FunctionBinding.ANY, a -> {
+            if (a.size() % 2 == 0) {
+                throw Exprs.invalid("Write CASE WHEN condition THEN value ... END");
+            }
+            return Exprs.caseWhen(a);
+        }));
+        define.accept("if", new FunctionBinding(3, 3, Exprs::caseWhen));
+        define.accept(
+                "in", new FunctionBinding(2, FunctionBinding.ANY, a -> Exprs.in(a.get(0), a.subList(1, a.size()))));
+        define.accept("coalesce, nvl, ifnull", new FunctionBinding(1, FunctionBinding.ANY, Exprs::coalesce));
+        define.accept(
+                "nvl2",
+                new FunctionBinding(3, 3, a -> Exprs.caseWhen(List.of(Exprs.isNotNull(a.get(0)), a.get(1), a.get(2)))));
+        define.accept(
+                "nullif",
+                FunctionBinding.binary((value, other) ->
+                        Exprs.caseWhen(List.of(Exprs.compare(Op.EQUAL, value, other), Exprs.NULL, value))));
+        define.accept("isnull", FunctionBinding.unary(Exprs::isNull));
+        define.accept("isnotnull", FunctionBinding.unary(Exprs::isNotNull));
+    }
+
+    private static void numbers(BiConsumer<String, FunctionBinding> define) {
+        define.accept("+", FunctionBinding.binary(TimeBindings::plus));
+        define.accept("-", FunctionBinding.binary(TimeBindings::minus));
+        define.accept("*", FunctionBinding.binary(Exprs::multiply));
+        define.accept("/", FunctionBinding.binary(Exprs::divide));
+        define.accept("%, mod", FunctionBinding.binary(FunctionBindings::modulo));
+        define.accept(
+                "pmod",
+                FunctionBinding.binary(
+                        (value, divisor) -> modulo(Exprs.add(modulo(value, divisor), divisor), divisor)));
+        define.accept("pi", FunctionBinding.constant(Exprs.literal(Math.PI)));
+        define.accept("pow", FunctionBinding.function("power"));
+        define.accept("truncate", FunctionBinding.function("trunc"));
+        define.accept("log2", FunctionBinding.unary(value -> logarithm(Exprs.literal(2), value)));
+        define.accept(
+                "log",
+                new FunctionBinding(1, 2, a -> a.size() == 1 ? Exprs.call("log10", a) : logarithm(a.get(0), a.get(1))));
+    }
+
+    private static void strings(BiConsumer<String, FunctionBinding> define) {
+        Map.of(
+                        "substr", "substring",
+                        "ucase", "upper",
+                        "lcase", "lower",
+                        "char_length, character_length, len", "length",
+                        "instr", "strpos",
+                        "char", "chr",
+                        "rlike, regexp, regexp_matches, posix regex case sensitive", "regexp_like")
+                .forEach((names, function) -> define.accept(names, FunctionBinding.function(function)));
+        define.accept(
+                "concat",
+                new FunctionBinding(
+                        1,
+                        FunctionBinding.ANY,
+                        a -> Exprs.call("concat_ws", Lists.asList(Exprs.literal(""), a.toArray(Expr[]::new)))));
+        define.accept("position, locate", new FunctionBinding(2, 3, a -> Exprs.call("strpos", swapFirstTwo(a))));
+        define.accept(
+                "contains",
+                FunctionBinding.binary(
+                        (text, part) -> Exprs.compare(Op.GREATER, Exprs.call("strpos", text, part), Exprs.literal(0))));
+        define.accept("space", FunctionBinding.unary(count -> Exprs.call("repeat", Exprs.literal(" "), count)));
+        define.accept("trim", new FunctionBinding(1, 3, FunctionBindings::trim));
+        define.accept("overlay", new FunctionBinding(3, 4, FunctionBindings::overlay));
+        define.accept(
+                "ilike",
+                new FunctionBinding(
+                        2,
+                        3,
+                        a -> Exprs.call(
+                                PatternFunctions.LIKE,
+                                a.stream()
+                                        .map(text -> Exprs.call("lower", text))
+                                        .toList())));
+        define.accept(
+                "posix regex case insensitive",
+                FunctionBinding.binary(
+                        (text, pattern) -> Exprs.call("regexp_like", text, pattern, Exprs.literal("i"))));
+    }
+
+    private static DataType castType(Expr value, Expr typeName) {
+        String name = Exprs.constantText(typeName, "a type");
+        if (name.equalsIgnoreCase("decimal") || name.equalsIgnoreCase("numeric")) {
+            boolean exact = value.type().numeric() && !value.type().equals(DataType.DOUBLE);
+            return exact ? Types.asDecimal(value.type()) : UNSIZED_DECIMAL;
+        }
+        return SqlTypes.named(name)
+                .orElseThrow(
+                        () -> Exprs.invalid(
+                                "Cannot cast to " + name
+                                        + ". The types are boolean, int, bigint, double, decimal(p,s) up to 38 digits, varchar, date and timestamp."));
+    }
+
+    private static Expr modulo(Expr value, Expr divisor) {
+        return Exprs.arithmetic(Op.MODULO, value, divisor);
+    }
+
+    private static Expr logarithm(Expr base, Expr value) {
+        return Exprs.divide(Exprs.call("ln", value), Exprs.call("ln", base));
+    }
+
+    private static List<Expr> swapFirstTwo(List<Expr> arguments) {
+        List<Expr> swapped = new ArrayList<>(arguments);
+        Collections.swap(swapped, 0, 1);
+        return swapped;
+    }
+
+    /** The grammar gives the side, the characters and the text, in that order. */
+    private static Expr trim(List<Expr> arguments) {
+        if (arguments.size() < 3) {
+            return Exprs.call("btrim", arguments);
+        }
+        String function = switch (Exprs.constantText(arguments.get(0), "the side to trim")) {
+            case "LEADING" -> "ltrim";
+            case "TRAILING" -> "rtrim";
+            default -> "btrim";
+        };
+        return arguments.get(1).equals(Exprs.literal(" "))
+                ? Exprs.call(function, arguments.get(2))
+                : Exprs.call(function, arguments.get(2), arguments.get(1));
+    }
+
+    private static Expr overlay(List<Expr> arguments) {
+        Expr text = arguments.get(0);
+        Expr start = arguments.get(2);
+        Expr length = arguments.size() > 3 ? arguments.get(3) : Exprs.call("length", arguments.get(1));
+        return Exprs.call(
+                "||",
+                Exprs.call("left", text, Exprs.subtract(start, Exprs.literal(1))),
+                arguments.get(1),
+                Exprs.call("substring", text, Exprs.add(start, length)));
+    }
+}

@@ -1,0 +1,243 @@
+package dev.tessera.sql.dialect;
+
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Expr;
+import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.expr.Op;
+import dev.tessera.sql.function.TimeField;
+import dev.tessera.sql.function.TimeFunctions;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** The {@link FunctionBindings} of dates and timestamps. */
+final class TimeBindings {
+    /** What the dialect calls a time plus one part of an interval, which is always a timestamp. */
+    static final String PLUS_INTERVAL = "plus interval";
+
+    /** Of a field and two operands, which may or may not turn out to be two times. */
+    static final String EXTRACT_FROM_DIFFERENCE = "extract from difference";
+
+    /** Of a later time and an earlier one. */
+    static final String SECONDS_SINCE = "seconds since";
+
+    private static final Expr HIVE_FORMAT = Exprs.literal("yyyy-MM-dd HH:mm:ss");
+    private static final Expr ONE = Exprs.literal(1);
+
+    private TimeBindings() {}
+
+    static void define(BiConsumer<String, FunctionBinding> define) {
+        define.accept("now, current_timestamp, localtimestamp", new FunctionBinding(0, 1, a -> Exprs.NOW));
+        define.accept("current_date, curdate, today", FunctionBinding.constant(date(Exprs.NOW)));
+        parts(define);
+        arithmetic(define);
+        conversions(define);
+    }
+
+    private static void parts(BiConsumer<String, FunctionBinding> define) {
+        define.accept("extract, date_part, datepart", FunctionBinding.binary(TimeBindings::extract));
+        for (String field : List.of(
+                "year",
+                "quarter",
+                "month",
+                "week",
+                "day",
+                "dayofmonth",
+                "dayofyear",
+                "isodow",
+                "hour",
+                "minute",
+                "second")) {
+            define.accept(field, FunctionBinding.unary(time -> Exprs.extract(TimeField.named(field), time)));
+        }
+        define.accept("weekofyear", FunctionBinding.unary(time -> Exprs.extract(TimeField.WEEK, time)));
+        define.accept("dayofweek", FunctionBinding.unary(time -> Exprs.add(Exprs.extract(TimeField.DOW, time), ONE)));
+        define.accept("dayname", FunctionBinding.unary(time -> format(time, Exprs.literal("EEEE"))));
+        define.accept("monthname", FunctionBinding.unary(time -> format(time, Exprs.literal("MMMM"))));
+        define.accept(
+                "date_trunc", FunctionBinding.binary((unit, time) -> timestamp(Exprs.dateTrunc(field(unit), time))));
+        define.accept(
+                "floor",
+                new FunctionBinding(
+                        1,
+                        2,
+                        a -> a.size() == 1 ? Exprs.call("floor", a) : Exprs.dateTrunc(field(a.get(1)), a.get(0))));
+        define.accept(
+                "ceil, ceiling",
+                new FunctionBinding(
+                        1, 2, a -> a.size() == 1 ? Exprs.call("ceil", a) : ceiling(field(a.get(1)), a.get(0))));
+        define.accept(
+                "trunc",
+                new FunctionBinding(
+                        1,
+                        2,
+                        a -> a.size() == 1 || a.get(0).type().numeric()
+                                ? Exprs.call("trunc", a)
+                                : date(Exprs.dateTrunc(field(a.get(1)), a.get(0)))));
+        define.accept(
+                "last_day",
+                FunctionBinding.unary(time ->
+                        minus(shift(TimeField.MONTH, ONE, date(Exprs.dateTrunc(TimeField.MONTH, time))), ONE)));
+    }
+
+    private static void arithmetic(BiConsumer<String, FunctionBinding> define) {
+        define.accept(
+                PLUS_INTERVAL, new FunctionBinding(3, 3, a -> timestamp(shift(field(a.get(0)), a.get(1), a.get(2)))));
+        define.accept(SECONDS_SINCE, FunctionBinding.binary(TimeBindings::secondsSince));
+        define.accept(
+                EXTRACT_FROM_DIFFERENCE,
+                new FunctionBinding(3, 3, a -> extractFromDifference(a.get(0), a.get(1), a.get(2))));
+        define.accept(
+                "timestampadd, dateadd", new FunctionBinding(3, 3, a -> shift(field(a.get(0)), a.get(1), a.get(2))));
+        define.accept("date_add", FunctionBinding.binary((time, days) -> plus(date(time), days)));
+        define.accept("date_sub", FunctionBinding.binary((time, days) -> minus(date(time), days)));
+        define.accept(
+                "add_months", FunctionBinding.binary((time, months) -> shift(TimeField.MONTH, months, date(time))));
+        define.accept("timestampdiff", new FunctionBinding(3, 3, a -> between(field(a.get(0)), a.get(1), a.get(2))));
+        define.accept(
+                "datediff, date_diff",
+                new FunctionBinding(
+                        2,
+                        3,
+                        a -> a.size() == 2
+                                ? minus(date(a.get(0)), date(a.get(1)))
+                                : boundaries(field(a.get(0)), a.get(1), a.get(2))));
+    }
+
+    private static void conversions(BiConsumer<String, FunctionBinding> define) {
+        define.accept("date", FunctionBinding.unary(TimeBindings::date));
+        define.accept("to_char", FunctionBinding.binary(TimeTemplates::format));
+        define.accept(
+                "to_date",
+                new FunctionBinding(
+                        1, 2, a -> date(a.size() == 1 ? a.get(0) : TimeTemplates.parse(a.get(0), a.get(1)))));
+        define.accept("to_timestamp", new FunctionBinding(1, 2, a -> {
+            if (a.size() == 2) {
+                return TimeTemplates.parse(a.get(0), a.get(1));
+            }
+            return a.get(0).type().numeric() ? Exprs.call(TimeFunctions.FROM_EPOCH, a) : timestamp(a.get(0));
+        }));
+        define.accept(
+                "from_unixtime",
+                new FunctionBinding(
+                        1,
+                        2,
+                        a -> format(
+                                Exprs.call(TimeFunctions.FROM_EPOCH, a.get(0)),
+                                a.size() == 1 ? HIVE_FORMAT : a.get(1))));
+        define.accept("unix_timestamp", new FunctionBinding(0, 2, a -> {
+            Expr time = a.isEmpty() ? Exprs.NOW : a.size() == 1 ? a.get(0) : Exprs.call("parse_timestamp", a);
+            return Exprs.cast(Exprs.call("epoch", Exprs.dateTrunc(TimeField.SECOND, time)), DataType.BIGINT);
+        }));
+    }
+
+    /** A number added to a date counts days. */
+    static Expr plus(Expr left, Expr right) {
+        if (isDate(left) != isDate(right)
+                && !left.type().equals(DataType.TIMESTAMP)
+                && !right.type().equals(DataType.TIMESTAMP)) {
+            return isDate(left) ? shift(TimeField.DAY, right, left) : shift(TimeField.DAY, left, right);
+        }
+        return Exprs.add(left, right);
+    }
+
+    static Expr minus(Expr left, Expr right) {
+        if (isDate(left) && right.type().numeric()) {
+            return plus(left, Exprs.subtract(Exprs.literal(0), right));
+        }
+        if (!left.type().temporal() && !right.type().temporal()) {
+            return Exprs.subtract(left, right);
+        }
+        if (left.type().equals(DataType.TIMESTAMP) || right.type().equals(DataType.TIMESTAMP)) {
+            throw Exprs.invalid(
+                    right.type().numeric()
+                            ? "A number cannot be subtracted from a timestamp. Subtract an interval, such as INTERVAL '1 day'."
+                            : "The difference of two timestamps needs a unit. Write EXTRACT(EPOCH FROM later - earlier) for seconds, or TIMESTAMPDIFF(unit, earlier, later), or compare it with an interval.");
+        }
+        return between(TimeField.DAY, date(right), date(left));
+    }
+
+    private static Expr extract(Expr field, Expr time) {
+        return isEpoch(field) ? Exprs.call("epoch", time) : Exprs.extract(field(field), time);
+    }
+
+    /** As in PostgreSQL, the difference of two times is whole days, and then hours, minutes and seconds. */
+    private static Expr extractFromDifference(Expr name, Expr later, Expr earlier) {
+        if (later.type().numeric() || earlier.type().numeric()) {
+            return extract(name, minus(later, earlier));
+        }
+        if (isEpoch(name)) {
+            return secondsSince(later, earlier);
+        }
+        TimeField field = field(name);
+        Expr whole = between(field, earlier, later);
+        return switch (field) {
+            case DAY -> whole;
+            case HOUR -> Exprs.arithmetic(Op.MODULO, whole, Exprs.literal(24));
+            case MINUTE -> Exprs.arithmetic(Op.MODULO, whole, Exprs.literal(60));
+            case SECOND, MILLISECOND, MICROSECOND ->
+                Exprs.arithmetic(Op.MODULO, whole, Exprs.literal(TimeField.MINUTE.micros() / field.micros()));
+            default ->
+                throw Exprs.invalid("The difference of two times has no " + field + "s. Use TIMESTAMPDIFF(" + field
+                        + ", earlier, later).");
+        };
+    }
+
+    private static Expr secondsSince(Expr later, Expr earlier) {
+        return Exprs.divide(between(TimeField.MICROSECOND, timestamp(earlier), timestamp(later)), Exprs.literal((double)
+                TimeField.SECOND.micros()));
+    }
+
+    private static boolean isEpoch(Expr field) {
+        return Exprs.constantText(field, "a part of a time").equalsIgnoreCase("epoch");
+    }
+
+    /** A date stays a date unless the unit is finer. */
+    private static Expr shift(TimeField unit, Expr count, Expr time) {
+        boolean fractional = count.type().scale() > 0 || count.type().equals(DataType.DOUBLE);
+        if (fractional && unit.compareTo(TimeField.WEEK) <= 0) {
+
+            return shift(
+                    TimeField.MICROSECOND,
+                    Exprs.cast(Exprs.multiply(count, Exprs.literal(unit.micros())), DataType.BIGINT),
+                    time);
+        }
+        Expr whole = fractional ? Exprs.call(TimeFunctions.WHOLE_MONTHS, count) : count;
+        Expr shifted = Exprs.call(TimeFunctions.ADD, Exprs.literal(unit.toString()), whole, time);
+        return isDate(time) && unit.compareTo(TimeField.DAY) >= 0 ? date(shifted) : shifted;
+    }
+
+    private static Expr ceiling(TimeField unit, Expr time) {
+        Expr floor = Exprs.dateTrunc(unit, time);
+        return Exprs.caseWhen(List.of(Exprs.compare(Op.EQUAL, floor, time), floor, shift(unit, ONE, floor)));
+    }
+
+    private static Expr between(TimeField unit, Expr earlier, Expr later) {
+        return Exprs.call("units_between", Exprs.literal(unit.toString()), earlier, later);
+    }
+
+    /** How many times the unit changes; as in DuckDB, a week is any seven days. */
+    private static Expr boundaries(TimeField unit, Expr earlier, Expr later) {
+        TimeField cut = unit == TimeField.WEEK ? TimeField.DAY : unit;
+        return between(unit, Exprs.dateTrunc(cut, earlier), Exprs.dateTrunc(cut, later));
+    }
+
+    private static Expr format(Expr time, Expr pattern) {
+        return Exprs.call(TimeFunctions.FORMAT, time, pattern);
+    }
+
+    private static TimeField field(Expr name) {
+        return TimeField.named(Exprs.constantText(name, "a unit of time"));
+    }
+
+    private static boolean isDate(Expr value) {
+        return value.type().equals(DataType.DATE);
+    }
+
+    private static Expr date(Expr value) {
+        return Exprs.cast(value, DataType.DATE);
+    }
+
+    private static Expr timestamp(Expr value) {
+        return Exprs.cast(value, DataType.TIMESTAMP);
+    }
+}

@@ -1,0 +1,201 @@
+package dev.tessera.dict;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.BytesVector;
+import dev.tessera.core.column.Vector;
+import dev.tessera.store.dictionary.DictionaryLog;
+import dev.tessera.store.dictionary.ShardId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shard of a dictionary in the process that holds its lease. Memory has every value that no snapshot has yet, and
+ * those of the rest that have been asked for. After any failure it is dropped and read again, so a position that did not
+ * reach the log is never seen.
+ */
+final class DictionaryShard {
+    /** Small appends are rewritten as one when they reach either limit, which keeps the log short. */
+    private static final int MAX_SMALL_ENTRIES = 256;
+
+    private static final int MAX_SMALL_BYTES = 1 << 20;
+    private static final int SMALL_ENTRY_VALUES = 1024;
+
+    private final ShardId id;
+    private final DictionaryLog log;
+    private final SnapshotIndex index;
+    /** Taken before the shard's own lock. */
+    private final Object snapshotting = new Object();
+
+    private @Nullable State state;
+    private volatile long memoryBytes;
+    private volatile long logSize;
+
+    private static final class State {
+        final long incarnation;
+        final DictionaryLog.Ownership lease;
+        /** The table holds every position from here on. */
+        final long inMemoryFrom;
+
+        final ValueTable table = new ValueTable(0);
+        final List<BytesVector> smallEntries = new ArrayList<>();
+        long size;
+        long snapshotted;
+        long snapshotMark;
+
+        State(long incarnation, DictionaryLog.Ownership lease, long snapshotted) {
+            this.incarnation = incarnation;
+            this.lease = lease;
+            this.inMemoryFrom = snapshotted;
+            this.snapshotted = snapshotted;
+            this.size = snapshotted;
+        }
+    }
+
+    DictionaryShard(ShardId id, DictionaryLog log, SnapshotIndex index) {
+        this.id = id;
+        this.log = log;
+        this.index = index;
+    }
+
+    /** Each key's position in this shard. New ones are durable on return. */
+    synchronized long[] positions(long incarnation, Keys keys) {
+        State intact = null;
+        try {
+            State current = state == null || state.incarnation != incarnation ? load(incarnation) : state;
+            long[] positions = positions(current, keys);
+            intact = current;
+            return positions;
+        } finally {
+            hold(intact);
+        }
+    }
+
+    private long[] positions(State current, Keys keys) {
+        long[] positions = current.table.find(keys);
+        int[] missing = new int[positions.length];
+        int count = 0;
+        for (int row = 0; row < positions.length; row++) {
+            missing[count] = row;
+            count += positions[row] == ValueTable.ABSENT ? 1 : 0;
+        }
+        if (count > 0) {
+            long[] resolved = resolve(current, keys.select(missing, count));
+            for (int i = 0; i < count; i++) {
+                positions[missing[i]] = resolved[i];
+            }
+        }
+        return positions;
+    }
+
+    /** About how many values only the log has. */
+    long logSize() {
+        return logSize;
+    }
+
+    long memoryBytes() {
+        return memoryBytes;
+    }
+
+    /** Moves the log into a snapshot if it has at least this many values. Requests go on meanwhile. */
+    void snapshot(long minValues) {
+        synchronized (snapshotting) {
+            State current;
+            long end;
+            long mark;
+            ValueTable.Excerpt entries;
+            synchronized (this) {
+                current = state;
+                if (current == null || current.size - current.snapshotted < minValues) {
+                    return;
+                }
+                end = current.size;
+                mark = current.table.mark();
+                entries = current.table.since(current.snapshotMark);
+            }
+            try {
+                index.save(current.lease, current.snapshotted, end, entries);
+            } catch (RuntimeException e) {
+                forget();
+                throw e;
+            }
+            synchronized (this) {
+                current.snapshotted = end;
+                current.snapshotMark = mark;
+            }
+        }
+    }
+
+    /** Frees the shard's memory; from now on its values are found in the index. */
+    void evict() {
+        synchronized (snapshotting) {
+            synchronized (this) {
+                snapshot(1);
+                hold(null);
+            }
+        }
+    }
+
+    private synchronized void forget() {
+        hold(null);
+    }
+
+    private void hold(@Nullable State next) {
+        state = next;
+        logSize = next == null ? 0 : next.size - next.snapshotted;
+        memoryBytes = next == null ? 0 : next.table.memoryBytes() + bytesOf(next.smallEntries);
+    }
+
+    private State load(long incarnation) {
+        State loaded = new State(incarnation, log.take(id), index.catchUp(id));
+        for (DictionaryLog.Entry entry : log.entries(id)) {
+            if (entry.first() > loaded.size) {
+                throw new TesseraException(ErrorCode.UNAVAILABLE, "A dictionary shard changed while it was being read");
+            }
+            Keys keys = Keys.of(ValueBlock.read(entry.content().get(), ErrorCode.CORRUPT));
+            for (int row = (int) (loaded.size - entry.first()); row < keys.size(); row++) {
+                loaded.table.putIfAbsent(keys, row, loaded.size++);
+            }
+        }
+        return loaded;
+    }
+
+    /** The positions of keys that are not in memory. */
+    private long[] resolve(State current, Keys keys) {
+        long[] indexed = current.inMemoryFrom == 0 ? null : index.find(id, current.inMemoryFrom, keys);
+        long[] positions = new long[keys.size()];
+        int[] added = new int[keys.size()];
+        int count = 0;
+        for (int row = 0; row < positions.length; row++) {
+            long next = current.size + count;
+            long position = indexed == null || indexed[row] == ValueTable.ABSENT ? next : indexed[row];
+            positions[row] = current.table.putIfAbsent(keys, row, position);
+            if (positions[row] == next) {
+                added[count++] = row;
+            }
+        }
+        if (count > 0) {
+            append(current, count == keys.size() ? keys.values() : keys.values().select(added, count));
+        }
+        return positions;
+    }
+
+    private void append(State current, BytesVector values) {
+        List<BytesVector> small = current.smallEntries;
+        small.add(values);
+        boolean rewrite = small.size() >= MAX_SMALL_ENTRIES || bytesOf(small) >= MAX_SMALL_BYTES;
+        boolean large = values.size() > SMALL_ENTRY_VALUES;
+        BytesVector entry = rewrite && !large ? (BytesVector) Vector.concat(small) : values;
+        if (rewrite || large) {
+            small.clear();
+        }
+        long end = current.size + values.size();
+        log.append(current.lease, end - entry.size(), current.size, end, ValueBlock.bytes(entry));
+        current.size = end;
+    }
+
+    private static long bytesOf(List<BytesVector> entries) {
+        return entries.stream().mapToLong(BytesVector::memoryBytes).sum();
+    }
+}

@@ -1,0 +1,43 @@
+package dev.tessera.ingest.convert;
+
+import dev.tessera.core.column.Rows;
+import dev.tessera.ingest.row.RowRejects;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** The rows of a batch that could not be read, each with the first reason found. */
+public final class RowFailures {
+    private final NavigableMap<Integer, String> reasons = new TreeMap<>();
+
+    public void add(int row, String reason) {
+        reasons.putIfAbsent(row, reason);
+    }
+
+    public boolean isEmpty() {
+        return reasons.isEmpty();
+    }
+
+    /** In row order. */
+    public void forEach(RowRejects action) {
+        reasons.forEach(action::reject);
+    }
+
+    /** The other rows of a batch of this size. */
+    public int[] survivors(int size) {
+        if (reasons.isEmpty()) {
+            return Rows.range(0, size);
+        }
+        return IntStream.range(0, size).filter(row -> !reasons.containsKey(row)).toArray();
+    }
+
+    /** Given the failures of a dictionary's entries, tells of the rows that use them. */
+    public void forEachUse(int[] ids, int size, RowRejects action) {
+        for (int row = 0; !reasons.isEmpty() && row < size; row++) {
+            String reason = reasons.get(ids[row]);
+            if (reason != null) {
+                action.reject(row, reason);
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.tessera.ingest.draft;
+
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.model.Table;
+import dev.tessera.ingest.convert.BadValue;
+import dev.tessera.ingest.format.FieldPath;
+import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.SourceColumn;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The profiles of a source's columns, filled from the rows that are read. */
+final class ColumnProfiles {
+    /** Further fields are left out of a draft. */
+    static final int MAX_COLUMNS = 1000;
+
+    private final List<Profile> profiles = new ArrayList<>();
+    private final List<SourceColumn> columns = new ArrayList<>();
+    private final Set<Profile> unreadable = new HashSet<>();
+    private final Set<String> leftOut = new LinkedHashSet<>();
+    private final ZoneId zone;
+    private long rows;
+    private long badRows;
+    private @Nullable Reject firstBadRow;
+
+    /** Takes the fields of each of several files. */
+    ColumnProfiles(List<List<SourceField>> fieldsByFile, DraftRequest request) {
+        this.zone = request.zoneId();
+        for (SourceField field : merged(fieldsByFile)) {
+            if (!field.readable() || profiles.size() == MAX_COLUMNS) {
+                leftOut.add(field.name());
+            } else {
+                Profile profile = new Profile(field, request);
+                profiles.add(profile);
+                columns.add(new SourceColumn(
+                        "c" + columns.size(),
+                        profile.storedType(),
+                        new Table.Mapping(field.path(), null, profiles.size())));
+            }
+        }
+        leftOut.remove("");
+    }
+
+    /** What to read: typed columns as they are, and all others as text. */
+    Projection projection() {
+        return new Projection(columns, columns, -1, zone);
+    }
+
+    void add(ColumnBatch batch, Map<Integer, Reject> failures) {
+        rows += batch.size();
+        failures.values().forEach(this::addFailure);
+        for (int column = 0; column < profiles.size(); column++) {
+            profiles.get(column).add(batch.column(column));
+        }
+    }
+
+    /** A record that gave no row at all. */
+    void addBadRecord(Reject reject) {
+        rows++;
+        addBadRow(reject);
+    }
+
+    /** The columns whose every value could be read. */
+    List<Profile> profiles() {
+        return profiles.stream()
+                .filter(profile -> !unreadable.contains(profile))
+                // A delimiter at the end of each line makes a column of no name and no values.
+                .filter(profile -> profile.values() > 0 || !profile.field.name().isEmpty())
+                .toList();
+    }
+
+    /** The names of the other fields. */
+    List<String> leftOut() {
+        return List.copyOf(leftOut);
+    }
+
+    /** Without the bad ones. */
+    long rows() {
+        return rows - badRows;
+    }
+
+    long badRows() {
+        return badRows;
+    }
+
+    Optional<Reject> firstBadRow() {
+        return Optional.ofNullable(firstBadRow);
+    }
+
+    private void addFailure(Reject reject) {
+        for (int column = 0; reject.reason().startsWith("column ") && column < columns.size(); column++) {
+            if (reject.reason().startsWith(BadValue.about(columns.get(column)))) {
+                unreadable.add(profiles.get(column));
+                leftOut.add(profiles.get(column).field.name());
+                return;
+            }
+        }
+        addBadRow(reject);
+    }
+
+    private void addBadRow(Reject reject) {
+        if (badRows++ == 0) {
+            firstBadRow = reject;
+        }
+    }
+
+    /**
+     * Fields that differ only in case, or as a.b does from b inside a, are one, unless some file has both. A name that one
+     * file has twice cannot be read, since nothing says which is meant.
+     */
+    private static Collection<SourceField> merged(List<List<SourceField>> fieldsByFile) {
+        Set<List<String>> toldApart = new HashSet<>();
+        for (List<SourceField> fields : fieldsByFile) {
+            Set<List<String>> seen = new HashSet<>();
+            fields.stream()
+                    .map(ColumnProfiles::folded)
+                    .filter(key -> !seen.add(key))
+                    .forEach(toldApart::add);
+        }
+        Map<List<List<String>>, SourceField> merged = new LinkedHashMap<>();
+        for (List<SourceField> fields : fieldsByFile) {
+            Set<List<String>> seen = new HashSet<>();
+            for (SourceField field : fields) {
+                List<String> folded = folded(field);
+                merged.merge(
+                        toldApart.contains(folded) ? List.of(folded, field.path()) : List.of(folded),
+                        seen.add(field.path()) ? field : SourceField.unreadable(field.path()),
+                        SourceField::merge);
+            }
+        }
+        return merged.values();
+    }
+
+    private static List<String> folded(SourceField field) {
+        return FieldPath.of(field.path()).folded();
+    }
+}

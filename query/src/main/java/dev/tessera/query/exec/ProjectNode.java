@@ -1,0 +1,20 @@
+package dev.tessera.query.exec;
+
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Expr.Column;
+import dev.tessera.query.plan.Columns;
+import java.util.List;
+
+public record ProjectNode(PlanNode input, List<? extends Expr> expressions, List<Column> columns) implements PlanNode {
+    @Override
+    public Operator open(Execution execution) {
+        return Operators.map(input.open(execution), () -> execution.projection(expressions, input.columns()));
+    }
+
+    @Override
+    public List<String> explain(Execution execution) {
+        return expressions.stream().allMatch(Column.class::isInstance)
+                ? input.explain(execution)
+                : PlanNode.tree(execution, "Project " + Columns.render(expressions), List.of(input));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.tessera.query.match;
+
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Expr.Column;
+import dev.tessera.query.plan.Columns;
+import dev.tessera.query.plan.JoinKind;
+import dev.tessera.query.plan.Plan;
+import dev.tessera.sql.expr.Exprs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * A tree of filters and joins as a flat list, so that the order and spelling of joins no longer matter. It stands for the
+ * product of its inner items, joined to each other item, and then filtered.
+ */
+record JoinGraph(List<Item> items, List<Expr> conditions) {
+    /** An input. Only one that is not inner has conditions of its own. */
+    record Item(Plan plan, JoinKind kind, List<Expr> on) {
+        /** Whether a condition reads this input and no other. */
+        boolean owns(Expr condition) {
+            Set<Column> read = condition.columns();
+            return !read.isEmpty() && plan.columns().containsAll(read);
+        }
+    }
+
+    static JoinGraph of(Plan plan) {
+        JoinGraph region = new JoinGraph(new ArrayList<>(), new ArrayList<>());
+        region.add(plan);
+        return region;
+    }
+
+    /** The conditions that can be applied to an item before it is joined. */
+    List<Expr> filtersOf(Item item) {
+        return (item.kind() == JoinKind.INNER ? conditions : item.on())
+                .stream().filter(item::owns).toList();
+    }
+
+    /** The same, less the {@linkplain #filtersOf filters} of its items. */
+    JoinGraph withoutFilters() {
+        JoinGraph bare = this;
+        for (Item item : items) {
+            bare = bare.withoutFiltersOf(item);
+        }
+        return bare;
+    }
+
+    JoinGraph withoutFiltersOf(Item item) {
+        Predicate<Expr> kept = condition -> !item.owns(condition);
+        if (item.kind() == JoinKind.INNER) {
+            return new JoinGraph(items, conditions.stream().filter(kept).toList());
+        }
+        List<Item> all = new ArrayList<>(items);
+        all.set(
+                items.indexOf(item),
+                new Item(
+                        item.plan(),
+                        item.kind(),
+                        item.on().stream().filter(kept).toList()));
+        return new JoinGraph(all, conditions);
+    }
+
+    JoinGraph without(Item item) {
+        List<Item> others = new ArrayList<>(items);
+        others.remove(item);
+        return new JoinGraph(others, conditions);
+    }
+
+    /** The conditions of the region and of its items. */
+    List<Expr> allConditions() {
+        return Columns.concat(
+                conditions, items.stream().flatMap(item -> item.on().stream()).toList());
+    }
+
+    /** The same with every condition rewritten. */
+    JoinGraph map(UnaryOperator<Expr> rule) {
+        return new JoinGraph(
+                items.stream()
+                        .map(item -> new Item(item.plan(), item.kind(), conjuncts(item.on(), rule)))
+                        .toList(),
+                conjuncts(conditions, rule));
+    }
+
+    private static List<Expr> conjuncts(List<Expr> conditions, UnaryOperator<Expr> rule) {
+        return conditions.stream()
+                .flatMap(condition -> Exprs.conjuncts(rule.apply(condition)).stream())
+                .toList();
+    }
+
+    private void add(Plan plan) {
+        if (plan instanceof Plan.Filter filter) {
+            add(filter.input());
+            conditions.addAll(Exprs.conjuncts(filter.condition()));
+        } else if (plan instanceof Plan.Join join && join.kind() == JoinKind.INNER) {
+            add(join.left());
+            add(join.right());
+            conditions.addAll(Exprs.conjuncts(join.condition()));
+        } else if (plan instanceof Plan.Join join && join.kind() == JoinKind.LEFT) {
+            add(join.left());
+            List<Expr> on = new ArrayList<>(Exprs.conjuncts(join.condition()));
+            Plan right = join.right();
+            while (right instanceof Plan.Filter filter) {
+                on.addAll(Exprs.conjuncts(filter.condition()));
+                right = filter.input();
+            }
+            items.add(new Item(right, join.kind(), on));
+        } else {
+            items.add(new Item(plan, JoinKind.INNER, List.of()));
+        }
+    }
+}

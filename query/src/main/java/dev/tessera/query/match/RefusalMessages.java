@@ -1,0 +1,77 @@
+package dev.tessera.query.match;
+
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Layout;
+import dev.tessera.query.plan.Columns;
+import dev.tessera.query.plan.Refusal;
+import dev.tessera.query.plan.Refusals;
+import dev.tessera.sql.expr.ExprSql;
+import dev.tessera.sql.expr.Op;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Words the refusal of a match: what is missing, and the line to add to the cube. */
+final class RefusalMessages {
+    private RefusalMessages() {}
+
+    static TesseraException refusal(Star star, Layout layout, Fields fields, Set<Terms.Missing> missing) {
+        CubeModel model = star.cube().model();
+        Set<Expr> columns = new LinkedHashSet<>();
+        Set<String> measures = new LinkedHashSet<>();
+        for (Terms.Missing field : missing) {
+            AggregateKind kind = field.kind();
+            if (kind == null || layout.role() == Layout.Role.DETAIL || !star.covers(field.argument())) {
+                columns.addAll(fields.missing(field.argument()));
+            } else {
+                measures.add(measure(kind, star.meaning(field.argument())));
+            }
+        }
+        List<String> sentences = new ArrayList<>();
+        List<Refusal.Need> needs = new ArrayList<>();
+        if (model.time() != null && columns.remove(model.time().column())) {
+            sentences.add(Refusals.finerThanGrain(model, "this query").getMessage());
+            needs.add(new Refusal.Need(
+                    star.cube().id(),
+                    Refusal.Kind.DETAIL,
+                    ExprSql.render(model.time().column())));
+        }
+        String names = Columns.render(columns);
+        if (!columns.isEmpty() && layout.role() == Layout.Role.DETAIL) {
+            sentences.add("The detail of cube " + model.name() + " lacks " + names + ". Add to `detail.columns`: "
+                    + names + ".");
+        } else if (!columns.isEmpty()) {
+            String key =
+                    star.goal() instanceof RequiredOutput.Rows ? "`detail.columns` or `dimensions`" : "`dimensions`";
+            sentences.add(
+                    "Cube " + model.name() + " has no dimension " + names + ". Add to " + key + ": " + names + ".");
+        }
+        if (!measures.isEmpty()) {
+            sentences.add(
+                    "Cube " + model.name() + " has no measure " + String.join(", ", measures) + ". Add to `measures`: "
+                            + measures.stream().map(RefusalMessages::quoted).collect(Collectors.joining(", ")) + ".");
+        }
+        Refusal.Kind place = layout.role() == Layout.Role.DETAIL || star.goal() instanceof RequiredOutput.Rows
+                ? Refusal.Kind.DETAIL
+                : Refusal.Kind.DIMENSION;
+        columns.forEach(column -> needs.add(new Refusal.Need(star.cube().id(), place, ExprSql.render(column))));
+        measures.forEach(measure -> needs.add(new Refusal.Need(star.cube().id(), Refusal.Kind.MEASURE, measure)));
+        return new Refusal(String.join(" ", sentences), needs);
+    }
+
+    private static String measure(AggregateKind kind, Expr argument) {
+        List<Expr> several = Op.arguments(argument, Op.ROW_KEY);
+        String text = Columns.render(several.isEmpty() ? List.of(argument) : several);
+        return kind == AggregateKind.COUNT_DISTINCT ? "COUNT(DISTINCT " + text + ")" : kind + "(" + text + ")";
+    }
+
+    /** As a YAML string. */
+    private static String quoted(String text) {
+        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}

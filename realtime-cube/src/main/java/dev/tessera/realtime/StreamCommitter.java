@@ -1,0 +1,169 @@
+package dev.tessera.realtime;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.google.common.collect.Maps;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Portion;
+import dev.tessera.core.timeline.Segment;
+import dev.tessera.core.timeline.StreamState;
+import dev.tessera.realtime.StreamProblems.Subtask;
+import dev.tessera.realtime.protocol.StreamProtocol;
+import dev.tessera.realtime.protocol.StreamProtocol.Batch;
+import dev.tessera.realtime.protocol.StreamProtocol.Claim;
+import dev.tessera.realtime.protocol.StreamProtocol.Claimed;
+import dev.tessera.realtime.protocol.StreamProtocol.Guidance;
+import dev.tessera.realtime.protocol.StreamProtocol.Progress;
+import dev.tessera.realtime.protocol.StreamProtocol.Report;
+import dev.tessera.realtime.protocol.StreamProtocol.Writer;
+import dev.tessera.store.Json;
+import dev.tessera.store.StoredJson;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Commit;
+import dev.tessera.store.catalog.Database;
+import dev.tessera.store.catalog.SeenFields;
+import dev.tessera.store.dictionary.DictionaryLog;
+import dev.tessera.store.stream.SavedStream;
+import dev.tessera.store.stream.StreamConditions;
+import dev.tessera.store.stream.StreamTables;
+import dev.tessera.store.stream.StreamTotals;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** The server's side of the {@link StreamProtocol}. */
+final class StreamCommitter {
+    private final Catalog catalog;
+    private final Database database;
+    private final StoredJson json;
+    private final Clock clock;
+    private final StreamConditions conditions;
+    private final StreamProblems problems;
+
+    /** The live writers that have committed. The others, such as those without a partition, hold next to nothing. */
+    private final Cache<Subtask, Boolean> holdingMemory;
+
+    StreamCommitter(
+            Catalog catalog,
+            Database database,
+            StreamConditions conditions,
+            StreamProblems problems,
+            Json json,
+            Clock clock) {
+        this.catalog = catalog;
+        this.database = database;
+        this.conditions = conditions;
+        this.problems = problems;
+        this.json = json.stored();
+        this.clock = clock;
+        this.holdingMemory = StreamProblems.expiring(clock);
+    }
+
+    Claimed claim(String cubeId, Claim claim) {
+        return database.transaction(handle -> {
+            StreamTables tables = new StreamTables(handle, cubeId);
+            String topicId = current(tables, claim.writer()).topicId();
+            if (topicId == null) {
+                topicId = claim.topicId();
+                tables.position(topicId, claim.earliest());
+            } else if (topicId.equals(claim.formerTopicId())) {
+                topicId = claim.topicId();
+                tables.changeTopicId(topicId);
+            }
+            if (!topicId.equals(claim.topicId())) {
+                return new Claimed(topicId, tables.offsets(), tables.landmarks());
+            }
+            Set<Integer> granted = claim.partitions().stream()
+                    .filter(partition -> tables.claim(partition, claim.writer().attempt()))
+                    .collect(Collectors.toSet());
+            Map<Integer, Long> offsets = new TreeMap<>(tables.offsets());
+            offsets.keySet().retainAll(granted);
+            return new Claimed(topicId, offsets, Map.copyOf(Maps.filterKeys(tables.landmarks(), granted::contains)));
+        });
+    }
+
+    /** Offsets that are read in here are never ahead of what queries see. */
+    synchronized <T> T betweenCommits(Supplier<T> reading) {
+        return reading.get();
+    }
+
+    synchronized Guidance commit(String cubeId, Batch batch) {
+        Commit commit = Commit.append(cubeId, batch.deltas(), batch.inlineParts());
+        CubeState after = catalog.commit(commit, (handle, before) -> {
+            StreamTables tables = new StreamTables(handle, cubeId);
+            SavedStream saved = current(tables, batch.writer());
+            if (before.definition() != batch.definition()) {
+                throw new TesseraException(ErrorCode.CONFLICT, "The cube's definition has changed");
+            }
+            for (Progress progress : batch.progress()) {
+                if (!tables.advance(progress.partition(), batch.writer().attempt(), progress.from(), progress.to())) {
+                    throw new TesseraException(
+                            ErrorCode.CONFLICT, "Partition " + progress.partition() + " has moved on meanwhile");
+                }
+                if (progress.landmark() != null) {
+                    tables.mark(progress.partition(), progress.landmark());
+                }
+            }
+            DictionaryLog.requireIncarnations(handle, batch.incarnations());
+            tables.add(totals(batch, before));
+            new SeenFields(handle, cubeId)
+                    .add(before.model().fact().name(), SeenFields.Source.STREAM, batch.fieldsSeen());
+            tables.keepRejects(
+                    batch.rejects().stream().map(json::text).toList(),
+                    saved.totals().rejected() + batch.rejected());
+        });
+        holdingMemory.put(
+                new Subtask(cubeId, batch.writer().run(), batch.writer().subtask()), true);
+        return guide(after, new Report(batch.writer(), null));
+    }
+
+    Guidance report(String cubeId, Report report) {
+        database.read(handle -> current(new StreamTables(handle, cubeId), report.writer()));
+        return guide(catalog.byId(cubeId), report);
+    }
+
+    Guidance fail(String cubeId, StreamProtocol.Failure failure) {
+        CubeState cube = catalog.byId(cubeId);
+        conditions.write(cubeId, tables -> {
+            current(tables, failure.writer());
+            tables.enter(
+                    StreamState.FAILED, StartPositions.withRemedy(failure.loss(), cube.model(), tables.landmarks()));
+        });
+        return guide(cube, new Report(failure.writer(), null));
+    }
+
+    private Guidance guide(CubeState cube, Report report) {
+        Writer writer = report.writer();
+        Subtask subtask = new Subtask(cube.id(), writer.run(), writer.subtask());
+        problems.heard(cube.id(), report);
+        // At once, so that answers with the new events no longer warn of the stall.
+        if (conditions.of(cube.id()).state() == StreamState.STALLED) {
+            database.read(handle -> new StreamTables(handle, cube.id()).find())
+                    .ifPresent(stream -> problems.record(cube, stream));
+        }
+        boolean counted = holdingMemory.asMap().replace(subtask, true) != null;
+        int writers = Math.max(1, holdingMemory.asMap().size() + (counted ? 0 : 1));
+        return new Guidance(cube.definition(), cube.lookups(), StreamProblems.overloaded(cube), writers);
+    }
+
+    private StreamTotals totals(Batch batch, CubeState before) {
+        long accepted = 0;
+        long late = 0;
+        for (Segment delta : batch.deltas()) {
+            Portion portion = delta.portions().get(0).published(before.version() + 1, clock.instant());
+            accepted += portion.rows();
+            late += before.timeline().shadowOf(portion).isPresent() ? portion.rows() : 0;
+        }
+        return new StreamTotals(accepted, batch.filtered(), batch.rejected(), late);
+    }
+
+    private static SavedStream current(StreamTables tables, Writer writer) {
+        return tables.find()
+                .filter(saved -> saved.state() == StreamState.RUNNING && saved.run() == writer.run())
+                .orElseThrow(() -> new TesseraException(ErrorCode.NOT_FOUND, "This run of the stream is over"));
+    }
+}
