@@ -16,6 +16,10 @@
       <artifactId>cube-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tessera</groupId>
+      <artifactId>client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.ververica</groupId>
       <artifactId>frocksdbjni</artifactId>
     </dependency>

@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tessera</groupId>
-      <artifactId>client</artifactId>
+      <artifactId>cube-core</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

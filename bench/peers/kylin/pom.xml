@@ -99,6 +99,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/jars/kylin-shaded-guava.jar</outputFile>
               <artifactSet>
                 <includes>

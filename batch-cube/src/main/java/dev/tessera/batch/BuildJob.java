@@ -1,8 +1,8 @@
 package dev.tessera.batch;
 
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.source.Split;
-import dev.tessera.store.remote.ServerAddress;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.api.common.BatchShuffleMode;

@@ -2,6 +2,7 @@ package dev.tessera.batch;
 
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
@@ -11,11 +12,9 @@ import dev.tessera.core.segment.MappedBlob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.part.PartUploader;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -94,7 +93,7 @@ final class CubeOperator extends AbstractStreamOperator<Integer>
         if (received == null) {
             return;
         }
-        SessionClient session = new SessionClient(new ServerClient(server), sessionId);
+        SessionClient session = new SessionClient(server, sessionId);
         CubeDefinition cube = session.cube();
         CubeModel model = cube.model();
         int busyTasks = session.reportCubing();

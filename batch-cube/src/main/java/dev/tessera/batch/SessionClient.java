@@ -1,10 +1,12 @@
 package dev.tessera.batch;
 
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.ingest.row.Reject;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.ServerClient;
+import dev.tessera.store.Json;
 import java.util.List;
 import java.util.Map;
 
@@ -16,7 +18,7 @@ final class SessionClient {
     static final String CUBING = "cubing";
     static final String BUILT = "built";
 
-    private final ServerClient server;
+    private final ApiClient server;
     private final String path;
 
     /** Reading since the last report. */
@@ -39,32 +41,34 @@ final class SessionClient {
 
     record Stored(int shard, List<PartRef> parts) {}
 
-    SessionClient(ServerClient server, String sessionId) {
-        this.server = server;
-        this.path = "internal/builds/" + sessionId + "/";
+    SessionClient(ServerAddress server, String sessionId) {
+        this.server = new ApiClient(server, new Json().mapper());
+        this.path = ApiClient.path("internal", "builds", sessionId) + "/";
+    }
+
+    ApiClient server() {
+        return server;
     }
 
     CubeDefinition cube() {
-        return server.json().read(server.post(path + CUBE, new byte[0]), CubeDefinition.class);
+        return server.call(path + CUBE, Map.of(), CubeDefinition.class);
     }
 
     /** Fails once the build has too many rejects, and no room to list more. */
     void report(Read read) {
-        server.post(path + READ, server.json().bytes(read));
+        server.call(path + READ, read, Object.class);
     }
 
     List<Place> place(Runs runs) {
-        return server.json()
-                .read(server.post(path + PLACE, server.json().bytes(runs)), Places.class)
-                .places();
+        return server.call(path + PLACE, runs, Places.class).places();
     }
 
     /** Returns how many tasks have shards to cube. */
     int reportCubing() {
-        return server.json().read(server.post(path + CUBING, new byte[0]), Integer.class);
+        return server.call(path + CUBING, Map.of(), Integer.class);
     }
 
     void report(Built built) {
-        server.post(path + BUILT, server.json().bytes(built));
+        server.call(path + BUILT, built, Object.class);
     }
 }

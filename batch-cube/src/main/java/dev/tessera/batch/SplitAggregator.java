@@ -16,6 +16,7 @@ import dev.tessera.core.segment.PartSlice;
 import dev.tessera.dict.DictionaryClient;
 import dev.tessera.ingest.AcceptedTimes;
 import dev.tessera.ingest.Counts;
+import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
 import dev.tessera.ingest.lookup.Lookups;
@@ -25,8 +26,6 @@ import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.ingest.source.Split;
 import dev.tessera.ingest.source.SplitReader;
 import dev.tessera.store.backends.Stores;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.ServerClient;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -61,10 +60,9 @@ final class SplitAggregator implements AutoCloseable {
     }
 
     SplitAggregator(BuildJob job, Path scratch, Output output) {
-        ServerClient server = new ServerClient(job.server());
         this.job = job;
         this.output = output;
-        this.session = new SessionClient(server, job.sessionId());
+        this.session = new SessionClient(job.server(), job.sessionId());
         CubeDefinition cube = session.cube();
 
         this.model = cube.model();
@@ -76,7 +74,7 @@ final class SplitAggregator implements AutoCloseable {
                             cube.lookups(), part -> new Part(part.key(), stores.openCached(part.key(), part.bytes()))),
                     scratch);
         }
-        this.dictionaries = new DictionaryClient(server);
+        this.dictionaries = new DictionaryClient(session.server());
         this.pipeline = new IngestPipeline(model, lookups, dictionaries, AcceptedTimes.within(job.wanted()));
         this.cubing = Cuber.Settings.in(scratch);
         Runtime runtime = Runtime.getRuntime();

@@ -6,6 +6,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.RetryPolicy;
+import dev.tessera.client.ApiClient;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
@@ -14,7 +15,6 @@ import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.store.dictionary.DictionaryLog;
-import dev.tessera.store.remote.ServerClient;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.Map;
@@ -68,11 +68,11 @@ public final class DictionaryClient implements IdAssigner {
         }
     }
 
-    public DictionaryClient(ServerClient server) {
+    public DictionaryClient(ApiClient server) {
         this(server, Duration.ofSeconds(45));
     }
 
-    public DictionaryClient(ServerClient server, Duration patience) {
+    public DictionaryClient(ApiClient server, Duration patience) {
         this(
                 DictionaryEndpoint.of(server),
                 Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 32),

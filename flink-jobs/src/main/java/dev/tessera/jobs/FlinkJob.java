@@ -1,9 +1,9 @@
 package dev.tessera.jobs;
 
 import dev.tessera.batch.BuildJob;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.realtime.StreamJob;
-import dev.tessera.store.remote.ServerAddress;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -1,10 +1,10 @@
 package dev.tessera.jobs;
 
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.FlinkTuning;
-import dev.tessera.store.remote.ServerAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;

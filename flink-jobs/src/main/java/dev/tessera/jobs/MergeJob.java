@@ -4,17 +4,18 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.merge.MergeShard;
+import dev.tessera.store.Json;
+import dev.tessera.store.backends.StoreAccess;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.part.PartUploader;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
-import dev.tessera.store.remote.StoreAccess;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -87,13 +88,13 @@ public record MergeJob(ServerAddress server, String cubeId, long definition, Lis
 
         @Override
         public Long map(Long number) throws IOException {
-            ServerClient client = new ServerClient(job.server());
-            CubeDefinition cube = client.cube(job.cubeId());
+            Json json = new Json();
+            CubeDefinition cube = CubeDefinition.fetch(new ApiClient(job.server(), json.mapper()), job.cubeId());
             if (cube.definition() != job.definition()) {
                 throw new TesseraException(
                         ErrorCode.CONFLICT, "Cube " + cube.model().name() + " was changed while it was being merged");
             }
-            MergeShard shard = client.json().read(job.shards().get(number.intValue()), MergeShard.class);
+            MergeShard shard = json.read(job.shards().get(number.intValue()), MergeShard.class);
             Path scratch = ((StreamingRuntimeContext) getRuntimeContext())
                     .getTaskManagerRuntimeInfo()
                     .getTmpWorkingDirectory()

@@ -1,8 +1,8 @@
 package dev.tessera.jobs;
 
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.store.remote.ServerAddress;
 import org.jspecify.annotations.Nullable;
 
 /**

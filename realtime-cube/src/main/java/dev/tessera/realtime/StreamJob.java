@@ -1,6 +1,6 @@
 package dev.tessera.realtime;
 
-import dev.tessera.store.remote.ServerAddress;
+import dev.tessera.client.ServerAddress;
 import java.io.Serializable;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.Types;

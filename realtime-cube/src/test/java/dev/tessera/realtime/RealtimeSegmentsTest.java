@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.MoreFiles;
+import dev.tessera.client.ApiClient;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
@@ -29,7 +30,6 @@ import dev.tessera.realtime.fragment.Fragments;
 import dev.tessera.realtime.fragment.RecentDemands;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.part.PartUploader;
-import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -231,7 +231,7 @@ class RealtimeSegmentsTest {
         IngestPipeline pipeline = new IngestPipeline(
                 model,
                 Lookups.open(model, Map.of(), folder),
-                new DictionaryClient(new ServerClient(server.address())),
+                new DictionaryClient(new ApiClient(server.address())),
                 AcceptedTimes.stream(Clock.systemUTC()));
         for (int delta = 0; delta < count; delta++) {
             for (int row = 0; row < 40; row++) {

@@ -3,6 +3,8 @@ package dev.tessera.realtime;
 import com.google.common.base.Splitter;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.tessera.client.ApiError;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.Aggregator;
@@ -13,18 +15,16 @@ import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.dict.DictionaryService;
 import dev.tessera.dict.ShardOwners;
+import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.store.Json;
+import dev.tessera.store.backends.StoreAccess;
 import dev.tessera.store.backends.StoreSettings;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.part.PartStore;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
-import dev.tessera.store.remote.StoreAccess;
 import dev.tessera.store.stream.StreamConditions;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -146,7 +146,7 @@ final class TestServer implements AutoCloseable {
                         exchange.getRequestURI(), exchange.getRequestBody().readAllBytes());
             } catch (TesseraException e) {
                 status = 400;
-                reply = json.bytes(ServerClient.Failure.of(e));
+                reply = json.bytes(ApiError.of(e).reply());
             }
             exchange.getResponseHeaders().add("Content-Type", "application/json");
             exchange.sendResponseHeaders(status, reply.length);

@@ -12,7 +12,7 @@ import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;
 import dev.tessera.client.ApiClient;
 import dev.tessera.client.JobWaiter;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,7 +33,7 @@ public final class TesseraEngine implements Engine {
 
     private final PGSimpleDataSource postgres = new PGSimpleDataSource();
 
-    public TesseraEngine(ServerLocation server, int postgresPort) {
+    public TesseraEngine(ServerAddress server, int postgresPort) {
         api = new ApiClient(server);
         postgres.setUrl("jdbc:postgresql://127.0.0.1:" + postgresPort + "/default");
         postgres.setUser("admin");

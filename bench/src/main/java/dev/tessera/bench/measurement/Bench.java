@@ -7,7 +7,7 @@ import dev.tessera.bench.comparison.Report;
 import dev.tessera.bench.engine.Engine;
 import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Workload;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.Launcher;
 import java.io.Closeable;
@@ -83,7 +83,7 @@ public final class Bench implements AutoCloseable {
         Stream<String> serve = Stream.of("serve", "--http-port", "0", "--pg-port", "0");
         ChildProcess process =
                 start(all, Stream.concat(serve, Stream.of(arguments)).toArray(String[]::new));
-        return new Server(process, process.awaitServer(home), ServerLocation.postgresPort(home));
+        return new Server(process, process.awaitServer(home), ServerAddress.postgresPort(home));
     }
 
     /** Starts {@code tessera sandbox KIND}, and returns its address. */

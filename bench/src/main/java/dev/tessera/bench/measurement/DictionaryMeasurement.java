@@ -7,14 +7,14 @@ import dev.tessera.bench.peer.Peer;
 import dev.tessera.bench.peer.PeerProcess;
 import dev.tessera.bench.workload.DictionaryValues;
 import dev.tessera.cli.output.Cell;
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.DataType;
 import dev.tessera.dict.DictionaryClient;
 import dev.tessera.dict.DictionaryEndpoint;
 import dev.tessera.dict.IdAssigner;
 import dev.tessera.service.access.AccessTokens;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ public final class DictionaryMeasurement extends Measurement {
         ServerAddress address = new ServerAddress(
                 server.location().url(), AccessTokens.forTasks(server.location().token()));
         IdAssigner client =
-                new DictionaryClient(DictionaryEndpoint.of(new ServerClient(address)), 0, Duration.ofMinutes(1));
+                new DictionaryClient(DictionaryEndpoint.of(new ApiClient(address)), 0, Duration.ofMinutes(1));
         Answers answers = new Answers();
         List<Costs> passes = List.of(new Costs(server), new Costs(server));
         DictionaryValues sample = new DictionaryValues((values.count() + step - 1) / step);

@@ -3,11 +3,11 @@ package dev.tessera.bench.measurement;
 import dev.tessera.bench.comparison.Timing;
 import dev.tessera.bench.engine.TesseraEngine;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 
 /** A server that the launcher started. */
-public record Server(ChildProcess process, ServerLocation location, int postgresPort) {
+public record Server(ChildProcess process, ServerAddress location, int postgresPort) {
     public TesseraEngine engine() {
         return new TesseraEngine(location, postgresPort);
     }

@@ -1,7 +1,7 @@
 package dev.tessera.bench.measurement;
 
 import dev.tessera.bench.comparison.Timing;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.store.catalog.Database;
 import java.io.IOException;
@@ -49,8 +49,7 @@ final class Site {
         for (int number = 1; number < homes.size(); number++) {
             processes.get(number).awaitServer(homes.get(number));
         }
-        return new Server(
-                processes.get(0), processes.get(0).awaitServer(home(0)), ServerLocation.postgresPort(home(0)));
+        return new Server(processes.get(0), processes.get(0).awaitServer(home(0)), ServerAddress.postgresPort(home(0)));
     }
 
     void stop() {

@@ -7,35 +7,39 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Enums;
 import com.google.common.net.UrlEscapers;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
-import java.net.URI;
 import java.net.UnknownHostException;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
-/** Calls {@code /api/v1}, on {@link HttpURLConnection} because the JDK's newer client is slow to load. */
+/**
+ * Calls a server's {@code /api/v1}, for the command line, for Flink tasks and for other servers. The server's errors
+ * come back as the {@link TesseraException}s that they were. No answer is {@link ErrorCode#UNAVAILABLE}, and leaves the
+ * outcome unknown.
+ *
+ * <p>Commands use {@link #get}, {@link #post} and their like, which wait for as long as it takes and advise the user.
+ * They read JSON as trees, since binding it to records is slow to start. Tasks use {@link #call}, from any threads.
+ */
 public final class ApiClient {
-    private static final int CONNECT_MILLIS = 10_000;
     private static final int CHUNK_BYTES = 256 << 10;
 
-    private final ServerLocation server;
-    private final ObjectMapper json = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private final ServerAddress server;
+    private final ObjectMapper json;
+    private final Transport transport;
     private final AtomicReference<@Nullable HttpURLConnection> inFlight = new AtomicReference<>();
 
     /** Reads a successful answer while it arrives. */
@@ -54,8 +58,15 @@ public final class ApiClient {
         T over(HttpURLConnection connection) throws IOException;
     }
 
-    public ApiClient(ServerLocation server) {
+    public ApiClient(ServerAddress server) {
+        this(server, new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS));
+    }
+
+    /** With a mapper that knows how the server writes records. */
+    public ApiClient(ServerAddress server, ObjectMapper json) {
         this.server = server;
+        this.json = json;
+        this.transport = new Transport(server, json);
     }
 
     /** An empty request body to fill. */
@@ -75,7 +86,7 @@ public final class ApiClient {
     }
 
     public JsonNode get(String path) {
-        return call("GET", path, null, this::tree);
+        return send("GET", path, null, this::tree);
     }
 
     public JsonNode post(String path, JsonNode body) {
@@ -83,11 +94,11 @@ public final class ApiClient {
     }
 
     public <T> T post(String path, JsonNode body, AnswerReader<T> reader) {
-        return call("POST", path, body, reader);
+        return send("POST", path, body, reader);
     }
 
     public JsonNode delete(String path) {
-        return call("DELETE", path, null, this::tree);
+        return send("DELETE", path, null, this::tree);
     }
 
     /** Posts nothing, and hands on the answer while it arrives. */
@@ -121,15 +132,33 @@ public final class ApiClient {
         }
     }
 
-    /** The failure that an {@code error} member describes. */
-    public static TesseraException failure(JsonNode error) {
-        String code = error.path("code").asText().toUpperCase(Locale.ROOT);
-        return new TesseraException(
-                Enums.getIfPresent(ErrorCode.class, code).or(ErrorCode.INTERNAL),
-                error.path("message").asText());
+    /** Posts a record, at most once, and returns the reply's. It ends on an interrupt, or after five minutes. */
+    public <T> T call(String path, Object request, Class<T> reply) {
+        try {
+            return json.readValue(postBytes(path, json.writeValueAsBytes(request), false), reply);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    private <T> T call(String method, String path, @Nullable JsonNode body, AnswerReader<T> reader) {
+    /** Like {@link #call}, for bytes that do no harm if they arrive twice. */
+    public byte[] callRepeatable(String path, byte[] request) {
+        return postBytes(path, request, true);
+    }
+
+    private byte[] postBytes(String path, byte[] request, boolean repeatable) {
+        try {
+            return transport.post(path, request, repeatable);
+        } catch (IOException e) {
+            throw new TesseraException(
+                    ErrorCode.UNAVAILABLE, "The Tessera server at " + server + " does not answer: " + e, e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while calling the Tessera server", e);
+        }
+    }
+
+    private <T> T send(String method, String path, @Nullable JsonNode body, AnswerReader<T> reader) {
         return exchange(method, path, connection -> connection.setDoOutput(body != null), connection -> {
             if (body != null) {
                 json.writeValue(connection.getOutputStream(), body);
@@ -145,16 +174,21 @@ public final class ApiClient {
     }
 
     private InputStream answer(HttpURLConnection connection) throws IOException {
-        if (connection.getResponseCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
-            throw refusal(connection);
+        InputStream answer = transport.reply(connection);
+        if (answer == null) {
+            throw new TesseraException(
+                    ErrorCode.UNAVAILABLE,
+                    "%s answered %d %s"
+                            .formatted(server, connection.getResponseCode(), connection.getResponseMessage()));
         }
-        return connection.getInputStream();
+        return answer;
     }
 
     private <T> T exchange(String method, String path, Consumer<HttpURLConnection> setUp, Exchange<T> exchange) {
         boolean connected = false;
         try {
-            HttpURLConnection connection = prepare(method, path);
+            HttpURLConnection connection = transport.request(method, path, "application/json");
+            inFlight.set(connection);
             setUp.accept(connection);
             connection.connect();
             connected = true;
@@ -168,39 +202,8 @@ public final class ApiClient {
         }
     }
 
-    private HttpURLConnection prepare(String method, String path) throws IOException {
-        HttpURLConnection connection = (HttpURLConnection)
-                URI.create(server.url() + "/api/v1" + path).toURL().openConnection();
-        if (server.certificate() != null && connection instanceof HttpsURLConnection secure) {
-            secure.setSSLSocketFactory(
-                    PinnedCertificate.trusting(server.certificate()).getSocketFactory());
-        }
-        inFlight.set(connection);
-        connection.setRequestMethod(method);
-        connection.setConnectTimeout(CONNECT_MILLIS);
-        connection.setInstanceFollowRedirects(false);
-        connection.setRequestProperty("Authorization", "Bearer " + server.token());
-        connection.setRequestProperty("Accept", "application/json");
-        connection.setRequestProperty("Content-Type", "application/json");
-        return connection;
-    }
-
     private JsonNode tree(JsonParser answer) throws IOException {
         return Objects.requireNonNullElse(json.readTree(answer), json.missingNode());
-    }
-
-    private TesseraException refusal(HttpURLConnection connection) throws IOException {
-        try (InputStream content = connection.getErrorStream()) {
-            if (content != null && String.valueOf(connection.getContentType()).contains("json")) {
-                JsonNode error = json.readTree(content).path("error");
-                if (error.has("message")) {
-                    return failure(error);
-                }
-            }
-        }
-        return new TesseraException(
-                ErrorCode.UNAVAILABLE,
-                "%s answered %d %s".formatted(server, connection.getResponseCode(), connection.getResponseMessage()));
     }
 
     private String unreachable(IOException cause) {

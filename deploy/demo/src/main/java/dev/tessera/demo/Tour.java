@@ -1,6 +1,6 @@
 package dev.tessera.demo;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -17,10 +17,10 @@ final class Tour {
     private static final String ERRORS =
             "SELECT api, COUNT(*) AS errors, MAX(latency_ms) AS slowest FROM calls WHERE status >= 500 GROUP BY 1 ORDER BY 2 DESC LIMIT 3";
 
-    private final ServerLocation server;
+    private final ServerAddress server;
     private final PrintWriter out;
 
-    Tour(ServerLocation server, PrintWriter out) {
+    Tour(ServerAddress server, PrintWriter out) {
         this.server = server;
         this.out = out;
     }
@@ -68,7 +68,7 @@ final class Tour {
                         quoted(launcher.toString()),
                         cubeFile,
                         quoted(server.token()),
-                        ServerLocation.postgresPort(home)));
+                        ServerAddress.postgresPort(home)));
         out.flush();
     }
 

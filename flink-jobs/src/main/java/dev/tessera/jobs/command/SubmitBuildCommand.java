@@ -3,13 +3,13 @@ package dev.tessera.jobs.command;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tessera.client.ApiClient;
 import dev.tessera.client.Job;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.jobs.FlinkRun;
 import dev.tessera.jobs.ManualSubmission;
 import dev.tessera.jobs.Submitter;
-import dev.tessera.store.remote.ServerClient;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Optional;
@@ -56,7 +56,7 @@ final class SubmitBuildCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Submitter submitter = target.submitter();
-        ServerClient server = Target.connect(submitter);
+        ApiClient server = Target.connect(submitter);
         ManualSubmission.Request request = new ManualSubmission.Request(submitter, from, to, stale, force, maxRejects);
         Job build = follow(
                 server,
@@ -71,7 +71,7 @@ final class SubmitBuildCommand implements Callable<Integer> {
     }
 
     /** Submitting takes as long as the upload of this jar, so the calls that keep the build alive go on beside it. */
-    private static Job follow(ServerClient server, Job begun) throws InterruptedException {
+    private static Job follow(ApiClient server, Job begun) throws InterruptedException {
         CompletableFuture<JobClient> submitted = new CompletableFuture<>();
         CompletableFuture<ManualSubmission.Call> ended = submitted
                 .thenCompose(JobClient::getJobExecutionResult)
@@ -103,13 +103,15 @@ final class SubmitBuildCommand implements Callable<Integer> {
     }
 
     private static Job converse(
-            ServerClient server,
+            ApiClient server,
             String jobId,
             CompletableFuture<Optional<String>> offered,
             CompletableFuture<ManualSubmission.Call> ended) {
         while (true) {
             ManualSubmission.Reply reply = Target.ask(
-                    server, "jobs/" + jobId + "/flink", ended.getNow(new ManualSubmission.Call(false, null)));
+                    server,
+                    ApiClient.path("jobs", jobId, "flink"),
+                    ended.getNow(new ManualSubmission.Call(false, null)));
             Job build = requireNonNull(reply.build());
             if (!build.state().active()) {
                 return build;

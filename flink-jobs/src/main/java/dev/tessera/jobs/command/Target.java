@@ -1,11 +1,12 @@
 package dev.tessera.jobs.command;
 
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.jobs.ManualSubmission;
 import dev.tessera.jobs.Submitter;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
+import dev.tessera.store.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,19 +46,20 @@ final class Target {
     }
 
     String path(String kind) {
-        return "cubes/" + ServerClient.encode(cube) + "/flink/" + kind;
+        return ApiClient.path("cubes", cube, "flink", kind);
     }
 
-    static ServerClient connect(Submitter submitter) {
+    static ApiClient connect(Submitter submitter) {
         String token =
                 Objects.requireNonNullElse(System.getenv("TESSERA_TOKEN"), "").strip();
         if (token.isEmpty()) {
             throw new TesseraException(ErrorCode.UNAUTHORIZED, "Set TESSERA_TOKEN to the token of the server's admin");
         }
-        return new ServerClient(new ServerAddress(submitter.server(), token, submitter.certificate()));
+        return new ApiClient(
+                new ServerAddress(submitter.server(), token, submitter.certificate()), new Json().mapper());
     }
 
-    static ManualSubmission.Reply ask(ServerClient server, String path, Object request) {
-        return server.json().read(server.post(path, server.json().bytes(request)), ManualSubmission.Reply.class);
+    static ManualSubmission.Reply ask(ApiClient server, String path, Object request) {
+        return server.call(path, request, ManualSubmission.Reply.class);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tessera.realtime.task;
 
+import dev.tessera.client.ApiClient;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.realtime.kafka.Loss;
@@ -11,12 +12,11 @@ import dev.tessera.realtime.protocol.StreamProtocol.Claimed;
 import dev.tessera.realtime.protocol.StreamProtocol.Guidance;
 import dev.tessera.realtime.protocol.StreamProtocol.Report;
 import dev.tessera.realtime.protocol.StreamProtocol.Writer;
-import dev.tessera.store.remote.ServerClient;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A writer's side of the {@link StreamProtocol}. */
-record LedgerClient(ServerClient server, String cubeId, Writer writer) {
+record LedgerClient(ApiClient server, String cubeId, Writer writer) {
     Claimed claim(TopicBounds bounds, List<Integer> partitions, @Nullable String formerTopicId) {
         return call(
                 StreamProtocol.CLAIM,
@@ -39,7 +39,6 @@ record LedgerClient(ServerClient server, String cubeId, Writer writer) {
     }
 
     private <T> T call(String action, Object request, Class<T> reply) {
-        String path = "internal/streams/" + ServerClient.encode(cubeId) + "/" + action;
-        return server.json().read(server.post(path, server.json().bytes(request)), reply);
+        return server.call(ApiClient.path("internal", "streams", cubeId, action), request, reply);
     }
 }

@@ -1,15 +1,16 @@
 package dev.tessera.realtime.task;
 
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
 import dev.tessera.dict.DictionaryClient;
+import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.protocol.StreamProtocol;
+import dev.tessera.store.Json;
 import dev.tessera.store.backends.Stores;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -41,7 +42,7 @@ public final class StreamWriter implements AutoCloseable {
     private String name;
 
     public StreamWriter(ServerAddress server, String cubeId, StreamProtocol.Writer writer, int subtasks) {
-        this.ledger = new LedgerClient(new ServerClient(server), cubeId, writer);
+        this.ledger = new LedgerClient(new ApiClient(server, new Json().mapper()), cubeId, writer);
         this.subtasks = subtasks;
 
         this.name = cubeId;
@@ -105,7 +106,7 @@ public final class StreamWriter implements AutoCloseable {
     }
 
     private WriterSession open() {
-        CubeDefinition cube = ledger.server().cube(ledger.cubeId());
+        CubeDefinition cube = CubeDefinition.fetch(ledger.server(), ledger.cubeId());
         name = cube.model().name();
         Table.StreamSource source = cube.model().fact().stream();
         if (source == null) {

@@ -1,6 +1,7 @@
 package dev.tessera.coordinator;
 
 import dev.tessera.batch.SizeEstimator;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.coordinator.backup.Backups;
 import dev.tessera.coordinator.backup.CollectionHold;
 import dev.tessera.coordinator.build.BuildHistory;
@@ -40,7 +41,6 @@ import dev.tessera.merge.Merger;
 import dev.tessera.merge.SegmentRewriter;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.realtime.StreamProblems;
-import dev.tessera.store.remote.ServerAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

@@ -2,12 +2,12 @@ package dev.tessera.http;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tessera.client.PinnedCertificate;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.service.cluster.Cluster;
 import dev.tessera.service.cluster.Roles;
 import dev.tessera.store.cluster.Node;
-import dev.tessera.store.remote.ServerClient;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import java.io.IOException;
@@ -76,7 +76,7 @@ final class Forwarder {
     private final BooleanSupplier coordinating;
     private final Semaphore calls = new Semaphore(MAX_CALLS);
     private final LoadingCache<Node, HttpClient> clients =
-            Caffeine.newBuilder().maximumSize(64).build(node -> ServerClient.http(node.certificate(), CONNECT_TIMEOUT));
+            Caffeine.newBuilder().maximumSize(64).build(Forwarder::clientOf);
 
     /** Answers a call in this server. */
     interface Answer {
@@ -102,6 +102,15 @@ final class Forwarder {
     /** Keeps back the reply to a user until what it tells of holds on every server. */
     void awaitSpread() {
         cluster.awaitSpread();
+    }
+
+    private static HttpClient clientOf(Node node) {
+        HttpClient.Builder client =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+        if (node.certificate() != null) {
+            client.sslContext(PinnedCertificate.trusting(node.certificate()));
+        }
+        return client.build();
     }
 
     private boolean answersHere(Placement placement) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import dev.tessera.client.ApiError;
 import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -13,7 +14,6 @@ import dev.tessera.service.cluster.Readiness;
 import dev.tessera.service.cluster.Roles;
 import dev.tessera.service.tls.Tls;
 import dev.tessera.store.Json;
-import dev.tessera.store.remote.ServerClient;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.http.Context;
@@ -172,7 +172,7 @@ public final class HttpServer implements AutoCloseable {
     private void fail(Context context, TesseraException failure) {
         context.status(statusOf(failure.code()))
                 .contentType("application/json")
-                .result(json.bytes(ServerClient.Failure.of(failure)));
+                .result(json.bytes(ApiError.of(failure).reply()));
     }
 
     static HttpStatus statusOf(ErrorCode code) {

@@ -3,6 +3,7 @@ package dev.tessera.http;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tessera.client.ApiError;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.ColumnBatch;
@@ -11,7 +12,6 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.ResultColumn;
-import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
 import java.util.List;
 
@@ -58,7 +58,7 @@ final class ResultJson {
     /** For a failure that comes after the status was sent. */
     static void endWithError(JsonGenerator out, TesseraException failure) throws IOException {
         out.writeEndArray();
-        out.writeObjectField("error", ServerClient.Failure.of(failure).error());
+        out.writeObjectField("error", ApiError.of(failure));
         out.writeEndObject();
     }
 

@@ -1,5 +1,7 @@
 package dev.tessera.server;
 
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.dict.DictionaryEndpoint;
 import dev.tessera.dict.DictionaryService;
 import dev.tessera.dict.LeasedOwners;
@@ -7,8 +9,6 @@ import dev.tessera.dict.ShardOwners;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.Installation;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
 import java.io.Closeable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class DictionaryRole implements Closeable {
                 ? new LeasedOwners(
                         database,
                         url -> DictionaryEndpoint.of(
-                                new ServerClient(new ServerAddress(url, base.taskToken(), certificateAt(url)))),
+                                new ApiClient(new ServerAddress(url, base.taskToken(), certificateAt(url)))),
                         settings.cluster().lease(),
                         settings.clock())
                 : null;

@@ -1,6 +1,7 @@
 package dev.tessera.server;
 
 import com.google.common.io.Closer;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.http.AccessRoutes;
 import dev.tessera.http.BackupRoutes;
 import dev.tessera.http.ClusterRoutes;
@@ -19,7 +20,6 @@ import dev.tessera.pgwire.PostgresServer;
 import dev.tessera.service.access.Gateway;
 import dev.tessera.service.cluster.Readiness;
 import dev.tessera.store.Json;
-import dev.tessera.store.remote.ServerAddress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

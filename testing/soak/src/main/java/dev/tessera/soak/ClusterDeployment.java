@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.sandbox.process.Launcher;
@@ -58,7 +58,7 @@ final class ClusterDeployment implements AutoCloseable {
     }
 
     /** A query server that is up, as a load balancer would pick one. */
-    ServerLocation entrance() {
+    ServerAddress entrance() {
         return members(QUERY).stream()
                 .flatMap(member -> member.location().stream())
                 .findFirst()

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
@@ -141,7 +141,7 @@ final class ClusterSoak {
         }
     }
 
-    private void read(ServerProcess server, ServerLocation location) {
+    private void read(ServerProcess server, ServerAddress location) {
         try {
             JsonNode answer =
                     new ApiClient(location).post("/sql", ApiClient.body().put("sql", AnswerChecker.QUERY));

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.CommandResult;
@@ -26,7 +26,7 @@ final class Deployment implements AutoCloseable {
     private final String kafkaPort = Integer.toString(Loopback.freePort(0));
     private ChildProcess broker;
     private ChildProcess server;
-    private volatile ServerLocation location;
+    private volatile ServerAddress location;
     private int lives;
 
     /** Without an external Flink, jobs run in the server. */
@@ -52,7 +52,7 @@ final class Deployment implements AutoCloseable {
     }
 
     /** Changes when the server is restarted. */
-    ServerLocation location() {
+    ServerAddress location() {
         return location;
     }
 

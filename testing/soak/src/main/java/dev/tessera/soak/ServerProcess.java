@@ -2,7 +2,7 @@ package dev.tessera.soak;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.Launcher;
 import java.io.IOException;
@@ -19,7 +19,7 @@ final class ServerProcess {
     private final Path config;
     private final Map<String, String> variables;
     private ChildProcess process;
-    private volatile @Nullable ServerLocation location;
+    private volatile @Nullable ServerAddress location;
     private int lives;
 
     /** Starts it, without waiting. */
@@ -36,7 +36,7 @@ final class ServerProcess {
     }
 
     /** Nothing from just before a fault strikes it until it has been seen to be ready again. */
-    Optional<ServerLocation> location() {
+    Optional<ServerAddress> location() {
         return Optional.ofNullable(location);
     }
 
@@ -86,7 +86,7 @@ final class ServerProcess {
     }
 
     private ChildProcess launch() throws IOException {
-        Files.deleteIfExists(ServerLocation.addressFile(home));
+        Files.deleteIfExists(ServerAddress.addressFile(home));
         return Launcher.current()
                 .start(
                         home.resolve(++lives + ".log"),

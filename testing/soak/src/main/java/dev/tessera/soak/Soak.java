@@ -2,7 +2,7 @@ package dev.tessera.soak;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
@@ -73,7 +73,7 @@ final class Soak {
 
     /** Throws unless the stream has counted all that was sent, and every kind of upkeep has run. */
     static void checkTotals(
-            ServerLocation server,
+            ServerAddress server,
             Events events,
             Sender sender,
             Maintenance upkeep,

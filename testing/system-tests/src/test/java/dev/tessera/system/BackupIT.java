@@ -10,7 +10,7 @@ import com.google.common.io.Closer;
 import com.google.common.io.MoreFiles;
 import dev.failsafe.Failsafe;
 import dev.tessera.client.BackupFormat;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
@@ -109,7 +109,7 @@ class BackupIT {
         Path again = folder.resolve("again");
         TestServer leaving = start("query-2", shared + "roles: [query]");
         try (Nginx nginx = new Nginx(folder.resolve("nginx"), folder, staying, leaving)) {
-            ServerLocation balancer = through(nginx, coordinator.location().token());
+            ServerAddress balancer = through(nginx, coordinator.location().token());
             CommandResult.run(balancer, "restore", backup.toString(), "--keep-tokens")
                     .outOrThrow();
             awaitTotals(staying, "moved", events);
@@ -146,7 +146,7 @@ class BackupIT {
         embedded.run("users", "revoke", "ann");
         assertThat(embedded.run("restore", again.toString())).contains("without their tokens", "ann");
         String url = embedded.location().url();
-        assertThat(CommandResult.run(new ServerLocation(url, reader), "sql", "SELECT 1")
+        assertThat(CommandResult.run(new ServerAddress(url, reader), "sql", "SELECT 1")
                         .err())
                 .contains("token is not valid");
         assertThatThrownBy(() -> connect(embedded.postgresPort(), reader))
@@ -172,7 +172,7 @@ class BackupIT {
 
         String tenant = source.run("users", "add", "boss", "--project", "default", "--role", "admin")
                 .strip();
-        ServerLocation asTenant = new ServerLocation(source.location().url(), tenant);
+        ServerAddress asTenant = new ServerAddress(source.location().url(), tenant);
         assertThat(CommandResult.run(asTenant, "backup", path + "2").err()).contains("the server's admin");
         assertThat(CommandResult.run(asTenant, "restore", path).err()).contains("the server's admin");
         assertThat(source.fails("backup", path)).contains("a new or an empty folder");
@@ -261,8 +261,8 @@ class BackupIT {
         }
     }
 
-    private ServerLocation through(Nginx nginx, String token) throws IOException {
-        return new ServerLocation(nginx.url(), token, Files.readString(folder.resolve("tls.crt")));
+    private ServerAddress through(Nginx nginx, String token) throws IOException {
+        return new ServerAddress(nginx.url(), token, Files.readString(folder.resolve("tls.crt")));
     }
 
     private static Connection connect(int port, String token) throws SQLException {

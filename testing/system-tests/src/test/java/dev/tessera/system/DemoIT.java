@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.sandbox.process.Launcher;
@@ -23,7 +23,7 @@ class DemoIT {
         try (ChildProcess demo = Launcher.current().start(folder.resolve("demo.log"), variables, "demo")) {
             Path home = Path.of(demo.awaitOutput(Pattern.compile("export TESSERA_HOME=(\\S+)\n"))
                     .group(1));
-            ServerLocation server = ServerLocation.inHome(home);
+            ServerAddress server = ServerAddress.inHome(home);
 
             assertThat(CommandResult.run(server, "segments", "calls_cube").outOrThrow())
                     .contains("batch", "stream");
@@ -33,7 +33,7 @@ class DemoIT {
 
             String psql = demo.awaitOutput(Pattern.compile("(PGPASSWORD=.* psql .*)\n"))
                     .group(1);
-            assertThat(psql).contains(server.token(), "-p " + ServerLocation.postgresPort(home));
+            assertThat(psql).contains(server.token(), "-p " + ServerAddress.postgresPort(home));
 
             String ticket = demo.awaitOutput(
                             Pattern.compile(Pattern.quote(server.url() + "/console/#/?ticket=") + "(\\w+)\n"))
@@ -55,7 +55,7 @@ class DemoIT {
         }
     }
 
-    private static long calls(ServerLocation server) {
+    private static long calls(ServerAddress server) {
         return new ApiClient(server)
                 .post("/sql", ApiClient.body().put("sql", "SELECT COUNT(*) FROM calls"))
                 .at("/rows/0/0")

@@ -3,7 +3,7 @@ package dev.tessera.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.system.harness.Hive;
@@ -62,7 +62,7 @@ class InitIT {
         Path other = Files.writeString(folder.resolve("b.csv"), "k,n\na,1\n");
         Path link = Files.createSymbolicLink(own.resolveSibling("link.csv"), other);
         server.run("projects", "allow", "drafting", folder.resolve("own").toString());
-        ServerLocation builder = user(server, "build");
+        ServerAddress builder = user(server, "build");
         String closed = Loopback.address(Loopback.freePort(0));
 
         assertThat(CommandResult.run(builder, "init", own.toString()).outOrThrow())
@@ -77,8 +77,8 @@ class InitIT {
                 .contains("build");
     }
 
-    private static ServerLocation user(InProcessServer server, String role) throws Exception {
+    private static ServerAddress user(InProcessServer server, String role) throws Exception {
         String token = server.run("users", "add", "drafting_" + role, "--project", "drafting", "--role", role);
-        return new ServerLocation(server.location().url(), token);
+        return new ServerAddress(server.location().url(), token);
     }
 }

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.client.Job;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.coordinator.build.BuildReport;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.project.Project;
@@ -81,7 +81,7 @@ class ReleasedDataIT {
         try (InProcessServer server = new InProcessServer(folder, UnaryOperator.identity());
                 Kafka kafka = new Kafka(folder.resolve("kafka"))) {
             assertWhole(server);
-            ServerLocation ana = new ServerLocation(
+            ServerAddress ana = new ServerAddress(
                     server.location().url(),
                     Files.readString(folder.resolve("ana.token")).strip());
             assertThat(CommandResult.run(ana, "sql", "--format", "csv", "SELECT COUNT(*) FROM sales_cube")

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.CommandResult;
@@ -158,7 +158,7 @@ class StreamsIT {
     @Test
     void aCorruptBlockIsReportedAndNeverAnsweredFrom(Kafka kafka) throws Exception {
         try (TesseraServer server = start("main", "")) {
-            ServerLocation main = apply(server, kafka, "rotten");
+            ServerAddress main = apply(server, kafka, "rotten");
             kafka.produce("rotten", visits(0, 100, 1));
             awaitTotals(main, "rotten", "100,100");
             CommandResult.run(main, "merge", "rotten_cube").outOrThrow();
@@ -208,7 +208,7 @@ class StreamsIT {
     @Test
     void dictionariesRunInOtherServersAndAnOutageOnlyStalls(Kafka kafka) throws Exception {
         try (TesseraServer server = start("main", "roles: [query, coordinator]")) {
-            ServerLocation main = apply(server, kafka, "apart");
+            ServerAddress main = apply(server, kafka, "apart");
             kafka.produce("apart", visits(0, 1000, 1));
             try (TesseraServer first = startDictionaries("first");
                     TesseraServer second = startDictionaries("second")) {
@@ -257,8 +257,8 @@ class StreamsIT {
                 """.formatted(main));
     }
 
-    private ServerLocation apply(TesseraServer server, Kafka kafka, String table) throws IOException {
-        ServerLocation location = new ServerLocation(server.url(), server.token());
+    private ServerAddress apply(TesseraServer server, Kafka kafka, String table) throws IOException {
+        ServerAddress location = new ServerAddress(server.url(), server.token());
         Path cube = Files.writeString(folder.resolve("cube.yaml"), CUBE.formatted(table, kafka.address(), table));
         CommandResult.run(location, "apply", cube.toString()).outOrThrow();
         return location;
@@ -272,13 +272,13 @@ class StreamsIT {
                 .collect(Collectors.joining());
     }
 
-    private static String totals(ServerLocation server, String table) {
+    private static String totals(ServerAddress server, String table) {
         String sql = "SELECT COUNT(*), COUNT(DISTINCT buyer) FROM " + table;
         String csv = CommandResult.run(server, "sql", sql, "--format", "csv").outOrThrow();
         return csv.lines().toList().get(1);
     }
 
-    private static void awaitTotals(ServerLocation server, String table, String expected) {
+    private static void awaitTotals(ServerAddress server, String table, String expected) {
         await().atMost(Duration.ofMinutes(3))
                 .pollInSameThread()
                 .untilAsserted(() -> assertThat(totals(server, table)).isEqualTo(expected));

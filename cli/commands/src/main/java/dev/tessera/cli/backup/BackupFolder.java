@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tessera.client.ApiClient;
+import dev.tessera.client.ApiError;
 import dev.tessera.client.BackupFormat;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -122,7 +122,8 @@ public final class BackupFolder {
     private void unpack(ZipInputStream zip) throws IOException {
         for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
             if (entry.getName().equals(BackupFormat.ERROR)) {
-                throw ApiClient.failure(new ObjectMapper().readTree(zip).path("error"));
+                throw ApiError.read(new ObjectMapper().readTree(zip).path("error"))
+                        .exception();
             }
             if (!BackupFormat.staysInside(entry.getName())) {
                 throw new IOException("it sent a file that is named " + entry.getName());

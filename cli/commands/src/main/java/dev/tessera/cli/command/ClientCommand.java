@@ -5,7 +5,7 @@ import dev.tessera.cli.output.ProgressBar;
 import dev.tessera.cli.output.TerminalText;
 import dev.tessera.client.ApiClient;
 import dev.tessera.client.JobWaiter;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
@@ -23,7 +23,7 @@ abstract class ClientCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() throws IOException {
-        run(new ApiClient(ServerLocation.find(environment().variables())));
+        run(new ApiClient(ServerAddress.find(environment().variables())));
         checkOutput();
         return 0;
     }

@@ -11,7 +11,7 @@ import dev.tessera.cli.output.TerminalText;
 import dev.tessera.cli.shell.SqlShell;
 import dev.tessera.cli.shell.Statements;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.client.Spreadsheets;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -66,7 +66,7 @@ final class SqlCommand extends ClientCommand {
         if (query != null) {
             execute(api, query);
         } else if (environment().inputIsTerminal() && environment().outputIsTerminal()) {
-            Path history = ServerLocation.home(environment().variables()).resolve("sql_history");
+            Path history = ServerAddress.home(environment().variables()).resolve("sql_history");
             new SqlShell(new ShellServer(api), out(), err()).run(history);
         } else {
             runScript(api);

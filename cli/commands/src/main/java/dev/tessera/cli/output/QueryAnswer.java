@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tessera.client.ApiClient;
+import dev.tessera.client.ApiError;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ public record QueryAnswer(long rows, List<String> warnings) {
                 case "columns" -> sink.start(answer.<JsonNode>readValueAsTree().findValuesAsText("name"));
                 case "rows" -> rows = readRows(answer, sink, check);
                 case "warnings" -> answer.<JsonNode>readValueAsTree().forEach(text -> warnings.add(text.asText()));
-                case "error" -> throw ApiClient.failure(answer.readValueAsTree());
+                case "error" -> throw ApiError.read(answer.readValueAsTree()).exception();
                 default -> {
                     whole |= member.equals("stats");
                     answer.skipChildren();

@@ -2,7 +2,7 @@ package dev.tessera.sandbox.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
@@ -56,9 +56,9 @@ public final class ChildProcess implements AutoCloseable {
         return matcher;
     }
 
-    public ServerLocation awaitServer(Path home) throws InterruptedException {
-        await(() -> Files.exists(ServerLocation.addressFile(home)));
-        return ServerLocation.inHome(home);
+    public ServerAddress awaitServer(Path home) throws InterruptedException {
+        await(() -> Files.exists(ServerAddress.addressFile(home)));
+        return ServerAddress.inHome(home);
     }
 
     /** Waits for a command that ends by itself, and returns its output. */

@@ -3,7 +3,7 @@ package dev.tessera.sandbox.process;
 import dev.tessera.cli.Program;
 import dev.tessera.cli.command.Environment;
 import dev.tessera.cli.command.TesseraCommand;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import java.util.Map;
 
 /** The outcome of a client command that ran in this JVM. */
 public record CommandResult(int exitCode, String out, String err) {
-    public static CommandResult run(ServerLocation server, String... arguments) {
+    public static CommandResult run(ServerAddress server, String... arguments) {
         Map<String, String> variables =
                 new HashMap<>(Map.of("TESSERA_URL", server.url(), "TESSERA_TOKEN", server.token()));
         String certificate = server.certificate();

@@ -2,7 +2,7 @@ package dev.tessera.sandbox.process;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ public record Launcher(Path script) {
 
     /** The same on a given HTTP port, with more options. */
     public ChildProcess startServer(Path home, Path log, int httpPort, String... options) throws IOException {
-        Files.deleteIfExists(ServerLocation.addressFile(home));
+        Files.deleteIfExists(ServerAddress.addressFile(home));
         List<String> arguments =
                 new ArrayList<>(List.of("serve", "--http-port", Integer.toString(httpPort), "--pg-port", "0"));
         arguments.addAll(List.of(options));

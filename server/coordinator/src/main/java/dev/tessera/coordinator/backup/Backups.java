@@ -2,6 +2,7 @@ package dev.tessera.coordinator.backup;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import dev.tessera.client.ApiError;
 import dev.tessera.client.BackupFormat;
 import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.ErrorCode;
@@ -11,7 +12,6 @@ import dev.tessera.core.segment.MappedBlob;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.dictionary.DictionaryLog;
-import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -86,7 +86,7 @@ public final class Backups {
                 archive.finish();
             } catch (TesseraException e) {
                 LOG.warn("A backup failed: {}", e.getMessage());
-                archive.abandon(storage.json().bytes(ServerClient.Failure.of(e)));
+                archive.abandon(storage.json().bytes(ApiError.of(e).reply()));
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.tessera.coordinator.cube;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.coordinator.flink.FlinkCluster;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.storage.Storage;
@@ -17,7 +18,6 @@ import dev.tessera.realtime.StreamJob;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.realtime.StreamProblems;
 import dev.tessera.realtime.StreamStatus;
-import dev.tessera.store.remote.ServerAddress;
 import dev.tessera.store.stream.SavedStream;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.flink;
 
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
@@ -11,7 +12,6 @@ import dev.tessera.jobs.MergeJob;
 import dev.tessera.merge.MergeShard;
 import dev.tessera.merge.RemoteMerger;
 import dev.tessera.store.Json;
-import dev.tessera.store.remote.ServerAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,11 +1,11 @@
 package dev.tessera.coordinator.flink;
 
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
 import dev.tessera.jobs.ManualSubmission;
-import dev.tessera.store.remote.ServerAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

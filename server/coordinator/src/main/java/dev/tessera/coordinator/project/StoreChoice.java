@@ -4,11 +4,11 @@ import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.ingest.CubeDefinition;
+import dev.tessera.store.backends.StoreAccess;
 import dev.tessera.store.backends.StoreSettings;
 import dev.tessera.store.hadoop.KerberosLogin;
 import dev.tessera.store.part.PartUploader;
-import dev.tessera.store.remote.CubeDefinition;
-import dev.tessera.store.remote.StoreAccess;
 import java.util.Map;
 import java.util.Objects;
 

@@ -1,26 +1,16 @@
 package dev.tessera.server.command;
 
-import static com.google.common.base.Preconditions.checkState;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.tessera.client.ApiClient;
+import dev.tessera.client.JobWaiter;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.TesseraServer;
-import dev.tessera.store.Json;
-import dev.tessera.store.remote.ServerAddress;
-import dev.tessera.store.remote.ServerClient;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 /** Builds and queries a tiny cube on a server of its own, so that the JVM can archive the classes that this takes. */
 public final class ServerTrainingRun {
@@ -30,7 +20,7 @@ public final class ServerTrainingRun {
             2024-03-02 11:00:00,south,jam,bob,2.25
             """;
     private static final String CUBE = """
-            name: rehearsal
+            name: training
             tables:
               sales:
                 columns: {ts: timestamp, shop: string, item: string, buyer: string, amount: "decimal(9,2)"}
@@ -47,45 +37,27 @@ public final class ServerTrainingRun {
 
     private ServerTrainingRun() {}
 
-    public static void main(String[] arguments) throws IOException, InterruptedException {
+    public static void main(String[] arguments) throws IOException {
         Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
             failure.printStackTrace();
             System.exit(1);
         });
-        Path folder = Files.createTempDirectory("tessera-rehearsal");
+        Path folder = Files.createTempDirectory("tessera-training");
         try (TesseraServer server = TesseraServer.start(ServerConfig.EMPTY.settings(folder.resolve("home"), 0, 0))) {
-            ServerAddress address = new ServerAddress(server.url(), server.token());
-            ServerClient api = new ServerClient(address);
-            Json json = api.json();
+            ApiClient api = new ApiClient(new ServerAddress(server.url(), server.token()));
             Files.writeString(folder.resolve("sales.csv"), ROWS);
             api.post(
-                    "cubes",
-                    json.bytes(Map.of(
-                            "text", CUBE, "path", folder.resolve("cube.yaml").toString())));
-            JsonNode job = json.read(api.post("cubes/rehearsal/build", json.bytes(Map.of())), JsonNode.class);
-            await(address, job.get("id").asText(), json);
-            QUERIES.forEach(sql -> api.post("sql", json.bytes(Map.of("sql", sql))));
+                    "/cubes",
+                    ApiClient.body()
+                            .put("text", CUBE)
+                            .put("path", folder.resolve("cube.yaml").toString()));
+            JobWaiter.checkSucceeded(
+                    JobWaiter.await(api, api.post("/cubes/training/build", ApiClient.body()), job -> {}));
+            QUERIES.forEach(sql -> api.post("/sql", ApiClient.body().put("sql", sql)));
         } finally {
             MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         }
         // The JVM writes the archive as it exits, and libraries leave threads behind.
         System.exit(0);
-    }
-
-    private static void await(ServerAddress server, String jobId, Json json) throws IOException, InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create(server.url() + "/api/v1/jobs/" + jobId + "?wait_ms=25000"))
-                .header("Authorization", "Bearer " + server.token())
-                .build();
-        HttpClient http = ServerClient.http(null, Duration.ofSeconds(10));
-        String job;
-        do {
-            job = http.send(request, HttpResponse.BodyHandlers.ofString()).body();
-        } while (Set.of("queued", "running").contains(state(job, json)));
-        checkState(state(job, json).equals("succeeded"), "the build failed: %s", job);
-    }
-
-    private static String state(String job, Json json) {
-        return json.read(job, JsonNode.class).path("state").asText();
     }
 }

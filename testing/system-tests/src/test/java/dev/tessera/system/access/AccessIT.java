@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.system.harness.Hive;
@@ -74,7 +74,7 @@ class AccessIT {
         for (int needed = 0; needed < opened.size(); needed++) {
             for (String request : Splitter.on(", ").split(opened.get(needed))) {
                 assertThat(failure(
-                                new Tenant(new ServerLocation(server.location().url(), "wrong")), request))
+                                new Tenant(new ServerAddress(server.location().url(), "wrong")), request))
                         .as(request)
                         .containsAnyOf(ErrorCode.UNAUTHORIZED, ErrorCode.FORBIDDEN);
                 for (int user = 0; user < rising.size(); user++) {

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.system.harness.TestServer;
 import java.util.stream.Stream;
 
 /** A user who drives a server with their own token. */
-record Tenant(ServerLocation location) {
+record Tenant(ServerAddress location) {
     static Tenant add(TestServer server, String name, String project, String role, String... more) {
         return new Tenant(server.location()).add(name, project, role, more);
     }
@@ -24,7 +24,7 @@ record Tenant(ServerLocation location) {
     /** Takes what a command printed, which must be the token alone. */
     Tenant withToken(String output) {
         assertThat(output).matches("[0-9a-f]{48}\n");
-        return new Tenant(new ServerLocation(location.url(), output));
+        return new Tenant(new ServerAddress(location.url(), output));
     }
 
     String run(String... arguments) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
@@ -74,7 +74,7 @@ class TlsIT {
             assertThat(trusting.apply(folder.resolve("other.crt").toString()).err())
                     .contains("not the expected one");
             assertThat(trusting.apply("").err()).contains("cannot trust", "TESSERA_CERTIFICATE");
-            ServerLocation plain = new ServerLocation(server.url().replace("https", "http"), token);
+            ServerAddress plain = new ServerAddress(server.url().replace("https", "http"), token);
             assertThat(CommandResult.run(plain, "cubes").exitCode()).isNotZero();
         }
         assertThatThrownBy(() -> settings("server", "other"))

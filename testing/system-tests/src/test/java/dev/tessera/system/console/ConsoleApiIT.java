@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.system.harness.InProcessServer;
 import dev.tessera.system.harness.SystemTest;
 import java.io.IOException;
@@ -154,7 +154,7 @@ class ConsoleApiIT {
     }
 
     private ApiClient as(String token) {
-        return new ApiClient(new ServerLocation(server.location().url(), token));
+        return new ApiClient(new ServerAddress(server.location().url(), token));
     }
 
     private HttpRequest.Builder request(String path) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.system.harness.InProcessServer;
 import dev.tessera.system.harness.SystemTest;
@@ -219,7 +219,7 @@ class ConsoleIT {
 
     @Test
     void healthQueriesAndCuboidsAreShown() {
-        ApiClient api = new ApiClient(new ServerLocation(server.location().url(), shopAdmin));
+        ApiClient api = new ApiClient(new ServerAddress(server.location().url(), shopAdmin));
         api.post(
                 "/sql", ApiClient.body().put("sql", "SELECT COUNT(*) AS watched FROM bazaar WHERE item = 'item00007'"));
         signIn(shopAdmin, "overview");
@@ -277,7 +277,7 @@ class ConsoleIT {
     }
 
     private String link(String token) {
-        return CommandResult.run(new ServerLocation(server.location().url(), token), "console")
+        return CommandResult.run(new ServerAddress(server.location().url(), token), "console")
                 .outOrThrow()
                 .strip();
     }

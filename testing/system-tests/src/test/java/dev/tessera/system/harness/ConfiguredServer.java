@@ -2,7 +2,7 @@ package dev.tessera.system.harness;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.Launcher;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import java.util.Map;
 public final class ConfiguredServer extends TestServer {
     private final Path config;
     private ChildProcess process;
-    private ServerLocation location;
+    private ServerAddress location;
     private int starts;
 
     public ConfiguredServer(Path folder, String config) throws IOException, InterruptedException {
@@ -31,7 +31,7 @@ public final class ConfiguredServer extends TestServer {
     }
 
     @Override
-    public ServerLocation location() {
+    public ServerAddress location() {
         return location;
     }
 
@@ -42,7 +42,7 @@ public final class ConfiguredServer extends TestServer {
 
     private void start() throws IOException, InterruptedException {
         Path home = folder.resolve("home");
-        Files.deleteIfExists(ServerLocation.addressFile(home));
+        Files.deleteIfExists(ServerAddress.addressFile(home));
         process = Launcher.current()
                 .start(
                         folder.resolve("server-" + ++starts + ".log"),

@@ -1,7 +1,7 @@
 package dev.tessera.system.harness;
 
 import com.google.common.io.Closer;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
 import dev.tessera.server.TesseraServer;
@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 public final class InProcessServer extends TestServer {
     private final Closer parts = Closer.create();
     private final TesseraServer server;
-    private final ServerLocation location;
+    private final ServerAddress location;
 
     InProcessServer(Path folder) throws IOException {
         this(folder, UnaryOperator.identity());
@@ -28,11 +28,11 @@ public final class InProcessServer extends TestServer {
         ServerSettings settings = change.apply(defaults());
         server = TesseraServer.start(settings);
         parts.register(server::close);
-        location = ServerLocation.inHome(settings.home());
+        location = ServerAddress.inHome(settings.home());
     }
 
     @Override
-    public ServerLocation location() {
+    public ServerAddress location() {
         return location;
     }
 

@@ -1,6 +1,6 @@
 package dev.tessera.system.harness;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.sandbox.process.Launcher;
 import java.io.IOException;
@@ -11,7 +11,7 @@ import java.util.Map;
 public final class LaunchedServer extends TestServer {
     private final Launcher launcher = Launcher.current();
     private ChildProcess process;
-    private ServerLocation location;
+    private ServerAddress location;
     private int starts;
 
     LaunchedServer(Path folder) throws IOException, InterruptedException {
@@ -34,7 +34,7 @@ public final class LaunchedServer extends TestServer {
     }
 
     @Override
-    public ServerLocation location() {
+    public ServerAddress location() {
         return location;
     }
 

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tessera.client.ApiClient;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,13 +27,13 @@ public abstract class TestServer implements AutoCloseable {
         this.folder = folder;
     }
 
-    public abstract ServerLocation location();
+    public abstract ServerAddress location();
 
     @Override
     public abstract void close() throws IOException;
 
     public final int postgresPort() {
-        return ServerLocation.postgresPort(folder.resolve("home"));
+        return ServerAddress.postgresPort(folder.resolve("home"));
     }
 
     /** Runs a command that must succeed, and returns its output. */

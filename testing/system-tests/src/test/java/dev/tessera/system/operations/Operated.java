@@ -4,7 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.system.harness.InProcessServer;
@@ -64,15 +64,15 @@ final class Operated {
                 "--to=2024-03-%02d".formatted(toDay));
     }
 
-    static ServerLocation addUser(TestServer server, String name, String project, String role, String... more)
+    static ServerAddress addUser(TestServer server, String name, String project, String role, String... more)
             throws IOException, InterruptedException {
         String[] command = Stream.concat(
                         Stream.of("users", "add", name, "--project", project, "--role", role), Stream.of(more))
                 .toArray(String[]::new);
-        return new ServerLocation(server.location().url(), server.run(command).strip());
+        return new ServerAddress(server.location().url(), server.run(command).strip());
     }
 
-    static JsonNode json(ServerLocation user, String... arguments) throws IOException {
+    static JsonNode json(ServerAddress user, String... arguments) throws IOException {
         String[] command =
                 Stream.concat(Stream.of(arguments), Stream.of("--json")).toArray(String[]::new);
         return new ObjectMapper().readTree(CommandResult.run(user, command).outOrThrow());
@@ -82,7 +82,7 @@ final class Operated {
         return HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 
-    static HttpResponse<String> metrics(ServerLocation user) throws IOException, InterruptedException {
+    static HttpResponse<String> metrics(ServerAddress user) throws IOException, InterruptedException {
         return send(HttpRequest.newBuilder(URI.create(user.url() + "/metrics"))
                 .header("Authorization", "Bearer " + user.token()));
     }

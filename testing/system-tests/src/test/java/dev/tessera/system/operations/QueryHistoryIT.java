@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.system.harness.InProcessServer;
 import java.io.IOException;
@@ -79,7 +79,7 @@ class QueryHistoryIT {
 
     @Test
     void everyProtocolAndEveryOutcomeIsRecorded() throws Exception {
-        ServerLocation user = Operated.addUser(server, "mixed", "default", "read");
+        ServerAddress user = Operated.addUser(server, "mixed", "default", "read");
         assertThat(CommandResult.run(user, "sql", "SELECT note, COUNT(*) FROM sales GROUP BY note")
                         .exitCode())
                 .isNotZero();
@@ -117,8 +117,8 @@ class QueryHistoryIT {
 
     @Test
     void aQueryIsSlowWhileItRunsAndCanBeCancelled() throws Exception {
-        ServerLocation user = Operated.addUser(server, "patient", "default", "read");
-        ServerLocation other = Operated.addUser(server, "bystander", "default", "build");
+        ServerAddress user = Operated.addUser(server, "patient", "default", "read");
+        ServerAddress other = Operated.addUser(server, "bystander", "default", "build");
         CompletableFuture<CommandResult> answer = CompletableFuture.supplyAsync(
                 () -> CommandResult.run(user, "sql", ENDLESS), work -> new Thread(work).start());
         soon(() -> assertThat(server.json("queries", "--running", "--slow", "--user", "patient"))
@@ -137,10 +137,10 @@ class QueryHistoryIT {
 
     @Test
     void usersSeeOnlyWhatTheirRoleAndProjectAllow() throws Exception {
-        ServerLocation filtered = Operated.addUser(
+        ServerAddress filtered = Operated.addUser(
                 server, "filtered", "default", "read", "--cube", "sales_cube", "--where", "item = 'i1'");
-        ServerLocation chief = Operated.addUser(server, "chief", "default", "admin");
-        ServerLocation stranger = Operated.addUser(server, "stranger", "elsewhere", "admin");
+        ServerAddress chief = Operated.addUser(server, "chief", "default", "admin");
+        ServerAddress stranger = Operated.addUser(server, "stranger", "elsewhere", "admin");
         CommandResult.run(filtered, "sql", "SELECT COUNT(*) FROM sales").outOrThrow();
 
         JsonNode own = Operated.json(filtered, "queries");
@@ -173,15 +173,15 @@ class QueryHistoryIT {
 
     @Test
     void aUserKeepsTheirHistoryThroughANewTokenAndPassesNoneOnWithTheirName() throws Exception {
-        ServerLocation first = Operated.addUser(server, "heir", "default", "read");
+        ServerAddress first = Operated.addUser(server, "heir", "default", "read");
         CommandResult.run(first, "sql", "SELECT 'of the first'").outOrThrow();
-        ServerLocation rotated = new ServerLocation(
+        ServerAddress rotated = new ServerAddress(
                 first.url(), server.run("users", "rotate", "heir").strip());
         String id = Operated.json(rotated, "queries").at("/0/id").asText();
         assertThat(id).isNotEmpty();
 
         server.run("users", "revoke", "heir");
-        ServerLocation second = Operated.addUser(server, "heir", "default", "read");
+        ServerAddress second = Operated.addUser(server, "heir", "default", "read");
         assertThat(Operated.json(second, "queries", "--user", "heir")).isEmpty();
         assertThat(CommandResult.run(second, "queries", "show", id).err()).contains("There is no query");
         assertThat(server.json("queries", "--user", "heir")).hasSize(1);

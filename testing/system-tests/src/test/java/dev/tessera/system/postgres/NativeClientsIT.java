@@ -3,7 +3,7 @@ package dev.tessera.system.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tessera.client.ServerLocation;
+import dev.tessera.client.ServerAddress;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.TesseraServer;
 import java.nio.file.Files;
@@ -111,7 +111,7 @@ class NativeClientsIT extends ShopTest {
         try (TesseraServer secure =
                 TesseraServer.start(ServerConfig.read(config).settings(folder, 0, 0))) {
             String target = "port=%d password=%s dbname=default sslrootcert=cert.pem "
-                    .formatted(ServerLocation.postgresPort(folder), secure.token());
+                    .formatted(ServerAddress.postgresPort(folder), secure.token());
 
             assertThat(psql(Map.of(), "-c", "SELECT user", target + "sslmode=verify-full channel_binding=require")
                             .ok())

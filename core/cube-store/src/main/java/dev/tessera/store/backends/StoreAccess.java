@@ -1,7 +1,4 @@
-package dev.tessera.store.remote;
-
-import dev.tessera.store.backends.StoreSettings;
-import dev.tessera.store.backends.Stores;
+package dev.tessera.store.backends;
 
 /**
  * Where a cube's new parts go, and how a Flink task gets there and to the cube's sources. It may hold secrets.

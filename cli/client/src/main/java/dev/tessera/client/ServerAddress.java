@@ -8,6 +8,7 @@ import com.google.common.base.Strings;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -16,43 +17,30 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a server listens, and the token to show it.
+ * Where a server listens, and the token to show it. It travels to Flink within a job.
  *
  * @param certificate as PEM, the one that the server must show; null trusts what Java trusts
  */
-public record ServerLocation(
-        String url, String token, @Nullable String certificate) {
-    public ServerLocation {
-        url = CharMatcher.is('/').trimTrailingFrom(url.strip());
-        token = token.strip();
-        if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~%-]*)?")) {
-            throw new TesseraException(
-                    ErrorCode.INVALID_REQUEST,
-                    "the server's address must look like http://HOST:PORT, not '" + url + "'");
-        }
-        if (!CharMatcher.inRange('!', '~').matchesAllOf(token)) {
-            throw new TesseraException(ErrorCode.INVALID_REQUEST, "the token holds characters that no token has");
-        }
-    }
-
-    public ServerLocation(String url, String token) {
+public record ServerAddress(
+        String url, String token, @Nullable String certificate) implements Serializable {
+    public ServerAddress(String url, String token) {
         this(url, token, null);
     }
 
     /** {@code TESSERA_URL} and {@code TESSERA_TOKEN}, or else what the server wrote into its home. */
-    public static ServerLocation find(Map<String, String> variables) {
+    public static ServerAddress find(Map<String, String> variables) {
         String url = Strings.emptyToNull(variables.get("TESSERA_URL"));
         String token = Strings.emptyToNull(variables.get("TESSERA_TOKEN"));
         if (url == null) {
-            ServerLocation local = inHome(home(variables));
-            return token == null ? local : new ServerLocation(local.url, token, local.certificate);
+            ServerAddress local = inHome(home(variables));
+            return token == null ? local : checked(local.url, token, local.certificate);
         }
         // The local server's token is never sent to another address.
         if (token == null) {
             throw new TesseraException(ErrorCode.UNAUTHORIZED, "TESSERA_URL is set, so TESSERA_TOKEN must be too");
         }
         String certificate = Strings.emptyToNull(variables.get("TESSERA_CERTIFICATE"));
-        return new ServerLocation(url, token, certificate == null ? null : pem(Path.of(certificate)));
+        return checked(url, token, certificate == null ? null : pem(Path.of(certificate)));
     }
 
     public static Path home(Map<String, String> variables) {
@@ -65,9 +53,9 @@ public record ServerLocation(
         return home.resolve("server.json");
     }
 
-    public static ServerLocation inHome(Path home) {
+    public static ServerAddress inHome(Path home) {
         JsonNode written = address(home);
-        return new ServerLocation(
+        return checked(
                 written.path("url").asText(),
                 written.path("token").asText(),
                 written.path("certificate").textValue());
@@ -75,6 +63,19 @@ public record ServerLocation(
 
     public static int postgresPort(Path home) {
         return address(home).path("pg_port").asInt();
+    }
+
+    private static ServerAddress checked(String givenUrl, String token, @Nullable String certificate) {
+        String url = CharMatcher.is('/').trimTrailingFrom(givenUrl.strip());
+        if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~%-]*)?")) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_REQUEST,
+                    "the server's address must look like http://HOST:PORT, not '" + url + "'");
+        }
+        if (!CharMatcher.inRange('!', '~').matchesAllOf(token.strip())) {
+            throw new TesseraException(ErrorCode.INVALID_REQUEST, "the token holds characters that no token has");
+        }
+        return new ServerAddress(url, token.strip(), certificate);
     }
 
     private static JsonNode address(Path home) {
