@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateProperty;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
 import dev.tessera.core.model.TimeRange;
@@ -56,8 +56,8 @@ public record Reconciliation(
         Optional<List<PartSlice>> before = unlessDamaged(() -> source.open(cube, replaced, Layout.Role.AGGREGATES));
         List<PartSlice> after = source.open(cube, List.of(Slice.of(built)), Layout.Role.AGGREGATES);
         for (Measure measure : cube.model().aggregates().measures()) {
-            boolean additive = measure.argument() != null
-                    && (measure.kind() == AggregateKind.SUM || measure.kind() == AggregateKind.COUNT);
+            boolean additive =
+                    !measure.equals(Measure.ROW_COUNT) && measure.aggregate().has(AggregateProperty.ADDITIVE);
             if (additive
                     && Stream.concat(before.orElse(List.of()).stream(), after.stream())
                             .allMatch(part -> part.part().schema().measureIndex(measure.fingerprint()) >= 0)) {

@@ -25,7 +25,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -55,7 +54,7 @@ public final class IngestPipeline {
         this.outputs = model.layouts().stream()
                 .flatMap(layout -> Stream.concat(
                         layout.dimensions().stream().map(Dimension::expression),
-                        layout.measures().stream().map(Measure::argument).filter(Objects::nonNull)))
+                        layout.measures().stream().flatMap(measure -> measure.arguments().stream())))
                 .distinct()
                 .toList();
         this.transform = new RowTransform(model, outputs);
@@ -142,12 +141,15 @@ public final class IngestPipeline {
             columns.add(values.column(outputs.indexOf(dimension.expression())));
         }
         for (Measure measure : layout.measures()) {
-            if (measure.argument() == null) {
+            if (measure.arguments().isEmpty()) {
                 columns.add(LongVector.filled(DataType.BIGINT, 1, values.size()));
             } else {
-                Vector argument = values.column(outputs.indexOf(measure.argument()));
                 String dictionary = measure.dictionary();
-                columns.add(measure.function().lift(dictionary == null ? argument : ids.ids(dictionary, argument)));
+                List<Vector> arguments = measure.arguments().stream()
+                        .map(argument -> values.column(outputs.indexOf(argument)))
+                        .map(argument -> dictionary == null ? argument : ids.ids(dictionary, argument))
+                        .toList();
+                columns.add(measure.function().lift(arguments));
             }
         }
         return new ColumnBatch(columns, values.size());

@@ -238,9 +238,12 @@ final class Warehouse implements SegmentSource, AutoCloseable {
         List<Vector> fields = new ArrayList<>();
         layout.dimensions().forEach(dimension -> fields.add(evaluate.apply(dimension.expression())));
         for (Measure measure : layout.measures()) {
-            Vector values = evaluate.apply(measure.argument() == null ? Exprs.TRUE : measure.argument());
-            fields.add(
-                    measure.function().lift(measure.dictionary() == null ? values : ids(measure.dictionary(), values)));
+            List<Expr> arguments = measure.arguments().isEmpty() ? List.of(Exprs.TRUE) : measure.arguments();
+            fields.add(measure.function()
+                    .lift(arguments.stream()
+                            .map(evaluate)
+                            .map(values -> measure.dictionary() == null ? values : ids(measure.dictionary(), values))
+                            .toList()));
         }
         SegmentBuilder builder = new SegmentBuilder(layout);
         builder.add(new ColumnBatch(fields, rows.size()));

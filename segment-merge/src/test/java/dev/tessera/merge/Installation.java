@@ -1,7 +1,7 @@
 package dev.tessera.merge;
 
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
 import dev.tessera.core.aggregate.Aggregator;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -136,7 +136,7 @@ final class Installation implements AutoCloseable {
                                 .measures()
                                 .get(2)
                                 .function()
-                                .lift(LongVector.of(DataType.BIGINT, column.apply(Event::user)))),
+                                .lift(List.of(LongVector.of(DataType.BIGINT, column.apply(Event::user))))),
                 events.size()));
         byte[] bytes = builder.build();
         PartUploader uploader = new PartUploader(store, model);
@@ -222,8 +222,8 @@ final class Installation implements AutoCloseable {
                         new Dimension("item", number, Dimension.Kind.PLAIN, List.of(), "item")),
                 List.of(
                         Measure.ROW_COUNT,
-                        new Measure("units", AggregateKind.SUM, number, null, "units"),
-                        new Measure("users", AggregateKind.COUNT_DISTINCT, number, null, "users")));
+                        new Measure("units", AggregateDefinitions.SUM, List.of(number), null, "units"),
+                        new Measure("users", AggregateDefinitions.COUNT_DISTINCT, List.of(number), null, "users")));
         TimeSpec time = new TimeSpec(day, ZoneOffset.UTC, Granularity.DAY, Granularity.DAY);
         Table table = new Table("t", List.of(), null, null, Duration.ZERO);
         return new CubeModel(

@@ -23,7 +23,7 @@ public final class UsedColumns {
         model.joins().forEach(join -> join.foreignKey().forEach(this::note));
         for (Layout layout : model.layouts()) {
             layout.dimensions().forEach(dimension -> note(dimension.expression()));
-            layout.measures().forEach(measure -> note(measure.argument()));
+            layout.measures().forEach(measure -> measure.arguments().forEach(this::note));
         }
     }
 

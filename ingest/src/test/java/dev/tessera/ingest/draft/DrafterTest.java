@@ -326,7 +326,7 @@ class DrafterTest {
             assertThat(drafted.rows()).containsExactly(String.join("|", Collections.nCopies(names.size(), value)));
             assertThat(drafted.cube().aggregates().measures())
                     .allMatch(measure -> measure.equals(Measure.ROW_COUNT)
-                            || !measure.argument().columns().isEmpty());
+                            || !measure.arguments().get(0).columns().isEmpty());
         }
     }
 

@@ -1,9 +1,8 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateProperty;
 import dev.tessera.core.aggregate.Aggregator;
-import dev.tessera.core.aggregate.Moments;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
@@ -112,17 +111,14 @@ final class Accumulators {
     private Vector statesOf(Feed feed, ColumnBatch factors) {
         AggregateFunction function = feed.fold().function();
         Vector first = factors.column(0);
-        if (function.kind() == AggregateKind.SUM) {
+        if (function.aggregate().has(AggregateProperty.LINEAR)) {
             return Products.of(factors, function);
         }
         if (feed.term().states()) {
             return first.flatten();
         }
-        if (function.kind() == AggregateKind.VARIANCE && factors.columns().size() > 1) {
-            return Moments.lift(first.flatten(), (LongVector) factors.column(1).flatten());
-        }
         return function.lift(
-                feed.fold().numbersValues() ? ids(feed.term().factors().get(0), first) : first);
+                feed.fold().numbersValues() ? List.of(ids(feed.term().factors().get(0), first)) : factors.columns());
     }
 
     private Vector ids(Expr expression, Vector values) {

@@ -1,7 +1,7 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateProperty;
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.expr.Exprs;
@@ -16,8 +16,8 @@ public record Fold(AggregateFunction function, List<Term> terms, boolean distinc
     /**
      * What each row that passes a filter adds.
      *
-     * @param factors one; for a sum any number, whose unscaled values are multiplied; for a variance a second one
-     *     may say how often the first occurs
+     * @param factors the arguments. A LINEAR aggregate takes any number, whose unscaled values are multiplied, and a
+     *     WEIGHTED one may take one more, which says how often the row occurs.
      * @param states whether the first factor is a column of states, rather than a value yet to be lifted
      */
     public record Term(List<Expr> factors, boolean states, Expr filter) {
@@ -25,8 +25,8 @@ public record Fold(AggregateFunction function, List<Term> terms, boolean distinc
             return new Term(List.of(column), true, Exprs.TRUE);
         }
 
-        public static Term ofValues(Expr value) {
-            return new Term(List.of(value), false, Exprs.TRUE);
+        public static Term ofValues(List<Expr> arguments) {
+            return new Term(arguments, false, Exprs.TRUE);
         }
 
         public Term times(Expr factor) {
@@ -40,8 +40,8 @@ public record Fold(AggregateFunction function, List<Term> terms, boolean distinc
 
     /** Whether it counts values stored as bytes by giving them ids, which mean nothing to another thread. */
     boolean numbersValues() {
-        return function.kind() == AggregateKind.COUNT_DISTINCT
-                && function.input().storedAsBytes()
+        return function.aggregate().has(AggregateProperty.KEEPS_IDS)
+                && function.inputs().get(0).storedAsBytes()
                 && !terms.isEmpty()
                 && !terms.get(0).states();
     }

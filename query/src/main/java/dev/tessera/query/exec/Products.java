@@ -1,15 +1,14 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.column.BytesVector;
+import dev.tessera.core.aggregate.Unscaled;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
-import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import java.math.BigDecimal;
-import java.math.BigInteger;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Multiplies the factors of a {@link Fold.Term}, row by row, into the states of a sum. A NULL factor gives NULL. */
@@ -17,7 +16,7 @@ final class Products {
     private Products() {}
 
     static Vector of(ColumnBatch factors, AggregateFunction sum) {
-        boolean inexact = sum.input().kind() == DataType.Kind.DOUBLE;
+        boolean inexact = sum.inputs().get(0).kind() == DataType.Kind.DOUBLE;
         Vector product = factors.column(0).flatten();
         for (Vector next : factors.columns().subList(1, factors.columns().size())) {
             Vector factor = next.flatten();
@@ -26,22 +25,7 @@ final class Products {
                     : null;
             product = narrow != null ? narrow : general(product, factor, sum.stateType(true));
         }
-        return sum.lift(product);
-    }
-
-    /** The value of a double, or the unscaled value of any other number. */
-    static double asDouble(Vector flat, int row) {
-        if (flat instanceof LongVector numbers) {
-            long value = numbers.values()[row];
-            return flat.type().kind() == DataType.Kind.DOUBLE ? Values.decodeDouble(value) : (double) value;
-        }
-        return asInteger(flat, row).doubleValue();
-    }
-
-    static BigInteger asInteger(Vector flat, int row) {
-        return flat instanceof LongVector numbers
-                ? BigInteger.valueOf(numbers.values()[row])
-                : ((BytesVector) flat).decimal(row).unscaledValue();
+        return sum.lift(List.of(product));
     }
 
     /** Null if a product needs more than a long. */
@@ -66,9 +50,10 @@ final class Products {
             if (left.isNull(row) || right.isNull(row)) {
                 products.appendNull();
             } else if (type.kind() == DataType.Kind.DOUBLE) {
-                products.appendDouble(asDouble(left, row) * asDouble(right, row));
+                products.appendDouble(Unscaled.asDouble(left, row) * Unscaled.asDouble(right, row));
             } else {
-                products.appendValue(new BigDecimal(asInteger(left, row).multiply(asInteger(right, row))));
+                products.appendValue(
+                        new BigDecimal(Unscaled.asInteger(left, row).multiply(Unscaled.asInteger(right, row))));
             }
         }
         return products.build();

@@ -1,11 +1,22 @@
 package dev.tessera.query.match;
 
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import java.util.List;
 import java.util.Optional;
 
-/** What can be known of the source rows that one input row stands for. */
+/**
+ * What can be known of the source rows that one input row stands for. A cell of a cuboid by {@code item} stands for all
+ * sales of one item, so in
+ *
+ * <pre>SELECT upper(item), SUM(price), COUNT(*) FROM sales GROUP BY 1</pre>
+ *
+ * <p>{@code upper(item)} is {@linkplain #shared shared} by those sales, {@code SUM(price)} is {@linkplain #stored stored},
+ * and their number is the {@linkplain #weight weight}. The query becomes
+ *
+ * <pre>SELECT upper(item), SUM("SUM(price)"), SUM("COUNT(*)") FROM cells GROUP BY 1</pre>
+ */
 interface CellValues {
     /** Rows that each stand for themselves. */
     CellValues ROWS = new CellValues() {
@@ -15,7 +26,7 @@ interface CellValues {
         }
 
         @Override
-        public Optional<Column> stored(AggregateKind kind, Expr argument) {
+        public Optional<Column> stored(StoredAggregate aggregate, List<Expr> arguments) {
             return Optional.empty();
         }
 
@@ -29,7 +40,7 @@ interface CellValues {
     Optional<Expr> shared(Expr expression);
 
     /** The column with the states of an aggregate over the source rows. */
-    Optional<Column> stored(AggregateKind kind, Expr argument);
+    Optional<Column> stored(StoredAggregate aggregate, List<Expr> arguments);
 
     /** The column that counts the source rows, unless there is always one. */
     Optional<Column> weight();

@@ -106,6 +106,8 @@ final class CubeCandidate {
                         .anyMatch(field ->
                                 (field.kind() == Dimension.Kind.PLAIN || field.kind() == Dimension.Kind.DERIVED)
                                         && field.expression() instanceof Expr.Call)
-                || layout.measures().stream().anyMatch(field -> field.argument() instanceof Expr.Call);
+                || layout.measures().stream()
+                        .flatMap(field -> field.arguments().stream())
+                        .anyMatch(Expr.Call.class::isInstance);
     }
 }

@@ -1,10 +1,19 @@
 package dev.tessera.query.match;
 
+import static dev.tessera.core.aggregate.AggregateDefinitions.AVG;
+import static dev.tessera.core.aggregate.AggregateDefinitions.COUNT;
+import static dev.tessera.core.aggregate.AggregateDefinitions.SUM;
+import static dev.tessera.core.aggregate.AggregateProperty.ADDITIVE;
+import static dev.tessera.core.aggregate.AggregateProperty.COUNTS_VALUES;
+import static dev.tessera.core.aggregate.AggregateProperty.IGNORES_REPEATS;
+import static dev.tessera.core.aggregate.AggregateProperty.MERGES_OWN_RESULTS;
+import static dev.tessera.core.aggregate.AggregateProperty.ZERO_FOR_NO_ROWS;
+
+import dev.tessera.core.aggregate.AggregateDefinition;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.AggregateCall;
-import dev.tessera.query.plan.AggregateCall.Kind;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Grouping;
 import dev.tessera.query.plan.JoinKind;
@@ -17,7 +26,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -25,10 +33,6 @@ import java.util.function.UnaryOperator;
  * reach of a fact table which cannot lead the region: one in a UNION ALL, or on the optional side of an outer join.
  */
 final class EarlyAggregation {
-    private static final Set<Kind> MERGEABLE = Set.of(Kind.COUNT, Kind.SUM, Kind.MIN, Kind.MAX, Kind.AVG);
-    private static final Set<Kind> BLIND_TO_REPEATS =
-            Set.of(Kind.MIN, Kind.MAX, Kind.COUNT_DISTINCT, Kind.APPROX_COUNT_DISTINCT, Kind.INTERSECT_COUNT);
-
     private final JoinGraph.Item item;
     private final Map<Expr, Column> keys = new LinkedHashMap<>();
     private final List<AggregateCall> partials = new ArrayList<>();
@@ -42,7 +46,7 @@ final class EarlyAggregation {
     private EarlyAggregation(JoinGraph.Item item) {
         this.item = item;
         this.prefix = item.plan().columns().get(0).name();
-        this.rows = partial(Kind.COUNT, AggregateCall.ONE);
+        this.rows = partial(COUNT, AggregateCall.ONE);
     }
 
     static Optional<Rewritten> of(JoinGraph region, RequiredOutput.Groups goal) {
@@ -104,37 +108,37 @@ final class EarlyAggregation {
     }
 
     private Expr merged(AggregateCall call) {
-        Expr value = call.argument();
-        if (call.kind() != Kind.AVG) {
-            return merged(call.kind(), value);
+        Expr value = call.arguments().get(0);
+        if (!call.aggregate().equals(AVG)) {
+            return merged(call.aggregate(), value);
         }
         // An average must not fail because the sum outgrows 64 bits.
         Expr addend = value.type().integral() ? Exprs.cast(value, Types.asDecimal(value.type())) : value;
-        Expr count = merged(Kind.COUNT, value);
+        Expr count = merged(COUNT, value);
         return Columns.onlyIf(
                 Exprs.compare(Op.GREATER, count, Exprs.literal(0)),
-                Exprs.divide(Exprs.cast(merged(Kind.SUM, addend), DataType.DOUBLE), count));
+                Exprs.divide(Exprs.cast(merged(SUM, addend), DataType.DOUBLE), count));
     }
 
-    private Expr merged(Kind kind, Expr value) {
-        Expr part = partial(kind, value);
+    private Expr merged(AggregateDefinition aggregate, Expr value) {
+        Expr part = partial(aggregate, value);
         if (item.kind() == JoinKind.LEFT) {
             // A row that found no partner counts once, with NULL for each of the input's columns.
             Expr unmatched = Columns.withNulls(value, column -> true);
-            Expr own = Exprs.cast(kind == Kind.COUNT ? Exprs.isNotNull(unmatched) : unmatched, part.type());
+            Expr own = Exprs.cast(aggregate.has(COUNTS_VALUES) ? Exprs.isNotNull(unmatched) : unmatched, part.type());
             part = Exprs.caseWhen(List.of(Exprs.isNull(rows), own, part));
         }
-        Column total = add(merges, "total", kind == Kind.COUNT ? Kind.SUM : kind, part);
-        return kind == Kind.COUNT ? Exprs.coalesce(List.of(total, Exprs.literal(0))) : total;
+        Column total = add(merges, "total", aggregate.has(ADDITIVE) ? SUM : aggregate, part);
+        return aggregate.has(ZERO_FOR_NO_ROWS) ? Exprs.coalesce(List.of(total, Exprs.literal(0))) : total;
     }
 
-    private Column partial(Kind kind, Expr value) {
-        return add(partials, "part", kind, value);
+    private Column partial(AggregateDefinition aggregate, Expr value) {
+        return add(partials, "part", aggregate, value);
     }
 
-    private Column add(List<AggregateCall> calls, String role, Kind kind, Expr value) {
-        Column column = new Column(prefix + " " + role + calls.size(), kind.resultType(value.type()));
-        calls.add(new AggregateCall(kind, value, false, List.of(), column));
+    private Column add(List<AggregateCall> calls, String role, AggregateDefinition aggregate, Expr value) {
+        Column column = new Column(prefix + " " + role + calls.size(), aggregate.resultType(List.of(value.type())));
+        calls.add(AggregateCall.of(aggregate, value, column));
         return column;
     }
 
@@ -148,13 +152,15 @@ final class EarlyAggregation {
     }
 
     private static boolean splits(AggregateCall call, JoinGraph.Item item) {
-        return MERGEABLE.contains(call.kind())
+        AggregateDefinition aggregate = call.aggregate();
+        return (aggregate.has(ADDITIVE) || aggregate.has(MERGES_OWN_RESULTS) || aggregate.equals(AVG))
+                && call.arguments().size() == 1
                 && !call.distinct()
-                && item.plan().columns().containsAll(call.argument().columns());
+                && item.plan().columns().containsAll(Columns.of(call.arguments()));
     }
 
     private static boolean ignoresRepeats(AggregateCall call) {
-        return call.distinct() || BLIND_TO_REPEATS.contains(call.kind());
+        return call.distinct() || call.aggregate().has(IGNORES_REPEATS);
     }
 
     private static boolean isUnionOfFacts(Plan plan) {

@@ -1,6 +1,6 @@
 package dev.tessera.query.match;
 
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
@@ -121,10 +121,10 @@ final class Fields implements CellValues {
     }
 
     @Override
-    public Optional<Column> stored(AggregateKind kind, Expr argument) {
-        Expr meaning = star.meaning(argument);
+    public Optional<Column> stored(StoredAggregate aggregate, List<Expr> arguments) {
+        List<Expr> meanings = arguments.stream().map(star::meaning).toList();
         return layout.measures().stream()
-                .filter(measure -> measure.kind() == kind && meaning.equals(measure.argument()))
+                .filter(measure -> measure.aggregate().equals(aggregate) && meanings.equals(measure.arguments()))
                 .findFirst()
                 .map(Fields::columnOf);
     }

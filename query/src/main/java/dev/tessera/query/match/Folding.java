@@ -1,7 +1,11 @@
 package dev.tessera.query.match;
 
+import dev.tessera.core.aggregate.AggregateDefinition;
+import dev.tessera.core.aggregate.AggregateDefinition.Input;
+import dev.tessera.core.aggregate.AggregateDefinition.Source;
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateProperty;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.exec.Aggregates;
@@ -13,7 +17,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Works out the folds that give some aggregate calls, and notes the measures that would be needed and are not there. */
+/**
+ * Works out the folds that give some aggregate calls, and notes the measures that would be needed and are not there. Each
+ * call follows the first of its {@linkplain AggregateDefinition#recipes recipes} that the cells can supply, and calls share
+ * equal folds. With the measures {@code AVG(x)} and {@code SUM(x * x)}, but no {@code VARIANCE(x)},
+ *
+ * <pre>SELECT SUM(x), AVG(x), STDDEV(x) FROM sales</pre>
+ *
+ * <p>becomes three folds, of which SUM is finished from the first, AVG from the first two and STDDEV from all:
+ *
+ * <pre>SELECT SUM("SUM(x)"), SUM("COUNT(x)"), SUM("SUM(x * x)") FROM cells</pre>
+ */
 final class Folding {
     private final CellValues cells;
     private final Terms terms;
@@ -43,70 +57,49 @@ final class Folding {
     }
 
     private List<Fold> foldsOf(AggregateCall call) {
-        Expr value = call.argument();
-        return switch (call.kind()) {
-            case COUNT -> List.of(fold(AggregateKind.COUNT, value));
-            case MIN -> List.of(fold(AggregateKind.MIN, value));
-            case MAX -> List.of(fold(AggregateKind.MAX, value));
-            case COUNT_DISTINCT -> List.of(fold(AggregateKind.COUNT_DISTINCT, value));
-            case APPROX_PERCENTILE -> List.of(fold(AggregateKind.APPROX_PERCENTILE, value));
-            case APPROX_COUNT_DISTINCT -> List.of(approximateCount(value));
-            case SUM -> List.of(fold(AggregateKind.SUM, call));
-            case AVG -> List.of(fold(AggregateKind.SUM, call), fold(AggregateKind.COUNT, call));
-            case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> variance(call);
-            case SINGLE_VALUE -> List.of(fold(AggregateKind.MIN, value), fold(AggregateKind.COUNT, AggregateCall.ONE));
-            case INTERSECT_COUNT -> intersection(value, call.options());
-        };
-    }
-
-    /** Without a measure of its own, a variance can come from {@code AVG(x)} and {@code SUM(x * x)}. */
-    private List<Fold> variance(AggregateCall call) {
-        Expr value = call.argument();
-        boolean squarable = 2 * value.type().scale() <= DataType.MAX_PRECISION;
-        if (squarable && !call.distinct() && !available(AggregateKind.VARIANCE, value)) {
-            Expr square = Exprs.multiply(value, value);
-            if (available(AggregateKind.SUM, square)
-                    && available(AggregateKind.SUM, value)
-                    && available(AggregateKind.COUNT, value)) {
-                return List.of(
-                        fold(AggregateKind.SUM, value),
-                        fold(AggregateKind.COUNT, value),
-                        fold(AggregateKind.SUM, square));
-            }
-        }
-        return List.of(fold(AggregateKind.VARIANCE, call));
-    }
-
-    private Fold fold(AggregateKind kind, AggregateCall call) {
-        Expr value = call.argument();
-        return call.distinct()
-                ? new Fold(new AggregateFunction(kind, value.type()), List.of(Term.ofValues(terms.shared(value))), true)
-                : fold(kind, value);
-    }
-
-    /** An exact count will do for an approximate one. */
-    private Fold approximateCount(Expr value) {
-        boolean exact = !available(AggregateKind.APPROX_COUNT_DISTINCT, value)
-                && available(AggregateKind.COUNT_DISTINCT, value);
-        return fold(exact ? AggregateKind.COUNT_DISTINCT : AggregateKind.APPROX_COUNT_DISTINCT, value);
-    }
-
-    private boolean available(AggregateKind kind, Expr value) {
-        Terms trial = new Terms(cells);
-        trial.of(kind, value);
-        return trial.missing().isEmpty();
-    }
-
-    private List<Fold> intersection(Expr value, List<Expr> conditions) {
-        Fold all = fold(AggregateKind.COUNT_DISTINCT, value);
-        return conditions.stream()
-                .map(condition -> new Fold(all.function(), Terms.where(all.terms(), terms.shared(condition)), false))
+        List<List<Source>> recipes = call.aggregate().recipes();
+        List<Source> recipe = recipes.size() == 1 || call.distinct()
+                ? recipes.get(0)
+                : recipes.stream()
+                        .filter(sources -> sources.stream().allMatch(source -> available(source, call)))
+                        .findFirst()
+                        .orElse(recipes.get(0));
+        return recipe.stream()
+                .flatMap(source -> folds(source, call, terms).stream())
                 .toList();
     }
 
-    private Fold fold(AggregateKind kind, Expr value) {
-        DataType input = kind == AggregateKind.COUNT ? DataType.BIGINT : value.type();
-        return new Fold(new AggregateFunction(kind, input), terms.of(kind, value), false);
+    private boolean available(Source source, AggregateCall call) {
+        if (source.input() == Input.SQUARE && 2 * call.arguments().get(0).type().scale() > DataType.MAX_PRECISION) {
+            return false;
+        }
+        Terms trial = new Terms(cells);
+        folds(source, call, trial);
+        return trial.missing().isEmpty();
+    }
+
+    private static List<Fold> folds(Source source, AggregateCall call, Terms terms) {
+        StoredAggregate aggregate = source.aggregate();
+        List<Expr> arguments = switch (source.input()) {
+            case ARGUMENTS, EACH_CONDITION -> call.arguments();
+            case SQUARE ->
+                List.of(Exprs.multiply(call.arguments().get(0), call.arguments().get(0)));
+            case ROWS -> List.of(AggregateCall.ONE);
+        };
+        AggregateFunction function = new AggregateFunction(aggregate, Expr.types(arguments));
+        if (call.distinct()) {
+            Term values = Term.ofValues(arguments.stream().map(terms::shared).toList());
+            return List.of(new Fold(function, List.of(values), true));
+        }
+        List<Term> all = terms.of(aggregate, arguments);
+        if (source.input() == Input.EACH_CONDITION) {
+            return call.options().stream()
+                    .map(condition -> new Fold(function, Terms.where(all, terms.shared(condition)), false))
+                    .toList();
+        }
+        // Counts with the same terms are one fold, whatever the types of what they count.
+        boolean counts = aggregate.has(AggregateProperty.COUNTS_VALUES);
+        return List.of(new Fold(counts ? aggregate.over(DataType.BIGINT) : function, all, false));
     }
 
     private int number(Fold fold) {

@@ -185,7 +185,7 @@ final class LayoutMatcher {
 
     private Expr shared(Expr expression) {
         return fields.shared(expression).orElseGet(() -> {
-            missing.add(new Terms.Missing(null, expression));
+            missing.add(Terms.Missing.dimension(expression));
             return expression;
         });
     }

@@ -1,7 +1,7 @@
 package dev.tessera.query.match;
 
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Layout;
@@ -16,7 +16,19 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Words the refusal of a match: what is missing, and the line to add to the cube. */
+/**
+ * Words the refusal of a match: what is missing, and the line to add to the cube. A cube with only the dimension
+ * {@code item} answers
+ *
+ * <pre>SELECT buyer, AVG(price) FROM sales GROUP BY 1</pre>
+ *
+ * <p>with
+ *
+ * <pre>
+ * Cube c has no dimension sales.buyer. Add to `dimensions`: sales.buyer. Cube c has no measure SUM(sales.price),
+ * COUNT(sales.price). Add to `measures`: "SUM(sales.price)", "COUNT(sales.price)".
+ * </pre>
+ */
 final class RefusalMessages {
     private RefusalMessages() {}
 
@@ -25,11 +37,15 @@ final class RefusalMessages {
         Set<Expr> columns = new LinkedHashSet<>();
         Set<String> measures = new LinkedHashSet<>();
         for (Terms.Missing field : missing) {
-            AggregateKind kind = field.kind();
-            if (kind == null || layout.role() == Layout.Role.DETAIL || !star.covers(field.argument())) {
-                columns.addAll(fields.missing(field.argument()));
+            StoredAggregate aggregate = field.aggregate();
+            List<Expr> arguments = field.arguments();
+            if (aggregate == null
+                    || layout.role() == Layout.Role.DETAIL
+                    || !arguments.stream().allMatch(star::covers)) {
+                arguments.forEach(argument -> columns.addAll(fields.missing(argument)));
             } else {
-                measures.add(measure(kind, star.meaning(field.argument())));
+                measures.add(
+                        measure(aggregate, arguments.stream().map(star::meaning).toList()));
             }
         }
         List<String> sentences = new ArrayList<>();
@@ -64,10 +80,9 @@ final class RefusalMessages {
         return new Refusal(String.join(" ", sentences), needs);
     }
 
-    private static String measure(AggregateKind kind, Expr argument) {
-        List<Expr> several = Op.arguments(argument, Op.ROW_KEY);
-        String text = Columns.render(several.isEmpty() ? List.of(argument) : several);
-        return kind == AggregateKind.COUNT_DISTINCT ? "COUNT(DISTINCT " + text + ")" : kind + "(" + text + ")";
+    private static String measure(StoredAggregate aggregate, List<Expr> arguments) {
+        List<Expr> combined = Op.arguments(arguments.get(0), Op.ROW_KEY);
+        return aggregate.sql(Columns.render(combined.isEmpty() ? arguments : combined));
     }
 
     /** As a YAML string. */

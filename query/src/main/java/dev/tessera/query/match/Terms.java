@@ -1,6 +1,14 @@
 package dev.tessera.query.match;
 
-import dev.tessera.core.aggregate.AggregateKind;
+import static dev.tessera.core.aggregate.AggregateProperty.COUNTS_VALUES;
+import static dev.tessera.core.aggregate.AggregateProperty.IGNORES_REPEATS;
+import static dev.tessera.core.aggregate.AggregateProperty.KEEPS_IDS;
+import static dev.tessera.core.aggregate.AggregateProperty.LINEAR;
+import static dev.tessera.core.aggregate.AggregateProperty.WEIGHTED;
+
+import dev.tessera.core.aggregate.AggregateDefinitions;
+import dev.tessera.core.aggregate.Parameter;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.exec.Fold.Term;
@@ -18,7 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes an aggregate of an expression apart into terms over stored measures and dimensions. A dimension has one value in a
- * cell, so there it acts as a constant: a CASE on it picks a branch, and a sum is linear in it.
+ * cell, so there it acts as a constant. With the dimensions {@code item} and {@code size}, and the measure {@code AVG(x)},
+ *
+ * <pre>SELECT SUM(CASE WHEN item = 'tea' THEN x * size + 1 END) FROM sales</pre>
+ *
+ * <p>becomes two terms, which go into one sum:
+ *
+ * <pre>
+ * "SUM(x)" * size   of the cells where item = 'tea'
+ * "COUNT(x)" * 1    of the cells where item = 'tea'
+ * </pre>
  *
  * <p>The terms of an exact sum are in units of the expression's last digit.
  */
@@ -26,8 +43,12 @@ final class Terms {
     private final CellValues cells;
     private final Set<Missing> missing = new LinkedHashSet<>();
 
-    /** A measure that is not there or, with no kind, a dimension. */
-    record Missing(@Nullable AggregateKind kind, Expr argument) {}
+    /** A measure that is not there or, with no aggregate, a dimension. */
+    record Missing(@Nullable StoredAggregate aggregate, List<Expr> arguments) {
+        static Missing dimension(Expr expression) {
+            return new Missing(null, List.of(expression));
+        }
+    }
 
     Terms(CellValues cells) {
         this.cells = cells;
@@ -37,16 +58,21 @@ final class Terms {
         return missing;
     }
 
-    List<Term> of(AggregateKind kind, Expr value) {
-        if (isNull(value)) {
-            return List.of();
+    List<Term> of(StoredAggregate aggregate, List<Expr> arguments) {
+        for (int place = 0; place < arguments.size(); place++) {
+            if (skipsNulls(aggregate, place) && isNull(arguments.get(place))) {
+                return List.of();
+            }
         }
-        return cells.stored(kind, value)
+        return cells.stored(aggregate, arguments)
                 .map(column -> List.of(Term.ofStates(column)))
-                .or(() -> ofShared(kind, value).map(List::of))
-                .or(() -> value instanceof Expr.Call call ? apart(kind, call) : Optional.empty())
+                .or(() -> ofShared(aggregate, arguments).map(List::of))
+                .or(() -> branches(aggregate, arguments))
+                .or(() -> arguments.size() == 1 && arguments.get(0) instanceof Expr.Call call
+                        ? apart(aggregate, call)
+                        : Optional.empty())
                 .orElseGet(() -> {
-                    missing.add(new Missing(kind, value));
+                    missing.add(new Missing(aggregate, arguments));
                     return List.of();
                 });
     }
@@ -54,51 +80,58 @@ final class Terms {
     /** An expression that has to be made of dimensions. */
     Expr shared(Expr value) {
         return cells.shared(value).orElseGet(() -> {
-            missing.add(new Missing(null, value));
+            missing.add(Missing.dimension(value));
             return value;
         });
-    }
-
-    /** A shared value, once for each of a cell's rows. */
-    Term weighted(Expr own) {
-        return cells.weight().map(Term.ofValues(own)::times).orElse(Term.ofValues(own));
     }
 
     static List<Term> where(List<Term> terms, Expr condition) {
         return terms.stream().map(term -> term.where(condition)).toList();
     }
 
-    private Optional<Term> ofShared(AggregateKind kind, Expr value) {
-        if (cells.weight().isEmpty()) {
-            return cells.shared(value).map(Term::ofValues);
-        }
-        return switch (kind) {
-            case COUNT ->
-                cells.shared(Exprs.isNotNull(value))
-                        .map(Term.ofStates(cells.weight().orElseThrow())::where);
-            case SUM, VARIANCE -> cells.shared(value).map(this::weighted);
-            case MIN, MAX, COUNT_DISTINCT, APPROX_COUNT_DISTINCT ->
-                cells.shared(value).map(Term::ofValues);
-            // A sketch takes no weights.
-            case APPROX_PERCENTILE -> Optional.empty();
-        };
+    private List<Term> of(StoredAggregate aggregate, Expr value) {
+        return of(aggregate, List.of(value));
     }
 
-    private Optional<List<Term>> apart(AggregateKind kind, Expr.Call call) {
+    /** An aggregate of dimensions needs no measure: {@code SUM(size)} is {@code SUM(size * "COUNT(*)")}. */
+    private Optional<Term> ofShared(StoredAggregate aggregate, List<Expr> arguments) {
+        if (cells.weight().isEmpty() || aggregate.has(IGNORES_REPEATS)) {
+            return allShared(arguments).map(Term::ofValues);
+        }
+        if (aggregate.has(COUNTS_VALUES)) {
+            return cells.shared(Exprs.isNotNull(arguments.get(0)))
+                    .map(Term.ofStates(cells.weight().orElseThrow())::where);
+        }
+        return aggregate.has(LINEAR) || aggregate.has(WEIGHTED)
+                ? allShared(arguments).map(this::weighted)
+                : Optional.empty();
+    }
+
+    private Optional<List<Expr>> allShared(List<Expr> values) {
+        List<Expr> shared = new ArrayList<>();
+        values.forEach(value -> cells.shared(value).ifPresent(shared::add));
+        return shared.size() == values.size() ? Optional.of(List.copyOf(shared)) : Optional.empty();
+    }
+
+    /** Shared values, once for each of a cell's rows. */
+    private Term weighted(List<Expr> values) {
+        return cells.weight().map(Term.ofValues(values)::times).orElse(Term.ofValues(values));
+    }
+
+    private Optional<List<Term>> apart(StoredAggregate aggregate, Expr.Call call) {
         return switch (call.function()) {
-            case Op.CASE -> branches(kind, call);
-            case Op.CAST -> cast(kind, call.arguments().get(0), call.type());
+            case Op.CAST -> cast(aggregate, call.arguments().get(0), call.type());
             case Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE ->
-                linear(kind, call, 0)
-                        .or(() -> call.function().equals(Op.DIVIDE) ? Optional.empty() : linear(kind, call, 1));
-            case Op.COALESCE -> coalesce(kind, call.arguments());
-            case Op.ROW_KEY -> combination(kind, call.arguments());
+                linear(aggregate, call, 0)
+                        .or(() -> call.function().equals(Op.DIVIDE) ? Optional.empty() : linear(aggregate, call, 1));
+            case Op.COALESCE -> coalesce(aggregate, call.arguments());
+            case Op.ROW_KEY -> combination(aggregate, call.arguments());
             default -> Optional.empty();
         };
     }
 
     /** Several values are counted only where none is NULL, so a CASE that guards one of them guards them all. */
-    private Optional<List<Term>> combination(AggregateKind kind, List<Expr> values) {
+    private Optional<List<Term>> combination(StoredAggregate aggregate, List<Expr> values) {
         List<Expr> guards = new ArrayList<>();
         List<Expr> bare = new ArrayList<>();
         for (Expr value : values) {
@@ -110,59 +143,85 @@ final class Terms {
         }
         return guards.isEmpty()
                 ? Optional.empty()
-                : Optional.of(where(of(kind, Exprs.rowKey(bare)), Exprs.and(guards)));
+                : Optional.of(where(of(aggregate, Exprs.rowKey(bare)), Exprs.and(guards)));
     }
 
-    private Optional<List<Term>> branches(AggregateKind kind, Expr.Call call) {
-        List<Expr> operands = call.arguments();
+    /**
+     * A CASE on dimensions takes one branch in each cell: {@code MAX(CASE WHEN item = 'tea' THEN x ELSE y END)} is the
+     * greater of {@code "MAX(x)"} where the item is tea and {@code "MAX(y)"} where it is not.
+     */
+    private Optional<List<Term>> branches(StoredAggregate aggregate, List<Expr> arguments) {
         List<Term> terms = new ArrayList<>();
         Expr noneBefore = Exprs.TRUE;
-        int next = 0;
-        for (; next < operands.size() - 1; next += 2) {
-            Optional<Expr> condition = cells.shared(operands.get(next));
-            if (condition.isEmpty()) {
-                break;
+        List<Expr> rest = arguments;
+        for (int place = 0; place < arguments.size(); place++) {
+            List<Expr> operands = skipsNulls(aggregate, place) ? Op.arguments(rest.get(place), Op.CASE) : List.of();
+            for (int next = 0; next < operands.size() - 1; next += 2) {
+                Expr written = operands.get(next);
+                Optional<Expr> condition = cells.shared(written);
+                if (condition.isEmpty()) {
+                    break;
+                }
+                terms.addAll(where(of(aggregate, given(rest, written, true)), Exprs.and(noneBefore, condition.get())));
+                noneBefore = Exprs.and(noneBefore, Exprs.not(Exprs.isTrue(condition.get())));
+                rest = given(rest, written, false);
             }
-            terms.addAll(where(of(kind, operands.get(next + 1)), Exprs.and(noneBefore, condition.get())));
-            noneBefore = Exprs.and(noneBefore, Exprs.not(Exprs.isTrue(condition.get())));
         }
-        if (next == 0) {
+        if (rest.equals(arguments)) {
             return Optional.empty();
         }
         // The branches that are left may be a measure of their own.
-        terms.addAll(where(of(kind, Exprs.caseWhen(operands.subList(next, operands.size()))), noneBefore));
+        terms.addAll(where(of(aggregate, rest), noneBefore));
         // Text is counted by ids, and the ids of two expressions have nothing to do with each other.
-        boolean mixedIds = kind == AggregateKind.COUNT_DISTINCT
-                && call.type().storedAsBytes()
+        boolean mixedIds = aggregate.has(KEEPS_IDS)
+                && arguments.get(0).type().storedAsBytes()
                 && terms.stream().map(Term::factors).distinct().count() > 1;
         return mixedIds ? Optional.empty() : Optional.of(terms);
     }
 
-    private Optional<List<Term>> cast(AggregateKind kind, Expr operand, DataType type) {
+    /** The arguments where a condition holds, or where it does not. Each CASE that starts with it loses a branch. */
+    private static List<Expr> given(List<Expr> arguments, Expr condition, boolean holds) {
+        List<Expr> known = new ArrayList<>();
+        for (Expr argument : arguments) {
+            List<Expr> operands = Op.arguments(argument, Op.CASE);
+            if (operands.isEmpty() || !operands.get(0).equals(condition)) {
+                known.add(argument);
+            } else {
+                known.add(holds ? operands.get(1) : Exprs.caseWhen(operands.subList(2, operands.size())));
+            }
+        }
+        return known;
+    }
+
+    private Optional<List<Term>> cast(StoredAggregate aggregate, Expr operand, DataType type) {
         DataType from = operand.type();
         if (from.integral() && type.equals(DataType.BIGINT)) {
-            return Optional.of(of(kind, operand));
+            return Optional.of(of(aggregate, operand));
         }
         boolean keepsDigits = from.numeric()
                 && type.numeric()
                 && (isDouble(type) || (!isDouble(from) && type.scale() >= from.scale()));
-        if (!keepsDigits || (kind != AggregateKind.SUM && kind != AggregateKind.COUNT)) {
+        if (!keepsDigits || !isLinearOrCount(aggregate)) {
             return Optional.empty();
         }
-        return Optional.of(kind == AggregateKind.SUM ? rescaled(of(kind, operand), from, type) : of(kind, operand));
+        return Optional.of(
+                aggregate.has(LINEAR) ? rescaled(of(aggregate, operand), from, type) : of(aggregate, operand));
     }
 
-    /** Arithmetic of one operand, at this place, with another that is shared. */
-    private Optional<List<Term>> linear(AggregateKind kind, Expr.Call call, int place) {
+    /**
+     * Arithmetic of one operand, at this place, with another that is shared: {@code SUM(x - size)} is
+     * {@code SUM("SUM(x)" - "COUNT(x)" * size)}.
+     */
+    private Optional<List<Term>> linear(StoredAggregate aggregate, Expr.Call call, int place) {
         Expr operand = call.arguments().get(place);
         Optional<Expr> other = cells.shared(call.arguments().get(1 - place));
         // Dividing integers rounds each row.
         boolean rounds = call.function().equals(Op.DIVIDE) && !isDouble(call.type());
-        if (other.isEmpty() || rounds || (kind != AggregateKind.SUM && kind != AggregateKind.COUNT)) {
+        if (other.isEmpty() || rounds || !isLinearOrCount(aggregate)) {
             return Optional.empty();
         }
-        List<Term> terms = of(kind, operand);
-        if (kind == AggregateKind.COUNT) {
+        List<Term> terms = of(aggregate, operand);
+        if (aggregate.has(COUNTS_VALUES)) {
             return Optional.of(where(terms, Exprs.isNotNull(other.get())));
         }
         if (call.function().equals(Op.MULTIPLY)) {
@@ -191,30 +250,31 @@ final class Terms {
         if (Exprs.compare(Op.EQUAL, addend, Exprs.literal(0)).equals(Exprs.TRUE)) {
             return List.of();
         }
-        return of(AggregateKind.COUNT, operand).stream()
+        return of(AggregateDefinitions.COUNT, operand).stream()
                 .map(count -> count.where(
                                 Exprs.compare(Op.GREATER, count.factors().get(0), Exprs.literal(0)))
                         .times(addend))
                 .toList();
     }
 
-    private Optional<List<Term>> coalesce(AggregateKind kind, List<Expr> operands) {
+    /** {@code SUM(COALESCE(x, size))} is {@code SUM("SUM(x)" + size * "COUNT(*)" - size * "COUNT(x)")}. */
+    private Optional<List<Term>> coalesce(StoredAggregate aggregate, List<Expr> operands) {
         Expr operand = operands.get(0);
         Optional<Expr> fallback = cells.shared(Exprs.coalesce(operands.subList(1, operands.size())));
-        if (kind != AggregateKind.SUM && kind != AggregateKind.COUNT) {
+        if (!isLinearOrCount(aggregate)) {
             return Optional.empty();
         }
         return fallback.map(own -> {
             Expr present = Exprs.isNotNull(own);
-            if (kind == AggregateKind.COUNT) {
-                List<Term> all = where(of(kind, AggregateCall.ONE), present);
+            if (aggregate.has(COUNTS_VALUES)) {
+                List<Term> all = where(of(aggregate, AggregateCall.ONE), present);
                 return present.equals(Exprs.TRUE)
                         ? all
-                        : Columns.concat(all, where(of(kind, operand), Exprs.not(present)));
+                        : Columns.concat(all, where(of(aggregate, operand), Exprs.not(present)));
             }
             // The fallback for every row, less the fallback for each row that has a value.
-            List<Term> terms = new ArrayList<>(of(kind, operand));
-            terms.add(weighted(own));
+            List<Term> terms = new ArrayList<>(of(aggregate, operand));
+            terms.add(weighted(List.of(own)));
             terms.addAll(times(oncePerValue(operand, own), Exprs.literal(-1)));
             return terms;
         });
@@ -231,6 +291,14 @@ final class Terms {
 
     private static List<Term> times(List<Term> terms, Expr factor) {
         return terms.stream().map(term -> term.times(factor)).toList();
+    }
+
+    private static boolean isLinearOrCount(StoredAggregate aggregate) {
+        return aggregate.has(LINEAR) || aggregate.has(COUNTS_VALUES);
+    }
+
+    private static boolean skipsNulls(StoredAggregate aggregate, int place) {
+        return aggregate.parameters().get(place) != Parameter.NULLABLE_VALUE;
     }
 
     private static boolean isNull(Expr value) {

@@ -120,7 +120,7 @@ public final class CubeScan implements PlanNode {
     private long work() {
         long work = rows;
         for (int field = 0; field < spec.measures().size(); field++) {
-            boolean collection = spec.measures().get(field).kind().collects();
+            boolean collection = spec.measures().get(field).aggregate().collects();
             for (int index = 0; collection && index < parts.size(); index++) {
                 PartScan part = parts.get(index);
                 Cuboid cuboid = part.scan().cuboid();

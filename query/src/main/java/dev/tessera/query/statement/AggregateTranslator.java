@@ -1,10 +1,13 @@
 package dev.tessera.query.statement;
 
+import static dev.tessera.core.aggregate.AggregateProperty.IGNORES_REPEATS;
+
+import dev.tessera.core.aggregate.AggregateDefinition;
+import dev.tessera.core.aggregate.Parameter;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.AggregateCall;
-import dev.tessera.query.plan.AggregateCall.Kind;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Grouping;
 import dev.tessera.query.plan.Plan;
@@ -70,19 +73,27 @@ final class AggregateTranslator {
         return new Translated(ordered.joinedTo(new Plan.Aggregate(input.plan(), grouping, calls)), fields);
     }
 
-    AggregateCall call(SqlAggFunction function, boolean distinct, List<Expr> arguments, Expr filter) {
-        Kind kind = kind(function, distinct);
-        boolean hasOptions = kind == Kind.APPROX_PERCENTILE || kind == Kind.INTERSECT_COUNT;
-        int valueCount = hasOptions ? 1 : arguments.size();
-        List<Expr> values = arguments.isEmpty() ? List.of(AggregateCall.ONE) : arguments.subList(0, valueCount);
-        Expr argument = Exprs.rowKey(
-                values.stream().map(value -> Columns.onlyIf(filter, value)).toList());
-        List<Expr> options = arguments.subList(valueCount, arguments.size());
-        if (kind == Kind.APPROX_PERCENTILE && !options.get(0).columns().isEmpty()) {
-            throw Exprs.invalid("The fraction of APPROX_PERCENTILE must be a constant");
+    AggregateCall call(SqlAggFunction function, boolean distinct, List<Expr> operands, Expr filter) {
+        AggregateDefinition aggregate = CubeAggregates.definition(function)
+                .map(found -> distinct ? found.withDistinct().orElse(found) : found)
+                // Repeats can be dropped from a single value only.
+                .filter(found -> !distinct
+                        || found.has(IGNORES_REPEATS)
+                        || found.parameters().size() == 1)
+                .orElseThrow(() -> Exprs.invalid(
+                        "The aggregate " + function.getName() + (distinct ? "(DISTINCT)" : "") + " is not supported"));
+        int valueCount = aggregate.parameters().size() > aggregate.arity() ? aggregate.arity() : operands.size();
+        List<Expr> values = (operands.isEmpty() ? List.of(AggregateCall.ONE) : operands.subList(0, valueCount))
+                .stream().map(value -> Columns.onlyIf(filter, value)).toList();
+        List<Expr> arguments = values.size() > aggregate.arity() ? List.of(Exprs.rowKey(values)) : values;
+        List<Expr> options = operands.subList(valueCount, operands.size());
+        if (aggregate.parameters().contains(Parameter.FRACTION)
+                && !Columns.of(options).isEmpty()) {
+            throw Exprs.invalid("The fraction of " + aggregate + " must be a constant");
         }
-        Column column = names.column(kind.name().toLowerCase(Locale.ROOT), kind.resultType(argument.type()));
-        return new AggregateCall(kind, argument, distinct, options, column);
+        Column column =
+                names.column(aggregate.name().toLowerCase(Locale.ROOT), aggregate.resultType(Expr.types(arguments)));
+        return new AggregateCall(aggregate, arguments, distinct && !aggregate.has(IGNORES_REPEATS), options, column);
     }
 
     /** A call's result as Calcite takes it to be. */
@@ -95,26 +106,6 @@ final class AggregateTranslator {
     private static Expr condition(Expr filter) {
         List<Expr> operands = Op.arguments(filter, Op.COALESCE);
         return operands.size() == 2 && operands.get(1).equals(Exprs.FALSE) ? operands.get(0) : filter;
-    }
-
-    private static Kind kind(SqlAggFunction function, boolean distinct) {
-        if (function.equals(CubeAggregates.APPROX_COUNT_DISTINCT)) {
-            return Kind.APPROX_COUNT_DISTINCT;
-        } else if (function.equals(CubeAggregates.APPROX_PERCENTILE) && !distinct) {
-            return Kind.APPROX_PERCENTILE;
-        } else if (function.equals(CubeAggregates.INTERSECT_COUNT)) {
-            return Kind.INTERSECT_COUNT;
-        }
-        return switch (function.getKind()) {
-            case COUNT -> distinct ? Kind.COUNT_DISTINCT : Kind.COUNT;
-            case SUM0 -> Kind.SUM;
-            case ANY_VALUE -> Kind.MIN;
-            case SUM, MIN, MAX, AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP, SINGLE_VALUE ->
-                Kind.valueOf(function.getKind().name());
-            default ->
-                throw Exprs.invalid(
-                        "The aggregate " + function.getName() + (distinct ? "(DISTINCT)" : "") + " is not supported");
-        };
     }
 
     /** GROUPING: a bit for each listed key, the first one highest, that is set where the row's set lacks the key. */

@@ -83,7 +83,7 @@ public final class Namespace {
                 .filter(field -> !field.expression().equals(rawTime))
                 .forEach(field -> names.putIfAbsent(field.expression(), field.name()));
         List<Expr> arguments = aggregates.measures().stream()
-                .flatMap(measure -> Stream.ofNullable(measure.argument()))
+                .flatMap(measure -> measure.arguments().stream())
                 .toList();
         for (Column column : Columns.of(arguments)) {
             if (!column.equals(rawTime) && !names.containsKey(column)) {

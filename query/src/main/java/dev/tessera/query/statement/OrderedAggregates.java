@@ -3,6 +3,7 @@ package dev.tessera.query.statement;
 import com.google.common.collect.Lists;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
@@ -69,8 +70,8 @@ final class OrderedAggregates {
         UnaryOperator<Expr> inCell = value -> cellColumns.get(cellKeys.indexOf(Columns.onlyIf(filter, value)));
 
         List<Column> keys = names.columns(grouping.columns());
-        AggregateCall count = new AggregateCall(
-                AggregateCall.Kind.COUNT, AggregateCall.ONE, false, List.of(), names.column("rows", DataType.BIGINT));
+        AggregateCall count =
+                AggregateCall.of(AggregateDefinitions.COUNT, AggregateCall.ONE, names.column("rows", DataType.BIGINT));
         Plan cells = new Plan.Aggregate(
                 input,
                 new Grouping(grouping.keys(), grouping.sets(), keys).alsoBy(cellKeys, cellColumns),

@@ -1,5 +1,7 @@
 package dev.tessera.query.statement;
 
+import dev.tessera.core.aggregate.AggregateDefinition;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
@@ -48,7 +50,7 @@ final class SetOperations {
         int width = left.fields().size();
         Translated both = union(List.of(counted(left, true), counted(right, false)));
         List<AggregateCall> totals = both.fields().subList(width, width + 2).stream()
-                .map(count -> call(AggregateCall.Kind.SUM, count))
+                .map(count -> call(AggregateDefinitions.SUM, count))
                 .toList();
         Plan grouped = group(new Translated(both.plan(), both.fields().subList(0, width)), totals);
         Column inLeft = totals.get(0).column();
@@ -69,7 +71,7 @@ final class SetOperations {
 
     /** Each distinct row, then how often it is in the left input and in the right one. */
     private Translated counted(Translated input, boolean left) {
-        AggregateCall count = call(AggregateCall.Kind.COUNT, AggregateCall.ONE);
+        AggregateCall count = call(AggregateDefinitions.COUNT, AggregateCall.ONE);
         Plan grouped = group(input, List.of(count));
         List<Expr> counts = left ? List.of(count.column(), ZERO) : List.of(ZERO, count.column());
         return new Translated(
@@ -87,7 +89,7 @@ final class SetOperations {
         return new Plan.Aggregate(input.plan(), Grouping.by(input.fields(), names.columns(input.fields())), calls);
     }
 
-    private AggregateCall call(AggregateCall.Kind kind, Expr argument) {
-        return new AggregateCall(kind, argument, false, List.of(), names.column("rows", DataType.BIGINT));
+    private AggregateCall call(AggregateDefinition aggregate, Expr argument) {
+        return AggregateCall.of(aggregate, argument, names.column("rows", DataType.BIGINT));
     }
 }

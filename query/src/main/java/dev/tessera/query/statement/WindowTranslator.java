@@ -104,7 +104,7 @@ final class WindowTranslator {
     private WindowCall.Function aggregated() {
         AggregateCall call =
                 new AggregateTranslator(names).call(over.getAggOperator(), over.isDistinct(), arguments, Exprs.TRUE);
-        if (call.distinct() && call.kind() != AggregateCall.Kind.COUNT_DISTINCT) {
+        if (call.distinct()) {
             throw Exprs.invalid("Over a window, only COUNT takes DISTINCT");
         }
         return new WindowCall.Aggregated(call);

@@ -33,12 +33,18 @@ final class BytesExtremeAggregator implements Aggregator {
             byte[] current = best[groups[row]];
             int from = candidates.offsets()[row];
             int to = candidates.offsets()[row + 1];
-            if (current == null
-                    || direction * Arrays.compareUnsigned(candidates.bytes(), from, to, current, 0, current.length)
-                            > 0) {
-                best[groups[row]] = Arrays.copyOfRange(candidates.bytes(), from, to);
-                valueBytes += to - from - (current == null ? 0 : current.length);
+            if (current != null
+                    && direction * Arrays.compareUnsigned(candidates.bytes(), from, to, current, 0, current.length)
+                            <= 0) {
+                continue;
             }
+            // Rising values, such as times, win row after row, so the array is reused where it fits.
+            if (current == null || current.length != to - from) {
+                valueBytes += to - from - (current == null ? 0 : current.length);
+                current = new byte[to - from];
+                best[groups[row]] = current;
+            }
+            System.arraycopy(candidates.bytes(), from, current, 0, current.length);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.tessera.core.aggregate;
 
 import dev.tessera.core.column.CollectionVector;
 import dev.tessera.core.column.CollectionVector.Summary;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import java.util.ArrayList;
@@ -50,6 +51,21 @@ final class CollectionAggregator implements Aggregator {
 
     CollectionAggregator(Reducer reducer) {
         this.reducer = reducer;
+    }
+
+    /** For each row, a collection of its value alone, or an empty one for NULL. */
+    static Vector singletons(LongVector values) {
+        int size = values.size();
+        if (values.nulls() == null) {
+            return new CollectionVector(values.values(), Rows.range(0, size + 1), null, size);
+        }
+        long[] members = new long[size];
+        int[] offsets = new int[size + 1];
+        for (int row = 0; row < size; row++) {
+            members[offsets[row]] = values.values()[row];
+            offsets[row + 1] = offsets[row] + (values.isNull(row) ? 0 : 1);
+        }
+        return new CollectionVector(members, offsets, null, size);
     }
 
     @Override

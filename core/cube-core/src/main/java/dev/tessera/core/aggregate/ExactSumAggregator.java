@@ -54,7 +54,7 @@ final class ExactSumAggregator extends NullableLongAggregator {
         if (carries.length == 0) {
             return lows;
         }
-        VectorBuilder wide = new VectorBuilder(AggregateFunction.WIDE_SUM, groupCount);
+        VectorBuilder wide = new VectorBuilder(Sum.WIDE_STATE, groupCount);
         for (int group = 0; group < groupCount; group++) {
             if (lows.isNull(group)) {
                 wide.appendNull();

@@ -24,7 +24,7 @@ import org.roaringbitmap.RoaringBitmapWriter;
  * The states of an exact distinct count: sets of 64-bit ids. A large, dense set keeps its ids from 0 to 2^32 in a Roaring
  * bitmap; all other ids stay inline, where sparse ones take less room.
  */
-public final class IdSets implements CollectionAggregator.Reducer {
+final class IdSets implements CollectionAggregator.Reducer {
     private static final int MIN_FOR_BITMAP = 4096;
     private static final int MAX_MEAN_GAP = 64;
     private static final long BITMAP_END = 1L << 32;
@@ -44,8 +44,6 @@ public final class IdSets implements CollectionAggregator.Reducer {
             return ids.getLongSizeInBytes();
         }
     }
-
-    IdSets() {}
 
     @Override
     public void reduce(CollectionAggregator.Cell cell) {
@@ -102,7 +100,7 @@ public final class IdSets implements CollectionAggregator.Reducer {
     }
 
     /** For each row, how many ids are in that row's set in every vector. */
-    public static LongVector intersectionCounts(List<CollectionVector> sets) {
+    static LongVector intersectionCounts(List<CollectionVector> sets) {
         long[] counts = new long[sets.get(0).size()];
         for (int row = 0; row < counts.length; row++) {
             CollectionVector first = sets.get(0);

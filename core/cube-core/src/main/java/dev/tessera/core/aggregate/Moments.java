@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *        otherwise origin, count, mean less origin, sum of squared deviations. All are little-endian doubles.
  * </pre>
  */
-public final class Moments implements Aggregator {
+final class Moments implements Aggregator {
     private static final int ORIGIN = 0;
     private static final int COUNT = 1;
     private static final int MEAN = 2;
@@ -33,7 +33,7 @@ public final class Moments implements Aggregator {
     private double[] moments = {};
 
     /** The state of each row, from its value and perhaps the number of times that it occurs. */
-    public static Vector lift(Vector values, @Nullable LongVector weights) {
+    static Vector lift(Vector values, @Nullable LongVector weights) {
         double[] lifted = new double[WIDTH * values.size()];
         boolean doubles = values.type().kind() == DataType.Kind.DOUBLE;
         for (int row = 0, at = 0; row < values.size(); row++, at += WIDTH) {
@@ -58,14 +58,14 @@ public final class Moments implements Aggregator {
         return encode(lifted, values.size());
     }
 
-    public static long count(BytesVector states, int row) {
+    static long count(BytesVector states, int row) {
         return states.length(row) <= Double.BYTES
                 ? states.length(row) / Double.BYTES
                 : (long) field(bytes(states), states.offsets()[row], COUNT);
     }
 
     /** Of a state with some values. It is NaN if one of them is not finite. */
-    public static double squaredDeviations(BytesVector states, int row) {
+    static double squaredDeviations(BytesVector states, int row) {
         ByteBuffer bytes = bytes(states);
         int start = states.offsets()[row];
         boolean single = states.length(row) == Double.BYTES;

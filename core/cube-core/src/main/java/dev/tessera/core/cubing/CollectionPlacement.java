@@ -30,7 +30,7 @@ final class CollectionPlacement {
         this.layout = layout;
         this.all = Rows.range(0, layout.measures().size());
         this.others = Arrays.stream(all)
-                .filter(measure -> !layout.measures().get(measure).kind().collects())
+                .filter(measure -> !layout.measures().get(measure).aggregate().collects())
                 .toArray();
     }
 

@@ -2,7 +2,8 @@ package dev.tessera.core.cubing;
 
 import com.google.common.math.DoubleMath;
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateProperty;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.CollectionVector;
 import dev.tessera.core.group.Ranking;
 import dev.tessera.core.segment.Cells;
@@ -43,12 +44,11 @@ final class CuboidStatistics {
         drawSample();
         List<AggregateFunction> functions = base.schema().functions();
         for (int measure = 0; measure < functions.size(); measure++) {
-            switch (functions.get(measure).kind()) {
-                case COUNT_DISTINCT ->
-                    collections.add(new CollectionSize(base.measureBytes(measure), idSpan(measure) / Byte.SIZE));
-                case APPROX_COUNT_DISTINCT, APPROX_PERCENTILE ->
-                    collections.add(new CollectionSize(base.measureBytes(measure), SKETCH_BYTES));
-                case COUNT, SUM, MIN, MAX -> {}
+            StoredAggregate aggregate = functions.get(measure).aggregate();
+            if (aggregate.collects()) {
+                boolean ids = aggregate.has(AggregateProperty.KEEPS_IDS);
+                collections.add(new CollectionSize(
+                        base.measureBytes(measure), ids ? idSpan(measure) / Byte.SIZE : SKETCH_BYTES));
             }
         }
         this.plainRowBytes = (double) (base.bytes()
@@ -80,7 +80,7 @@ final class CuboidStatistics {
         double narrower = idBytes * (1 - idBits(cuboid) / Math.max(1, idBits(base.dimensions())));
         // Counts and sums are packed as wide as a block's largest, which is several times its average.
         long totals = base.schema().functions().stream()
-                .filter(function -> function.kind() == AggregateKind.COUNT || function.kind() == AggregateKind.SUM)
+                .filter(function -> function.aggregate().has(AggregateProperty.ADDITIVE))
                 .count();
         double wider = totals * (DoubleMath.log2(Math.max(1, base.rows() / rows(cuboid))) + SPREAD_BITS) / Byte.SIZE;
         return bytes(cuboid) + rows(cuboid) * (wider - narrower);

@@ -78,6 +78,10 @@ public sealed interface Expr {
         }
     }
 
+    static List<DataType> types(List<? extends Expr> expressions) {
+        return expressions.stream().map(Expr::type).toList();
+    }
+
     /** The columns that this reads, in order of first use. */
     default Set<Column> columns() {
         Set<Column> found = new LinkedHashSet<>();

@@ -1,28 +1,45 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonFormat.Feature;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stored aggregate.
  *
  * @param name as a cube file would spell it
- * @param argument null for COUNT(*); a distinct count over several columns has one expression that combines them
+ * @param arguments none for COUNT(*); a distinct count over several columns has one expression that combines them. In
+ *     JSON, only two or more are an array.
  * @param dictionary for an exact distinct count of values stored as bytes, the global dictionary that gives them ids
  * @param fingerprint stands for the meaning; stored data is matched by this and never by name
  */
 public record Measure(
         @JsonProperty("name") String name,
-        @JsonProperty("kind") AggregateKind kind,
-        @JsonProperty("argument") @Nullable Expr argument,
+        @JsonProperty("kind") StoredAggregate aggregate,
+
+        @JsonProperty("argument")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        @JsonFormat(with = {Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY, Feature.WRITE_SINGLE_ELEM_ARRAYS_UNWRAPPED})
+        List<Expr> arguments,
+
         @JsonProperty("dictionary") @Nullable String dictionary,
         @JsonProperty("fingerprint") String fingerprint) {
-    public static final Measure ROW_COUNT = new Measure("COUNT(*)", AggregateKind.COUNT, null, null, "rows");
+    public static final Measure ROW_COUNT =
+            new Measure("COUNT(*)", AggregateDefinitions.COUNT, List.of(), null, "rows");
 
     public AggregateFunction function() {
-        return new AggregateFunction(kind, argument == null ? DataType.BIGINT : argument.type());
+        return arguments.isEmpty()
+                ? aggregate.over(DataType.BIGINT)
+                : new AggregateFunction(aggregate, Expr.types(arguments));
     }
 }

@@ -31,7 +31,8 @@ import java.util.stream.Stream;
  * trailer:    footer offset (8 bytes), footer length (4), format version (4), "TSRA"
  * footer:     number of dimensions; for each: string fingerprint, type, number cardinality, number host (-1 for
  *               none) and, with a host, its own id for each of the host's ids
- *             number of measures; for each: string fingerprint, string aggregate, type of its input
+ *             number of measures; for each: string fingerprint, string aggregate, and a type for each argument
+ *               that this aggregate takes
  *             for each dimension: the extent of each 16,384 values of its dictionary
  *             number of cuboids, the base cuboid first; for each: number of dimensions, their numbers, number of
  *               measures, their numbers, number of rows, extent of its block index

@@ -1,7 +1,7 @@
 package dev.tessera.core.segment;
 
 import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,8 +104,8 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
         out.putNumber(measures.size());
         for (StoredMeasure measure : measures) {
             out.putString(measure.fingerprint());
-            out.putString(measure.function().kind().name());
-            writeType(out, measure.function().input());
+            out.putString(measure.function().aggregate().name());
+            measure.function().inputs().forEach(type -> writeType(out, type));
         }
     }
 
@@ -127,8 +127,11 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
         }
         List<StoredMeasure> measures = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
-            measures.add(new StoredMeasure(
-                    in.string().intern(), new AggregateFunction(AggregateKind.valueOf(in.string()), readType(in))));
+            String fingerprint = in.string().intern();
+            StoredAggregate aggregate = StoredAggregate.named(in.string());
+            DataType[] inputs = new DataType[aggregate.arity()];
+            Arrays.setAll(inputs, argument -> readType(in));
+            measures.add(new StoredMeasure(fingerprint, aggregate.over(inputs)));
         }
         return new PartSchema(dimensions, measures);
     }

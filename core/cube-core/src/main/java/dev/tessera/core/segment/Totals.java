@@ -2,7 +2,7 @@ package dev.tessera.core.segment;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateProperty;
 import dev.tessera.core.aggregate.Aggregator;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Measure;
@@ -10,7 +10,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The grand total of a count or sum over stored parts. */
+/** The grand total of an additive measure over stored parts. */
 public final class Totals {
     private Totals() {}
 
@@ -35,7 +35,7 @@ public final class Totals {
 
     /** Sums of integers are kept in 128 bits, which no number of rows fills. */
     public static boolean canOverflow(Measure measure) {
-        return measure.kind() == AggregateKind.SUM
+        return measure.aggregate().has(AggregateProperty.ADDITIVE)
                 && measure.function().resultType().kind() == DataType.Kind.DECIMAL;
     }
 

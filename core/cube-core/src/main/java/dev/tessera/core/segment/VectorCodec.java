@@ -51,12 +51,12 @@ final class VectorCodec {
     }
 
     /** Reads some of the {@code count} states that a chunk holds. */
-    static Vector read(ChunkReader in, AggregateFunction function, int count, RowSelection pick) {
+    static Vector read(ChunkReader in, AggregateFunction function, int count, RowSelection wanted) {
         int form = in.count();
         if (form == COLLECTIONS) {
-            return pick.outOf(readCollections(in, function, count, pick.from(), pick.to()));
+            return wanted.outOf(readCollections(in, function, count, wanted.from(), wanted.to()));
         }
-        return readValues(in, function.stateType(form == BYTES), count, pick);
+        return readValues(in, function.stateType(form == BYTES), count, wanted);
     }
 
     static Vector read(ChunkReader in, DataType type, int count) {
@@ -64,12 +64,12 @@ final class VectorCodec {
         return readValues(in, type, count, RowSelection.stretch(0, count));
     }
 
-    private static Vector readValues(ChunkReader in, DataType type, int count, RowSelection pick) {
+    private static Vector readValues(ChunkReader in, DataType type, int count, RowSelection wanted) {
         if (type.storedAsBytes()) {
-            return pick.outOf(readBytes(in, type, count, pick.from(), pick.to()));
+            return wanted.outOf(readBytes(in, type, count, wanted.from(), wanted.to()));
         }
-        boolean[] nulls = readNulls(in, count, pick);
-        return new LongVector(type, PackedLongs.read(in, count, pick), nulls, pick.count());
+        boolean[] nulls = readNulls(in, count, wanted);
+        return new LongVector(type, PackedLongs.read(in, count, wanted), nulls, wanted.count());
     }
 
     private static Vector readBytes(ChunkReader in, DataType type, int count, int from, int to) {
@@ -95,11 +95,11 @@ final class VectorCodec {
         }
     }
 
-    private static boolean @Nullable [] readNulls(ChunkReader in, int count, RowSelection pick) {
+    private static boolean @Nullable [] readNulls(ChunkReader in, int count, RowSelection wanted) {
         if (in.number() == 0) {
             return null;
         }
-        long[] flags = PackedLongs.read(in, count, pick);
+        long[] flags = PackedLongs.read(in, count, wanted);
         boolean[] nulls = new boolean[flags.length];
         for (int row = 0; row < nulls.length; row++) {
             nulls[row] = flags[row] != 0;
@@ -175,7 +175,7 @@ final class VectorCodec {
             ByteBuffer bytes = in.sized();
             if (row >= from && row < to) {
                 summaries = summaries == null ? new Summary[to - from] : summaries;
-                summaries[row - from] = function.readSummary(bytes);
+                summaries[row - from] = function.aggregate().readSummary(bytes);
             }
         }
         return summaries;

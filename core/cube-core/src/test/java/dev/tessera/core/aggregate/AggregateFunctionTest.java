@@ -16,29 +16,28 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AggregateFunctionTest {
-    private static final AggregateFunction DISTINCT =
-            new AggregateFunction(AggregateKind.COUNT_DISTINCT, DataType.BIGINT);
+    private static final AggregateFunction DISTINCT = AggregateDefinitions.COUNT_DISTINCT.over(DataType.BIGINT);
 
     @Test
     void aSumMayPassThroughValuesThatDoNotFit() {
-        AggregateFunction sum = new AggregateFunction(AggregateKind.SUM, DataType.BIGINT);
-        Vector tooLarge = fold(sum, sum.lift(LongVector.of(DataType.BIGINT, Long.MAX_VALUE, Long.MAX_VALUE, 5)));
+        AggregateFunction sum = AggregateDefinitions.SUM.over(DataType.BIGINT);
+        Vector tooLarge = fold(sum, lift(sum, LongVector.of(DataType.BIGINT, Long.MAX_VALUE, Long.MAX_VALUE, 5)));
         assertThatThrownBy(() -> sum.finish(tooLarge)).hasMessageContaining("overflow");
-        Vector back = fold(sum, tooLarge, sum.lift(LongVector.of(DataType.BIGINT, Long.MIN_VALUE, Long.MIN_VALUE)));
+        Vector back = fold(sum, tooLarge, lift(sum, LongVector.of(DataType.BIGINT, Long.MIN_VALUE, Long.MIN_VALUE)));
         assertThat(sum.finish(back).value(0)).isEqualTo(3L);
     }
 
     @Test
     void decimalSumsAreExactTo38DigitsAndNoFurther() {
         DataType type = DataType.decimal(38, 2);
-        AggregateFunction sum = new AggregateFunction(AggregateKind.SUM, type);
+        AggregateFunction sum = AggregateDefinitions.SUM.over(type);
         BigDecimal third = new BigDecimal("3".repeat(36) + ".33");
         for (BigDecimal value : List.of(third, third.negate())) {
-            assertThat(sum.finish(fold(sum, sum.lift(Vector.constant(type, value, 3))))
+            assertThat(sum.finish(fold(sum, lift(sum, Vector.constant(type, value, 3))))
                             .value(0))
                     .isEqualTo(value.multiply(BigDecimal.valueOf(3)));
             for (int copies : new int[] {4, 11}) {
-                assertThatThrownBy(() -> sum.finish(fold(sum, sum.lift(Vector.constant(type, value, copies)))))
+                assertThatThrownBy(() -> sum.finish(fold(sum, lift(sum, Vector.constant(type, value, copies)))))
                         .hasMessageContaining("overflow");
             }
         }
@@ -47,12 +46,12 @@ class AggregateFunctionTest {
     @Test
     void anOverflowedSumIsNeverTakenForAValue() {
         DataType type = DataType.decimal(38, 0);
-        AggregateFunction sum = new AggregateFunction(AggregateKind.SUM, type);
+        AggregateFunction sum = AggregateDefinitions.SUM.over(type);
         BigDecimal huge = new BigDecimal("9e37");
-        Vector overflowed = fold(sum, sum.lift(Vector.constant(type, huge, 2)));
+        Vector overflowed = fold(sum, lift(sum, Vector.constant(type, huge, 2)));
         for (int copies = 0; copies < 5; copies++) {
             for (BigDecimal more : List.of(huge, huge.negate())) {
-                Vector state = fold(sum, overflowed, sum.lift(Vector.constant(type, more, copies)));
+                Vector state = fold(sum, overflowed, lift(sum, Vector.constant(type, more, copies)));
                 assertThatThrownBy(() -> sum.finish(state)).hasMessageContaining("more than 38 digits");
             }
         }
@@ -60,14 +59,14 @@ class AggregateFunctionTest {
 
     @Test
     void onlyNullsGiveNullOrZero() {
-        for (AggregateKind kind : List.of(
-                AggregateKind.SUM,
-                AggregateKind.MIN,
-                AggregateKind.MAX,
-                AggregateKind.COUNT,
-                AggregateKind.COUNT_DISTINCT)) {
-            AggregateFunction function = new AggregateFunction(kind, DataType.BIGINT);
-            Object result = function.finish(fold(function, function.lift(Vector.constant(DataType.BIGINT, null, 3))))
+        for (StoredAggregate kind : List.of(
+                AggregateDefinitions.SUM,
+                AggregateDefinitions.MIN,
+                AggregateDefinitions.MAX,
+                AggregateDefinitions.COUNT,
+                AggregateDefinitions.COUNT_DISTINCT)) {
+            AggregateFunction function = kind.over(DataType.BIGINT);
+            Object result = function.finish(fold(function, lift(function, Vector.constant(DataType.BIGINT, null, 3))))
                     .value(0);
             assertThat(result).isEqualTo(kind.name().startsWith("COUNT") ? 0L : null);
         }
@@ -80,9 +79,9 @@ class AggregateFunctionTest {
             long[] left = mixedIds(random);
             long[] right = mixedIds(random);
             CollectionVector one =
-                    (CollectionVector) fold(DISTINCT, DISTINCT.lift(LongVector.of(DataType.BIGINT, left)));
+                    (CollectionVector) fold(DISTINCT, lift(DISTINCT, LongVector.of(DataType.BIGINT, left)));
             CollectionVector other =
-                    (CollectionVector) fold(DISTINCT, DISTINCT.lift(LongVector.of(DataType.BIGINT, right)));
+                    (CollectionVector) fold(DISTINCT, lift(DISTINCT, LongVector.of(DataType.BIGINT, right)));
             long union = LongStream.concat(Arrays.stream(left), Arrays.stream(right))
                     .distinct()
                     .count();
@@ -99,12 +98,15 @@ class AggregateFunctionTest {
         Vector low = LongVector.of(DataType.BIGINT, LongStream.range(0, 60_000).toArray());
         Vector high =
                 LongVector.of(DataType.BIGINT, LongStream.range(40_000, 100_000).toArray());
-        AggregateFunction distinct = new AggregateFunction(AggregateKind.APPROX_COUNT_DISTINCT, DataType.BIGINT);
-        Vector united = fold(distinct, fold(distinct, distinct.lift(low)), distinct.lift(high));
+        AggregateFunction distinct = AggregateDefinitions.APPROX_COUNT_DISTINCT.over(DataType.BIGINT);
+        Vector united = fold(distinct, fold(distinct, lift(distinct, low)), lift(distinct, high));
         assertThat((Long) distinct.finish(united).value(0)).isBetween(97_000L, 103_000L);
-        AggregateFunction percentile = new AggregateFunction(AggregateKind.APPROX_PERCENTILE, DataType.BIGINT);
-        Vector merged = fold(percentile, fold(percentile, percentile.lift(low)), percentile.lift(high));
-        assertThat((Double) QuantileSketches.quantiles((CollectionVector) merged, 0.5)
+        AggregateFunction percentile = AggregateDefinitions.APPROX_PERCENTILE.over(DataType.BIGINT);
+        Vector merged = fold(percentile, fold(percentile, lift(percentile, low)), lift(percentile, high));
+        assertThat((Double) percentile
+                        .aggregate()
+                        .finish(new AggregateDefinition.Merged(
+                                List.of(merged), List.of(percentile), List.of(0.5), () -> "x"))
                         .value(0))
                 .isBetween(48_000.0, 52_000.0);
     }
@@ -116,6 +118,10 @@ class AggregateFunctionTest {
                         random.longs(random.nextInt(2) * 10L))
                 .flatMapToLong(ids -> ids)
                 .toArray();
+    }
+
+    private static Vector lift(AggregateFunction function, Vector values) {
+        return function.lift(List.of(values));
     }
 
     private static Vector fold(AggregateFunction function, Vector... states) {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.CuboidRules;
 import dev.tessera.core.model.Dimension;
@@ -97,8 +97,8 @@ class CuberTest {
         Part part = cube(List.of(PartSlice.whole(TestRows.part(layout, rows))), layout, fullCube(layout), 1 << 26);
         BiFunction<int[], Integer, DimensionSet> read = (dimensions, measure) ->
                 part.scan(List.of(), dimensions, new int[] {measure}).cuboid().dimensions();
-        int sum = TestRows.KINDS.indexOf(AggregateKind.SUM);
-        int distinct = TestRows.KINDS.indexOf(AggregateKind.COUNT_DISTINCT);
+        int sum = TestRows.KINDS.indexOf(AggregateDefinitions.SUM);
+        int distinct = TestRows.KINDS.indexOf(AggregateDefinitions.COUNT_DISTINCT);
 
         assertThat(read.apply(new int[] {0, 1}, sum)).isEqualTo(DimensionSet.of(0, 1));
         assertThat(read.apply(new int[] {0, 1}, distinct)).isEqualTo(DimensionSet.of(0, 1, 2));

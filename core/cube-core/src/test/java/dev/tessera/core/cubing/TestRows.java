@@ -2,7 +2,8 @@ package dev.tessera.core.cubing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateDefinitions;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Vector;
@@ -26,8 +27,11 @@ import java.util.stream.IntStream;
 
 /** Random rows for a layout, and their aggregates worked out the plain way. */
 final class TestRows {
-    static final List<AggregateKind> KINDS =
-            List.of(AggregateKind.COUNT, AggregateKind.SUM, AggregateKind.MAX, AggregateKind.COUNT_DISTINCT);
+    static final List<StoredAggregate> KINDS = List.of(
+            AggregateDefinitions.COUNT,
+            AggregateDefinitions.SUM,
+            AggregateDefinitions.MAX,
+            AggregateDefinitions.COUNT_DISTINCT);
 
     private TestRows() {}
 
@@ -37,7 +41,7 @@ final class TestRows {
         int dimensions = layout.dimensions().size();
         List<Vector> columns = new ArrayList<>();
         IntStream.range(0, dimensions).forEach(column -> columns.add(column(rows, column)));
-        layout.measures().forEach(measure -> columns.add(measure.function().lift(column(rows, dimensions))));
+        layout.measures().forEach(measure -> columns.add(measure.function().lift(List.of(column(rows, dimensions)))));
         builder.add(new ColumnBatch(columns, rows.size()));
         return new Part("test", Blob.of(builder.build()));
     }
@@ -48,7 +52,7 @@ final class TestRows {
                 Layout.Role.AGGREGATES,
                 dimensions,
                 KINDS.stream()
-                        .map(kind -> new Measure(kind.name(), kind, value, null, kind.name()))
+                        .map(kind -> new Measure(kind.name(), kind, List.of(value), null, kind.name()))
                         .toList());
     }
 

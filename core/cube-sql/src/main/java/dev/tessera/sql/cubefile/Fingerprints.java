@@ -3,7 +3,7 @@ package dev.tessera.sql.cubefile;
 import com.google.common.collect.Streams;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
@@ -51,8 +51,11 @@ final class Fingerprints {
         return hash(List.of(basis, time ? "time" : "dimension", meaning(expression)));
     }
 
-    String ofMeasure(AggregateKind kind, Expr argument, @Nullable String dictionary) {
-        return hash(List.of(basis, kind.name(), meaning(argument), Objects.toString(dictionary, "")));
+    String ofMeasure(StoredAggregate aggregate, List<Expr> arguments, @Nullable String dictionary) {
+        List<String> parts = new ArrayList<>(List.of(basis, aggregate.name()));
+        arguments.forEach(argument -> parts.add(meaning(argument)));
+        parts.add(Objects.toString(dictionary, ""));
+        return hash(parts);
     }
 
     /** Of an expression alone, on any basis. */

@@ -1,7 +1,10 @@
 package dev.tessera.sql.cubefile;
 
-import com.google.common.collect.Iterables;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateDefinition;
+import dev.tessera.core.aggregate.AggregateDefinitions;
+import dev.tessera.core.aggregate.AggregateProperty;
+import dev.tessera.core.aggregate.Parameter;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Measure;
 import dev.tessera.sql.dialect.Suggestions;
@@ -9,11 +12,14 @@ import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.yaml.Entry;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -23,13 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code measures} and {@code dictionaries}. */
 final class MeasureReader {
-    private static final List<String> FUNCTIONS = List.of(
-            "SUM", "MIN", "MAX", "COUNT", "AVG", "VARIANCE", "APPROX_COUNT_DISTINCT", "APPROX_PERCENTILE", "TOP_N");
+    private static final String TOP_N = "TOP_N";
 
-    /** One measure answers them all. */
-    private static final Set<String> VARIANCES = Set.of("VAR_POP", "VAR_SAMP", "STDDEV", "STDDEV_POP", "STDDEV_SAMP");
-
-    private record Aggregate(AggregateKind kind, Expr argument) {}
+    private record Aggregate(StoredAggregate definition, List<Expr> arguments) {}
 
     private final ColumnScope scope;
     private final Dimensions dimensions;
@@ -56,7 +58,7 @@ final class MeasureReader {
         cube.find("dictionaries")
                 .ifPresent(all -> all.members().forEach((column, dictionary) -> {
                     Expr argument = scope.named(dictionary.withText(column)).expression();
-                    if (!aggregates.contains(new Aggregate(AggregateKind.COUNT_DISTINCT, argument))) {
+                    if (!aggregates.contains(new Aggregate(AggregateDefinitions.COUNT_DISTINCT, List.of(argument)))) {
                         throw dictionary.error("A dictionary serves a distinct count. Add COUNT(DISTINCT "
                                 + scope.render(argument) + ") to measures.");
                     }
@@ -64,17 +66,19 @@ final class MeasureReader {
                 }));
         List<Measure> measures = new ArrayList<>(List.of(Measure.ROW_COUNT));
         for (Aggregate aggregate : aggregates) {
-            Expr argument = aggregate.argument();
-            boolean distinct = aggregate.kind() == AggregateKind.COUNT_DISTINCT;
-            String dictionary = distinct && argument.type().storedAsBytes()
-                    ? shared.getOrDefault(argument, project + "/" + name + "/" + fingerprints.meaning(argument))
-                    : null;
+            StoredAggregate definition = aggregate.definition();
+            List<Expr> arguments = aggregate.arguments();
+            Expr first = arguments.get(0);
+            String dictionary =
+                    definition.has(AggregateProperty.KEEPS_IDS) && first.type().storedAsBytes()
+                            ? shared.getOrDefault(first, project + "/" + name + "/" + fingerprints.meaning(first))
+                            : null;
             measures.add(new Measure(
-                    (distinct ? "COUNT(DISTINCT " : aggregate.kind() + "(") + scope.render(argument) + ")",
-                    aggregate.kind(),
-                    argument,
+                    definition.sql(arguments.stream().map(scope::render).collect(Collectors.joining(", "))),
+                    definition,
+                    arguments,
                     dictionary,
-                    fingerprints.ofMeasure(aggregate.kind(), argument, dictionary)));
+                    fingerprints.ofMeasure(definition, arguments, dictionary)));
         }
         return List.copyOf(measures);
     }
@@ -88,35 +92,53 @@ final class MeasureReader {
         }
         String written =
                 node instanceof SqlCall call ? call.getOperator().getName().toUpperCase(Locale.ROOT) : "";
-        String function = VARIANCES.contains(written) ? "VARIANCE" : written;
-        if (!FUNCTIONS.contains(function)) {
-            throw Exprs.invalid("A measure is one of " + String.join(", ", FUNCTIONS) + "; queries can combine them."
-                    + Suggestions.nearest(function, FUNCTIONS));
+        Optional<AggregateDefinition> found =
+                AggregateDefinitions.calledInSql(written).filter(MeasureReader::storable);
+        if (found.isEmpty() && !written.equals(TOP_N)) {
+            throw Exprs.invalid("A measure is one of " + String.join(", ", listed()) + "; queries can combine them."
+                    + Suggestions.nearest(written, listed()));
         }
         SqlCall call = (SqlCall) node;
-        boolean distinct = call.getFunctionQuantifier() != null
-                && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT;
-        if (distinct && !function.contains("COUNT")) {
-            throw Exprs.invalid(
-                    "Only COUNT takes DISTINCT. Make the value a dimension, and queries can aggregate it so.");
+        if (call.getFunctionQuantifier() != null
+                && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT) {
+            found = Optional.of(
+                    found.flatMap(AggregateDefinition::withDistinct)
+                            .orElseThrow(
+                                    () -> Exprs.invalid(
+                                            "Only COUNT takes DISTINCT. Make the value a dimension, and queries can aggregate it so.")));
         }
-        if (function.equals("TOP_N")) {
+        if (found.isEmpty()) {
             return topN(call, filter);
         }
-        boolean several = distinct || function.equals("APPROX_COUNT_DISTINCT");
-        Expr argument = argument(call, several, filter);
-        if (Set.of("SUM", "AVG", "VARIANCE", "APPROX_PERCENTILE").contains(function)
-                && !argument.type().numeric()) {
-            throw Exprs.invalid(written + " needs a number, and " + scope.render(argument) + " is " + argument.type());
+        AggregateDefinition definition = found.get();
+        List<Expr> arguments = arguments(definition, written, call.getOperandList(), filter);
+        // COUNT(*) is always there.
+        if (definition.has(AggregateProperty.COUNTS_VALUES)
+                && arguments.get(0) instanceof Expr.Literal literal
+                && literal.text() != null) {
+            return List.of();
         }
-        if (function.equals("AVG")) {
-            return List.of(new Aggregate(AggregateKind.SUM, argument), new Aggregate(AggregateKind.COUNT, argument));
+        return definition.recipes().get(0).stream()
+                .map(source -> new Aggregate(source.aggregate(), arguments))
+                .toList();
+    }
+
+    private static boolean storable(AggregateDefinition definition) {
+        return definition.recipes().get(0).stream()
+                .allMatch(source -> source.input() == AggregateDefinition.Input.ARGUMENTS);
+    }
+
+    /** The names to suggest. Of those that store the same, such as VARIANCE and VAR_POP, the first is enough. */
+    private static List<String> listed() {
+        Set<List<AggregateDefinition.Source>> stored = new HashSet<>();
+        List<String> names = new ArrayList<>();
+        for (AggregateDefinition definition : AggregateDefinitions.ALL) {
+            if (storable(definition) && stored.add(definition.recipes().get(0))) {
+                definition.sqlNames().stream().findFirst().ifPresent(names::add);
+            }
         }
-        AggregateKind kind =
-                distinct && function.equals("COUNT") ? AggregateKind.COUNT_DISTINCT : AggregateKind.valueOf(function);
-        boolean countsRows =
-                kind == AggregateKind.COUNT && argument instanceof Expr.Literal literal && literal.text() != null;
-        return countsRows ? List.of() : List.of(new Aggregate(kind, argument));
+        names.add(TOP_N);
+        return names;
     }
 
     private List<Aggregate> topN(SqlCall call, @Nullable Expr filter) {
@@ -133,22 +155,28 @@ final class MeasureReader {
         return read(call.operand(1), filter);
     }
 
-    /** A filter is a CASE around each value, which is also how a query may spell it. */
-    private Expr argument(SqlCall call, boolean several, @Nullable Expr filter) {
-        String function = call.getOperator().getName().toUpperCase(Locale.ROOT);
-        List<SqlNode> operands = call.getOperandList();
-        // One sketch answers every fraction.
-        int most = several ? Integer.MAX_VALUE : function.equals("APPROX_PERCENTILE") ? 2 : 1;
-        if (operands.isEmpty() || operands.size() > most) {
-            throw Exprs.invalid("Wrong number of arguments for " + function);
+    /** A filter is a CASE around each value, which is also how a query may spell it. Options are not stored. */
+    private List<Expr> arguments(
+            AggregateDefinition definition, String written, List<SqlNode> operands, @Nullable Expr filter) {
+        List<Parameter> parameters = definition.parameters();
+        boolean several = parameters.contains(Parameter.VALUES);
+        if (operands.size() < definition.arity() || (!several && operands.size() > parameters.size())) {
+            throw Exprs.invalid("Wrong number of arguments for " + written);
         }
         List<Expr> values = new ArrayList<>();
-        for (SqlNode operand : Iterables.limit(operands, several ? most : 1)) {
-            boolean everyRow =
-                    function.equals("COUNT") && !several && operand instanceof SqlIdentifier name && name.isStar();
-            Expr value = everyRow ? Exprs.literal(1) : scope.stored(operand);
-            values.add(filter == null ? value : Exprs.caseWhen(List.of(filter, value, Exprs.NULL)));
+        for (SqlNode operand : several ? operands : operands.subList(0, definition.arity())) {
+            boolean everyRow = definition.has(AggregateProperty.COUNTS_VALUES)
+                    && operand instanceof SqlIdentifier name
+                    && name.isStar();
+            Expr bare = everyRow ? Exprs.literal(1) : scope.stored(operand);
+            Expr value = filter == null ? bare : Exprs.caseWhen(List.of(filter, bare, Exprs.NULL));
+            if (!several
+                    && parameters.get(values.size()) == Parameter.NUMBER
+                    && !value.type().numeric()) {
+                throw Exprs.invalid(written + " needs a number, and " + scope.render(value) + " is " + value.type());
+            }
+            values.add(value);
         }
-        return Exprs.rowKey(values);
+        return several ? List.of(Exprs.rowKey(values)) : List.copyOf(values);
     }
 }

@@ -1,6 +1,8 @@
 package dev.tessera.sql.dialect;
 
 import com.google.common.collect.Iterables;
+import dev.tessera.core.aggregate.AggregateDefinition;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.math.BigDecimal;
@@ -19,16 +21,11 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** Gives each spelling of an aggregate the form of a plain call: one of Calcite's, or of the {@link CubeAggregates}. */
+/** Gives each way to write an aggregate the form of a plain call: one of Calcite's, or of the {@link CubeAggregates}. */
 final class AggregateRewriter {
+    /** Names of ordered aggregates, and names whose operands are rewritten too. Definitions list their own. */
     private static final Map<String, String> ALIASES = Map.ofEntries(
-            Map.entry("bool_and", "min"),
-            Map.entry("bool_or", "max"),
-            Map.entry("every", "min"),
             Map.entry("count_if", "count"),
-            Map.entry("approx_distinct", "approx_count_distinct"),
-            Map.entry("approx_quantile", "approx_percentile"),
-            Map.entry("percentile_approx", "approx_percentile"),
             Map.entry("median", "percentile_cont"),
             Map.entry("percentile", "percentile_cont"),
             Map.entry("quantile_cont", "percentile_cont"),
@@ -47,7 +44,7 @@ final class AggregateRewriter {
         String name = SqlNodes.nameOf(call);
         return find(name).map(function -> {
             List<SqlNode> written = call.getOperandList();
-            if (function.equals(CubeAggregates.INTERSECT_COUNT)) {
+            if (function.getName().equals(AggregateDefinitions.INTERSECT_COUNT.name())) {
                 return call(function, call, intersection(written));
             } else if (function.equals(CubeAggregates.STRING_AGG)) {
                 return Iterables.getLast(written, call) instanceof SqlNodeList order
@@ -88,7 +85,7 @@ final class AggregateRewriter {
         return percentile(function, call, order.get(0), call.operand(0));
     }
 
-    /** Calcite takes no FILTER before OVER. Aggregates skip NULLs, so a CASE in the first argument does the same. */
+    /** Calcite takes no FILTER before OVER. Aggregates skip rows of NULLs, so a CASE in each argument does the same. */
     static SqlCall withoutFilter(SqlCall over) {
         if (!(over.operand(0) instanceof SqlCall filter) || filter.getKind() != SqlKind.FILTER) {
             return over;
@@ -101,11 +98,19 @@ final class AggregateRewriter {
             throw Exprs.invalid(call.getOperator().getName() + " is no aggregate, so it takes no FILTER");
         }
         List<SqlNode> operands = new ArrayList<>(call.getOperandList());
-        SqlNode value = SqlNodes.isStar(operands.get(0)) ? SqlNodes.number(1) : operands.get(0);
-        operands.set(
-                0,
-                SqlNodes.scalar(
-                        Op.CASE, filter, List.of(filter.operand(1), value, SqlLiteral.createNull(SqlParserPos.ZERO))));
+        int arguments = find(SqlNodes.nameOf(call))
+                .flatMap(CubeAggregates::definition)
+                .map(AggregateDefinition::arity)
+                .orElse(1);
+        for (int place = 0; place < Math.min(arguments, operands.size()); place++) {
+            SqlNode value = SqlNodes.isStar(operands.get(place)) ? SqlNodes.number(1) : operands.get(place);
+            operands.set(
+                    place,
+                    SqlNodes.scalar(
+                            Op.CASE,
+                            filter,
+                            List.of(filter.operand(1), value, SqlLiteral.createNull(SqlParserPos.ZERO))));
+        }
         return over.getOperator()
                 .createCall(
                         over.getParserPosition(),

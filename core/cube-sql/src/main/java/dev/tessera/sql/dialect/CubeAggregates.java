@@ -1,14 +1,21 @@
 package dev.tessera.sql.dialect;
 
 import com.google.common.collect.ImmutableList;
+import dev.tessera.core.aggregate.AggregateDefinition;
+import dev.tessera.core.aggregate.AggregateDefinitions;
+import dev.tessera.core.aggregate.AggregateProperty;
+import dev.tessera.core.aggregate.Parameter;
 import dev.tessera.core.column.DataType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlBasicAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -17,22 +24,11 @@ import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlOperandTypeChecker;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
 
-/** The aggregates that Calcite lacks, or would turn into something else. */
+/** Calcite's operators for the {@link AggregateDefinitions}, and for the aggregates that take their values in order. */
 public final class CubeAggregates {
-    /** Over one or more values. Calcite's own becomes COUNT(DISTINCT). */
-    public static final SqlAggFunction APPROX_COUNT_DISTINCT =
-            aggregate("APPROX_COUNT_DISTINCT", ReturnTypes.BIGINT, OperandTypes.ONE_OR_MORE);
-
-    /** A number, and a fraction from 0 to 1. */
-    public static final SqlAggFunction APPROX_PERCENTILE =
-            aggregate("APPROX_PERCENTILE", returning(DataType.DOUBLE), OperandTypes.NUMERIC_NUMERIC);
-
-    /** A value, then conditions: counts the values that occur under every one of them. */
-    public static final SqlAggFunction INTERSECT_COUNT =
-            aggregate("INTERSECT_COUNT", ReturnTypes.BIGINT, OperandTypes.ONE_OR_MORE);
-
     public static final SqlAggFunction STRING_AGG =
             aggregate("STRING_AGG", returning(DataType.STRING), OperandTypes.VARIADIC);
 
@@ -45,12 +41,33 @@ public final class CubeAggregates {
             aggregate("PERCENTILE_CONT", returning(DataType.DOUBLE), OperandTypes.VARIADIC),
             aggregate("PERCENTILE_DISC", ReturnTypes.ARG0_FORCE_NULLABLE, OperandTypes.VARIADIC));
 
+    /** Those that Calcite lacks, or would turn into something else, as it does APPROX_COUNT_DISTINCT. */
+    private static final List<SqlOperator> OWN = Stream.concat(
+                    ORDERED.stream(),
+                    AggregateDefinitions.ALL.stream()
+                            .filter(definition -> !definition.has(AggregateProperty.STANDARD_SQL)
+                                    && !definition.sqlNames().isEmpty())
+                            .map(CubeAggregates::operator))
+            .collect(ImmutableList.toImmutableList());
+
     private CubeAggregates() {}
 
+    /** What an operator computes. Calcite's own go by their kinds, which its synonyms share. */
+    public static Optional<AggregateDefinition> definition(SqlOperator operator) {
+        return switch (operator.getKind()) {
+            case SUM0 -> Optional.of(AggregateDefinitions.SUM);
+            case ANY_VALUE -> Optional.of(AggregateDefinitions.MIN);
+            case OTHER_FUNCTION -> AggregateDefinitions.find(operator.getName());
+            default -> AggregateDefinitions.find(operator.getKind().name());
+        };
+    }
+
     /** The aggregate or window function of this name, Calcite's standard ones included. */
-    static Optional<SqlOperator> find(String name) {
-        List<SqlOperator> found = new ArrayList<>(List.of(APPROX_COUNT_DISTINCT, APPROX_PERCENTILE, INTERSECT_COUNT));
-        found.addAll(ORDERED);
+    static Optional<SqlOperator> find(String written) {
+        String name = AggregateDefinitions.calledInSql(written)
+                .map(AggregateDefinition::name)
+                .orElse(written);
+        List<SqlOperator> found = new ArrayList<>(OWN);
         found.removeIf(own -> !own.getName().equalsIgnoreCase(name));
         SqlStdOperatorTable.instance()
                 .lookupOperatorOverloads(
@@ -60,6 +77,32 @@ public final class CubeAggregates {
                         found,
                         SqlNameMatchers.withCaseSensitive(false));
         return found.stream().filter(SqlOperator::isAggregator).findFirst();
+    }
+
+    private static SqlOperator operator(AggregateDefinition definition) {
+        List<Parameter> parameters = definition.parameters();
+        SqlOperandTypeChecker operands =
+                parameters.contains(Parameter.VALUES) || parameters.contains(Parameter.CONDITIONS)
+                        ? OperandTypes.ONE_OR_MORE
+                        : OperandTypes.family(
+                                parameters.stream().map(CubeAggregates::family).toList());
+        return aggregate(definition.name(), binding -> resultType(definition, binding), operands);
+    }
+
+    private static SqlTypeFamily family(Parameter parameter) {
+        return parameter == Parameter.NUMBER || parameter == Parameter.FRACTION
+                ? SqlTypeFamily.NUMERIC
+                : SqlTypeFamily.ANY;
+    }
+
+    private static RelDataType resultType(AggregateDefinition definition, SqlOperatorBinding binding) {
+        List<DataType> arguments = binding.collectOperandTypes().stream()
+                .limit(definition.arity())
+                .map(SqlTypes::toDataType)
+                .toList();
+        RelDataType type = SqlTypes.toRelType(binding.getTypeFactory(), definition.resultType(arguments));
+        return binding.getTypeFactory()
+                .createTypeWithNullability(type, !definition.has(AggregateProperty.ZERO_FOR_NO_ROWS));
     }
 
     private static SqlReturnTypeInference returning(DataType type) {

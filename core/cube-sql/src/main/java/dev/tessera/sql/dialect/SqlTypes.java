@@ -2,8 +2,7 @@ package dev.tessera.sql.dialect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tessera.core.aggregate.AggregateFunction;
-import dev.tessera.core.aggregate.AggregateKind;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.column.DataType;
 import dev.tessera.sql.expr.Exprs;
 import java.nio.charset.Charset;
@@ -134,7 +133,7 @@ public final class SqlTypes {
 
         @Override
         public RelDataType deriveSumType(RelDataTypeFactory factory, RelDataType argument) {
-            DataType sum = new AggregateFunction(AggregateKind.SUM, toDataType(argument)).resultType();
+            DataType sum = AggregateDefinitions.SUM.over(toDataType(argument)).resultType();
             return factory.createTypeWithNullability(toRelType(factory, sum), argument.isNullable());
         }
 

@@ -3,18 +3,30 @@ package dev.tessera.http.kylin;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import dev.tessera.core.aggregate.AggregateDefinitions;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Measure;
 import dev.tessera.core.timeline.CubeState;
+import java.util.Map;
 
 /**
  * A cube as Kylin's pair of descriptors, for clients that write SQL from them. A descriptor can name only columns,
- * so fields that are expressions are left out. Sources are never shown.
+ * so fields that are expressions, and measures of several arguments, are left out. Sources are never shown.
  */
 final class Descriptors {
+    /** The aggregates that Kylin has its own words for. Any other goes by its name and the type of its result. */
+    private static final Map<StoredAggregate, KylinFunction> RENAMED = Map.of(
+            AggregateDefinitions.COUNT_DISTINCT, new KylinFunction("COUNT_DISTINCT", "bitmap"),
+            AggregateDefinitions.APPROX_COUNT_DISTINCT, new KylinFunction("COUNT_DISTINCT", "hllc"),
+            AggregateDefinitions.APPROX_PERCENTILE, new KylinFunction("PERCENTILE_APPROX", "percentile"),
+            AggregateDefinitions.VARIANCE, new KylinFunction("STDDEV_SUM", "stddev_sum"));
+
+    private record KylinFunction(String expression, String returnType) {}
+
     private Descriptors() {}
 
     static String modelName(CubeState cube) {
@@ -62,7 +74,8 @@ final class Descriptors {
         }
         ArrayNode measures = descriptor.putArray("measures");
         cube.model().aggregates().measures().stream()
-                .filter(measure -> measure.argument() == null || measure.argument() instanceof Expr.Column)
+                .filter(measure -> measure.arguments().size() <= 1
+                        && measure.arguments().stream().allMatch(Expr.Column.class::isInstance))
                 .forEach(measure ->
                         measures.addObject().put("name", measure.name()).set("function", function(measure)));
         return descriptor;
@@ -84,28 +97,13 @@ final class Descriptors {
     }
 
     private static ObjectNode function(Measure measure) {
-        Expr argument = measure.argument();
-        ObjectNode function = KylinApi.object()
-                .put(
-                        "expression",
-                        switch (measure.kind()) {
-                            case APPROX_COUNT_DISTINCT -> "COUNT_DISTINCT";
-                            case APPROX_PERCENTILE -> "PERCENTILE_APPROX";
-                            case VARIANCE -> "STDDEV_SUM";
-                            case COUNT, SUM, MIN, MAX, COUNT_DISTINCT ->
-                                measure.kind().name();
-                        })
-                .put(
-                        "returntype",
-                        switch (measure.kind()) {
-                            case COUNT_DISTINCT -> "bitmap";
-                            case APPROX_COUNT_DISTINCT -> "hllc";
-                            case APPROX_PERCENTILE -> "percentile";
-                            case VARIANCE -> "stddev_sum";
-                            case COUNT, SUM, MIN, MAX ->
-                                Ascii.toLowerCase(
-                                        JdbcMetadata.typeName(measure.function().resultType()));
-                        });
+        Expr argument =
+                measure.arguments().isEmpty() ? null : measure.arguments().get(0);
+        String type = Ascii.toLowerCase(JdbcMetadata.typeName(measure.function().resultType()));
+        KylinFunction named = RENAMED.getOrDefault(
+                measure.aggregate(), new KylinFunction(measure.aggregate().name(), type));
+        ObjectNode function =
+                KylinApi.object().put("expression", named.expression()).put("returntype", named.returnType());
         function.putObject("parameter")
                 .put("type", argument == null ? "constant" : "column")
                 .put("value", argument == null ? "1" : columnOf(argument))

@@ -1,0 +1,55 @@
+package dev.tessera.core.aggregate;
+
+import static dev.tessera.core.aggregate.AggregateProperty.IGNORES_REPEATS;
+import static dev.tessera.core.aggregate.AggregateProperty.KEEPS_IDS;
+import static dev.tessera.core.aggregate.AggregateProperty.ZERO_FOR_NO_ROWS;
+
+import dev.tessera.core.column.CollectionVector;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Vector;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** COUNT(DISTINCT). Its states are {@link IdSets}. */
+final class DistinctCount extends StoredAggregate {
+    DistinctCount() {
+        super("COUNT_DISTINCT", List.of(Parameter.VALUES), KEEPS_IDS, IGNORES_REPEATS, ZERO_FOR_NO_ROWS);
+    }
+
+    /** SQL reaches it through {@link Count#withDistinct}. */
+    @Override
+    public List<String> sqlNames() {
+        return List.of();
+    }
+
+    @Override
+    public String sql(String arguments) {
+        return "COUNT(DISTINCT " + arguments + ")";
+    }
+
+    @Override
+    public DataType resultType(List<DataType> arguments) {
+        return DataType.BIGINT;
+    }
+
+    @Override
+    Vector lift(List<DataType> arguments, List<Vector> values) {
+        return CollectionAggregator.singletons((LongVector) values.get(0).flatten());
+    }
+
+    @Override
+    Aggregator newAggregator(List<DataType> arguments) {
+        return new CollectionAggregator(new IdSets());
+    }
+
+    @Override
+    public CollectionVector.Summary readSummary(ByteBuffer bytes) {
+        return IdSets.read(bytes);
+    }
+
+    @Override
+    public Vector finish(Merged merged) {
+        return IdSets.counts((CollectionVector) merged.states().get(0));
+    }
+}
