@@ -2,6 +2,7 @@ package dev.tessera.query.statement;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.core.model.Expr;
 import dev.tessera.sql.dialect.ArrayText;
 import dev.tessera.sql.dialect.SqlDialect;
@@ -12,20 +13,19 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a {@link Shape} in one pass over the characters. It runs for every statement, so it parses nothing: a constant is
+ * Makes a {@link Shape} in one pass over the tokens. It runs for every statement, so it parses nothing: a constant is
  * lifted if it follows a comparison, or is a member of an IN list, in a WHERE or HAVING clause; or if it is a LIMIT or OFFSET.
  * A parameter is typed as the constant was, so a wrong guess can fail to validate but cannot change the meaning.
  */
 final class ShapeReader {
     private static final int MAX_NUMBER_LENGTH = 18;
-    private static final int MAX_PARAMETER_DIGITS = 5;
 
     private final String sql;
+    private final SqlLexer lexer;
     private final List<@Nullable Object> parameters;
     private final List<Expr.Literal> values = new ArrayList<>();
     private final int given;
@@ -34,7 +34,6 @@ final class ShapeReader {
     private final Deque<Scope> outer = new ArrayDeque<>();
     private Scope scope = new Scope(false, false);
     private Before before = Before.OTHER;
-    private int at;
     private int copied;
     private int marks;
     private int highestParameter;
@@ -62,6 +61,7 @@ final class ShapeReader {
 
     ShapeReader(String sql, List<@Nullable Object> parameters, int maxLifted) {
         this.sql = sql;
+        this.lexer = new SqlLexer(sql);
         this.parameters = parameters;
         this.given = parameters.size();
         this.maxLifted = maxLifted;
@@ -71,7 +71,7 @@ final class ShapeReader {
     }
 
     Shape read() {
-        for (skipBlanks(); at < sql.length(); skipBlanks()) {
+        for (; !lexer.atEnd(); lexer.advance()) {
             boolean liftable = before == Before.OPERAND && values.size() - given < maxLifted;
             before = token(liftable);
         }
@@ -85,22 +85,34 @@ final class ShapeReader {
     }
 
     private Before token(boolean liftable) {
-        int start = at;
-        char first = sql.charAt(at);
-        if (first == '\'' || first == '"' || first == '`') {
-            if (skipQuoted(false) && liftable && first == '\'') {
-                replace(start, lift(string(start)));
+        int start = lexer.start();
+        switch (lexer.kind()) {
+            case WORD -> {
+                return word(liftable);
             }
-        } else if (isDigit(at) || (liftable && first == '-' && isDigit(at + 1))) {
-            number(liftable);
-        } else if (first == '?') {
-            at++;
-            parameter(start, ++marks);
-        } else if (isWordPart(at)) {
-            return word(liftable);
-        } else {
-            at++;
-            return symbol(first);
+            case SYMBOL -> {
+                if (lexer.is("?")) {
+                    parameter(start, ++marks);
+                } else if (liftable && lexer.is("-") && startsDigit(lexer.end())) {
+                    lexer.advance();
+                    liftNumber(start);
+                } else {
+                    // The last character says all that matters: <=, <> and != end as a comparison does.
+                    return symbol(sql.charAt(lexer.end() - 1));
+                }
+            }
+            case PARAMETER -> parameter(start, lexer.parameterNumber());
+            case NUMBER -> {
+                if (liftable) {
+                    liftNumber(start);
+                }
+            }
+            case STRING -> {
+                if (liftable && atPlainString()) {
+                    replace(start, lift(Exprs.literal(lexer.value())));
+                }
+            }
+            case QUOTED_NAME, UNCLOSED, END -> {}
         }
         return Before.OTHER;
     }
@@ -124,51 +136,36 @@ final class ShapeReader {
     }
 
     private Before word(boolean liftable) {
-        int start = at;
-        skipWord();
-        String word = sql.substring(start, at).toUpperCase(Locale.ROOT);
-        switch (word) {
+        if (lexer.is("WHERE") || lexer.is("HAVING")) {
             // A WHERE that opens its brackets belongs to a FILTER, which may have to match a measure as written.
-            case "WHERE", "HAVING" -> scope.filter = before != Before.BRACKET;
-            case "SELECT", "VALUES", "GROUP", "ORDER", "WINDOW" -> {
-                scope.filter = false;
-                scope.list = false;
-            }
-            case "BETWEEN" -> {
-                scope.between = true;
-                return scope.filter ? Before.OPERAND : Before.OTHER;
-            }
-            case "AND" -> {
-                boolean upperBound = scope.between && scope.filter;
-                scope.between = false;
-                return upperBound ? Before.OPERAND : Before.OTHER;
-            }
-            case "LIKE", "ILIKE" -> {
-                return scope.filter ? Before.OPERAND : Before.OTHER;
-            }
-            case "LIMIT", "OFFSET" -> {
-                return Before.OPERAND;
-            }
-            case "IN" -> {
-                return Before.IN;
-            }
-            case "ANY", "SOME", "ALL" -> {
-                return Before.ARRAY;
-            }
-            case "CAST" -> {
-                return before == Before.ARRAY ? before : Before.OTHER;
-            }
-            case "DATE", "TIMESTAMP" -> typedString(start, word, liftable);
-            case "E" -> {
-                if (charAt(at) == '\'') {
-                    skipQuoted(true);
-                }
-            }
-            default -> {
-                if (word.charAt(0) == '$' && word.matches("\\$\\d{1," + MAX_PARAMETER_DIGITS + "}")) {
-                    parameter(start, Integer.parseInt(word.substring(1)));
-                }
-            }
+            scope.filter = before != Before.BRACKET;
+        } else if (lexer.is("SELECT")
+                || lexer.is("VALUES")
+                || lexer.is("GROUP")
+                || lexer.is("ORDER")
+                || lexer.is("WINDOW")) {
+            scope.filter = false;
+            scope.list = false;
+        } else if (lexer.is("BETWEEN")) {
+            scope.between = true;
+            return scope.filter ? Before.OPERAND : Before.OTHER;
+        } else if (lexer.is("AND")) {
+            boolean upperBound = scope.between && scope.filter;
+            scope.between = false;
+            return upperBound ? Before.OPERAND : Before.OTHER;
+        } else if (lexer.is("LIMIT")
+                || lexer.is("OFFSET")
+                || (scope.filter && (lexer.is("LIKE") || lexer.is("ILIKE")))) {
+            return Before.OPERAND;
+        } else if (lexer.is("IN")) {
+            return Before.IN;
+        } else if (lexer.is("ANY")
+                || lexer.is("SOME")
+                || lexer.is("ALL")
+                || (before == Before.ARRAY && lexer.is("CAST"))) {
+            return Before.ARRAY;
+        } else if (liftable && (lexer.is("DATE") || lexer.is("TIMESTAMP"))) {
+            liftTypedString(lexer.is("DATE") ? "DATE" : "TIMESTAMP");
         }
         return Before.OTHER;
     }
@@ -198,31 +195,33 @@ final class ShapeReader {
                 .collect(Collectors.joining(",", " ARRAY[", "] "));
     }
 
-    private void typedString(int start, String type, boolean liftable) {
-        skipBlanks();
-        int quote = at;
-        if (liftable && charAt(at) == '\'' && skipQuoted(false)) {
-            replace(start, " CAST(" + lift(string(quote)) + " AS " + type + ")");
+    /** {@code DATE '2024-01-01'} becomes {@code CAST($1 AS DATE)}. Without a string, the word is a column's name. */
+    private void liftTypedString(String type) {
+        int start = lexer.start();
+        lexer.advance();
+        if (atPlainString()) {
+            replace(start, " CAST(" + lift(Exprs.literal(lexer.value())) + " AS " + type + ")");
+        } else {
+            lexer.seek(start);
         }
     }
 
-    private void number(boolean liftable) {
-        int start = at++;
-        skipDigits();
-        if (charAt(at) == '.' && isDigit(at + 1)) {
-            at++;
-            skipDigits();
+    /** Leaves {@code 1e5}, {@code 1.} and {@code 1::int} as they are. The start is that of the sign, if there is one. */
+    private void liftNumber(int start) {
+        int dots = 0;
+        for (int at = lexer.start(); at < lexer.end(); at++) {
+            if (!startsDigit(at) && (sql.charAt(at) != '.' || ++dots > 1 || !startsDigit(at + 1))) {
+                return;
+            }
         }
-        boolean plain = !isWordPart(at) && charAt(at) != '.' && charAt(at) != ':' && at - start <= MAX_NUMBER_LENGTH;
-        if (liftable && plain) {
-            replace(start, lift(Exprs.number(new BigDecimal(sql.substring(start, at)))));
+        if (lexer.end() - start <= MAX_NUMBER_LENGTH && !sql.startsWith(":", lexer.end())) {
+            replace(start, lift(Exprs.number(new BigDecimal(sql.substring(start, lexer.end())))));
         }
-        skipWord();
     }
 
-    /** The string that was just skipped. */
-    private Expr.Literal string(int quote) {
-        return Exprs.literal(sql.substring(quote + 1, at - 1).replace("''", "'"));
+    /** The escapes of {@code E'...'} are left to the parser. */
+    private boolean atPlainString() {
+        return lexer.kind() == SqlLexer.Kind.STRING && sql.charAt(lexer.start()) == '\'';
     }
 
     private String lift(Expr.Literal value) {
@@ -232,63 +231,10 @@ final class ShapeReader {
 
     private void replace(int start, String replacement) {
         text.append(sql, copied, start).append(replacement);
-        copied = at;
+        copied = lexer.end();
     }
 
-    /** Whether the quotes were closed. */
-    private boolean skipQuoted(boolean backslashEscapes) {
-        char quote = sql.charAt(at++);
-        while (at < sql.length()) {
-            char next = sql.charAt(at++);
-            if (next == quote && charAt(at) != quote) {
-                return true;
-            }
-            at += next == quote || (backslashEscapes && next == '\\') ? 1 : 0;
-        }
-        return false;
-    }
-
-    private void skipBlanks() {
-        while (at < sql.length()) {
-            if (Character.isWhitespace(sql.charAt(at))) {
-                at++;
-            } else if (sql.startsWith("--", at)) {
-                skipPast("\n");
-            } else if (sql.startsWith("/*", at)) {
-                skipPast("*/");
-            } else {
-                return;
-            }
-        }
-    }
-
-    private void skipPast(String end) {
-        int found = sql.indexOf(end, at + 2);
-        at = found < 0 ? sql.length() : found + end.length();
-    }
-
-    private void skipDigits() {
-        while (isDigit(at)) {
-            at++;
-        }
-    }
-
-    private void skipWord() {
-        while (isWordPart(at)) {
-            at++;
-        }
-    }
-
-    private boolean isDigit(int index) {
-        return charAt(index) >= '0' && charAt(index) <= '9';
-    }
-
-    private boolean isWordPart(int index) {
-        char next = charAt(index);
-        return Character.isLetterOrDigit(next) || next == '_' || next == '$';
-    }
-
-    private char charAt(int index) {
-        return index < sql.length() ? sql.charAt(index) : '\0';
+    private boolean startsDigit(int index) {
+        return index < sql.length() && sql.charAt(index) >= '0' && sql.charAt(index) <= '9';
     }
 }

@@ -99,21 +99,20 @@ final class Connection implements Runnable {
         Login login = new Login(
                 session, project(session, startup), new Settings(session.user().name(), startup.settings()), (int)
                         (key >>> 32));
-        MessageHandler conversation =
-                new MessageHandler(reader, replies, login, server.catalog, cancellation, server.timer);
-        server.seats.take(session.user().project());
+        MessageHandler handler = new MessageHandler(reader, replies, login, server.catalog, cancellation, server.timer);
+        server.slots.take(session.user().project());
         Future<?> watch = server.timer.scheduleWithFixedDelay(
-                () -> watch(session, conversation), WATCH_SECONDS, WATCH_SECONDS, TimeUnit.SECONDS);
+                () -> watch(session, handler), WATCH_SECONDS, WATCH_SECONDS, TimeUnit.SECONDS);
         Future<?> hangUp = server.timer.scheduleWithFixedDelay(this::abortIfGone, 1, 1, TimeUnit.SECONDS);
         try {
             deadline.cancel(false);
             replies.authentication(Replies.Authentication.OK, "");
             replies.cancelKey(key);
-            conversation.run();
+            handler.run();
         } finally {
             watch.cancel(false);
             hangUp.cancel(false);
-            server.seats.release(session.user().project());
+            server.slots.release(session.user().project());
         }
     }
 
@@ -130,10 +129,10 @@ final class Connection implements Runnable {
     }
 
     /** An open result holds up garbage collection for every project, so no client may keep one for ever. */
-    private void watch(Session session, MessageHandler conversation) {
+    private void watch(Session session, MessageHandler handler) {
         if (seenRevoked) {
             abort();
-        } else if (conversation.stalledFor(server.limits.idleCursorTime())) {
+        } else if (handler.stalledFor(server.limits.idleCursorTime())) {
             LOG.info(
                     "Closing a PostgreSQL connection of {}, whose open result is not being read",
                     session.user().name());

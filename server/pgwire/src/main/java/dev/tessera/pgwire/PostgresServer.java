@@ -37,7 +37,7 @@ public final class PostgresServer implements Closeable {
     final SystemCatalog catalog = new SystemCatalog();
     final SecureRandom random = new SecureRandom();
     final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, daemons("postgres-timer"));
-    final ConnectionSlots seats;
+    final ConnectionSlots slots;
 
     private final ServerSocket listener = new ServerSocket();
     private final ExecutorService threads = Executors.newCachedThreadPool(daemons("postgres-%d"));
@@ -48,7 +48,7 @@ public final class PostgresServer implements Closeable {
         this.gateway = gateway;
         this.tls = tls;
         this.limits = limits;
-        this.seats = new ConnectionSlots(limits.connections());
+        this.slots = new ConnectionSlots(limits.connections());
         timer.setRemoveOnCancelPolicy(true);
     }
 
@@ -120,7 +120,7 @@ public final class PostgresServer implements Closeable {
     private void admit(Socket socket, long key) throws IOException {
         if (connections.size() >= 2L * limits.connections()) {
             try (socket) {
-                new Replies(socket.getOutputStream()).fatal(seats.full());
+                new Replies(socket.getOutputStream()).fatal(slots.full());
             }
             return;
         }

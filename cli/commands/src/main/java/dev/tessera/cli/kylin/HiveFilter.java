@@ -1,32 +1,30 @@
 package dev.tessera.cli.kylin;
 
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.core.model.Identifiers;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** Respells a model's filter, which Kylin handed to Hive, where the same text would mean something else here. */
+/** Rewrites a model's filter, which Kylin handed to Hive, where the same text would mean something else here. */
 final class HiveFilter {
-    private static final String NAME = "(?:`[^`]++`|[\\p{L}_][\\p{L}\\p{N}_]*+)";
-    private static final Pattern TOKEN = Pattern.compile(
-            "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|\\d\\w*+|==|/|" + NAME + "(?:\\." + NAME
-                    + ")*+(\\s*+\\()?",
-            Pattern.DOTALL);
-    private static final Pattern ESCAPE = Pattern.compile("\\\\(.)", Pattern.DOTALL);
     private static final Set<String> BEFORE_BRACKETS = Set.of("and", "or", "not", "in", "between");
 
-    private final KylinModel star;
+    private final String filter;
+    private final SqlLexer lexer;
+    private final KylinModel model;
     private boolean mayDiffer;
+    /** Where the tokens that have been translated end. */
+    private int translated;
 
-    private HiveFilter(KylinModel star) {
-        this.star = star;
+    private HiveFilter(String filter, KylinModel model) {
+        this.filter = filter;
+        this.lexer = SqlLexer.ofHive(filter);
+        this.model = model;
     }
 
-    static String translate(String filter, KylinModel star, List<String> notes) {
-        HiveFilter translator = new HiveFilter(star);
-        String where = TOKEN.matcher(filter).replaceAll(token -> Matcher.quoteReplacement(translator.respell(token)));
+    static String translate(String filter, KylinModel model, List<String> notes) {
+        HiveFilter translator = new HiveFilter(filter, model);
+        String where = translator.all();
         if (translator.mayDiffer) {
             notes.add("The filter has functions or a division. Check where against 'Where Hive differs' in"
                     + " docs/functions.md.");
@@ -34,35 +32,46 @@ final class HiveFilter {
         return where;
     }
 
-    private String respell(MatchResult token) {
-        String text = token.group();
-        if (text.startsWith("'") || text.startsWith("\"")) {
-            String value = ESCAPE.matcher(text.substring(1, text.length() - 1))
-                    .replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape)));
-            return "'" + value.replace("'", "''") + "'";
+    private String all() {
+        StringBuilder where = new StringBuilder();
+        while (!lexer.atEnd()) {
+            where.append(filter, translated, lexer.start()).append(lexer.isName() ? name() : other());
         }
-        if (token.group(1) != null) {
-            mayDiffer |= !BEFORE_BRACKETS.contains(
-                    KylinMetadata.lower(text.replace("(", "").strip()));
-            return text;
+        return where.append(filter, translated, filter.length()).toString();
+    }
+
+    /** A keyword, a function, or a column with its table. */
+    private String name() {
+        StringBuilder parts = new StringBuilder(take());
+        while (lexer.is(".")) {
+            parts.append(take()).append(lexer.isName() ? take() : "");
         }
+        String name = parts.toString();
+        if (lexer.is("(")) {
+            mayDiffer |= !BEFORE_BRACKETS.contains(KylinMetadata.lower(name));
+            return name;
+        }
+        // A word that SQL reserves is a column only if it says so.
+        return Identifiers.isReserved(name)
+                ? name
+                : model.find(name.replace("`", "")).map(model::sql).orElse(name);
+    }
+
+    private String other() {
+        String text =
+                lexer.kind() == SqlLexer.Kind.STRING ? "'" + lexer.value().replace("'", "''") + "'" : lexer.text();
+        take();
         if (text.equals("/")) {
             mayDiffer = true;
             return "* 1.0 /"; // Hive's division never truncates.
         }
-        // A word that SQL reserves is a column only if it says so.
-        return text.equals("==") || Identifiers.isReserved(text)
-                ? text.replace("==", "=")
-                : star.find(text.replace("`", "")).map(star::sql).orElse(text);
+        return text.equals("==") ? "=" : text;
     }
 
-    private static String unescaped(MatchResult escape) {
-        return switch (escape.group(1)) {
-            case "n" -> "\n";
-            case "r" -> "\r";
-            case "t" -> "\t";
-            case "%", "_" -> escape.group();
-            default -> escape.group(1);
-        };
+    private String take() {
+        String text = lexer.text();
+        translated = lexer.end();
+        lexer.advance();
+        return text;
     }
 }

@@ -1,65 +1,43 @@
 package dev.tessera.cli.shell;
 
+import dev.tessera.core.lexer.SqlLexer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Cuts lines of SQL into statements, at the semicolons that are outside quotes and comments. */
+/** Splits lines of SQL into statements, at the semicolons that are outside quotes and comments. */
 public final class Statements {
     private final StringBuilder current = new StringBuilder();
-    /** What would end the open quote or comment; empty outside them. */
-    private String closer = "";
+    /** A quote or comment that a later line may close. It is read again with that line. */
+    private String open = "";
 
     private boolean hasCode;
 
     /** Returns the statements that this line completes, without their semicolons. */
-    public List<String> addLine(String text) {
-        String line = text + "\n";
+    public List<String> addLine(String line) {
+        String text = open + line + "\n";
         List<String> complete = new ArrayList<>();
-        for (int index = 0; index < line.length(); ) {
-            if (closer.isEmpty() && line.charAt(index) == ';') {
-                unfinished().ifPresent(complete::add);
-                clear();
-                index++;
-            } else {
-                int end = index + consume(line, index);
-                current.append(line, index, end);
-                index = end;
+        int copied = 0;
+        SqlLexer lexer = new SqlLexer(text);
+        for (; !lexer.atEnd() && lexer.kind() != SqlLexer.Kind.UNCLOSED; lexer.advance()) {
+            if (lexer.is(";")) {
+                if (hasCode) {
+                    complete.add(current.append(text, copied, lexer.start())
+                            .toString()
+                            .strip());
+                }
+                current.setLength(0);
+                copied = lexer.end();
             }
+            hasCode = !lexer.is(";");
         }
+        current.append(text, copied, lexer.start());
+        open = text.substring(lexer.start());
         return complete;
     }
 
     /** The statement that has begun and has no semicolon yet. */
     public Optional<String> unfinished() {
-        return hasCode || !closer.isEmpty() ? Optional.of(current.toString().strip()) : Optional.empty();
-    }
-
-    private void clear() {
-        current.setLength(0);
-        closer = "";
-        hasCode = false;
-    }
-
-    /** Notes what opens or closes at the index, and returns its length. */
-    private int consume(String line, int index) {
-        if (!closer.isEmpty()) {
-            if (!line.startsWith(closer, index)) {
-                return 1;
-            }
-            int length = closer.length();
-            closer = "";
-            return length;
-        }
-        if (line.startsWith("--", index) || line.startsWith("/*", index)) {
-            closer = line.charAt(index) == '-' ? "\n" : "*/";
-            return 2;
-        }
-        char character = line.charAt(index);
-        if (character == '\'' || character == '"' || character == '`') {
-            closer = String.valueOf(character);
-        }
-        hasCode |= !Character.isWhitespace(character);
-        return 1;
+        return hasCode || !open.isEmpty() ? Optional.of((current + open).strip()) : Optional.empty();
     }
 }

@@ -11,7 +11,7 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 
-/** Spells out {@code GROUP BY ALL} and {@code ORDER BY ALL} from the select list, once the columns of FROM are known. */
+/** Expands {@code GROUP BY ALL} and {@code ORDER BY ALL} from the select list, once the columns of FROM are known. */
 final class AllItems {
     /** ALL is parsed as a column of this name. */
     static final String MARK = "all items";
@@ -19,7 +19,7 @@ final class AllItems {
     private AllItems() {}
 
     /** Changes the SELECT in place. */
-    static void spellOut(SqlValidator validator, SqlSelect select) {
+    static void expand(SqlValidator validator, SqlSelect select) {
         SqlNodeList group = select.getGroup();
         if (group != null && isAll(group)) {
             group.clear();

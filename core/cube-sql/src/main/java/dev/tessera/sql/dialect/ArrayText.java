@@ -1,6 +1,6 @@
 package dev.tessera.sql.dialect;
 
-import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class ArrayText {
 
     private static TesseraException unreadable(String text) {
         return new TesseraException(
-                ErrorCode.EVALUATION,
+                SpecificCode.UNREADABLE_TEXT,
                 "Cannot read '" + StringUtils.abbreviate(text, SHOWN_CHARACTERS) + "' as an array such as {1,2,3}");
     }
 }

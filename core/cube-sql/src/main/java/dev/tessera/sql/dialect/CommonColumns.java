@@ -21,7 +21,7 @@ import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells out the bare names of the columns that a join has in USING, or NATURAL. Calcite knows them in the select list, but
+ * Expands the bare names of the columns that a join has in USING, or NATURAL. Calcite knows them in the select list, but
  * takes them to be ambiguous in most other places.
  */
 final class CommonColumns extends SqlShuttle {

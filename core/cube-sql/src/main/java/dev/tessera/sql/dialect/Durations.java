@@ -9,7 +9,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 
-/** Spells out the uses of one time minus another. There is no interval type, so it is EXTRACT or a comparison that measures it. */
+/** Expands the uses of one time minus another. There is no interval type, so it is EXTRACT or a comparison that measures it. */
 final class Durations {
     private static final Set<String> EXTRACTS = Set.of("extract", "date_part", "datepart");
     private static final Set<String> AGGREGATES = Set.of("sum", "avg", "min", "max", "median");
@@ -17,7 +17,7 @@ final class Durations {
     private Durations() {}
 
     /** Empty for any other call. */
-    static Optional<SqlNode> spelledOut(SqlCall call) {
+    static Optional<SqlNode> expanded(SqlCall call) {
         if (call.isA(SqlKind.BINARY_COMPARISON)
                 && call.getOperandList().stream()
                         .anyMatch(side -> !Intervals.partsOf(side).isEmpty())) {

@@ -2,6 +2,8 @@ package dev.tessera.sql.dialect;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import dev.tessera.core.SpecificCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.sql.expr.Exprs;
@@ -25,30 +27,32 @@ final class FunctionBindings {
     private static final Set<String> LIST_AGGREGATES =
             Set.of("array_agg", "list", "collect_list", "collect_set", "group_concat");
 
-    private static final Map<String, FunctionBinding> SPELLINGS = all();
+    private static final Map<String, FunctionBinding> BINDINGS = all();
 
     private FunctionBindings() {}
 
     static boolean knows(String name) {
-        return SPELLINGS.containsKey(name);
+        return BINDINGS.containsKey(name);
     }
 
     static FunctionBinding find(String name) {
-        FunctionBinding spelling = SPELLINGS.get(name);
-        if (spelling == null) {
-            throw Exprs.invalid("Unknown function " + name + "."
-                    + (LIST_AGGREGATES.contains(name)
-                            ? " There are no arrays; string_agg(value, separator) joins the values of a group."
-                            : Suggestions.nearest(name, SPELLINGS.keySet())));
+        FunctionBinding binding = BINDINGS.get(name);
+        if (binding == null) {
+            throw new TesseraException(
+                    SpecificCode.UNKNOWN_FUNCTION,
+                    "Unknown function " + name + "."
+                            + (LIST_AGGREGATES.contains(name)
+                                    ? " There are no arrays; string_agg(value, separator) joins the values of a group."
+                                    : Suggestions.nearest(name, BINDINGS.keySet())));
         }
-        return spelling;
+        return binding;
     }
 
     private static Map<String, FunctionBinding> all() {
         Map<String, FunctionBinding> all = new HashMap<>();
         FunctionTable.names().forEach(name -> all.put(name, FunctionBinding.function(name)));
         BiConsumer<String, FunctionBinding> define =
-                (names, spelling) -> Splitter.on(", ").split(names).forEach(name -> all.put(name, spelling));
+                (names, binding) -> Splitter.on(", ").split(names).forEach(name -> all.put(name, binding));
         conditionals(define);
         numbers(define);
         strings(define);

@@ -111,7 +111,7 @@ final class Intervals {
         return times(parts, number(-1));
     }
 
-    /** The parts in the order in which they are added. The months go first and at once, since adding some can cut the day. */
+    /** The parts in the order in which they are added. The months go first and at once, since adding some can move the day back to the end of a month. */
     static List<Part> steps(List<Part> parts) {
         List<Part> months = parts.stream().filter(Part::inMonths).toList();
         return Stream.concat(

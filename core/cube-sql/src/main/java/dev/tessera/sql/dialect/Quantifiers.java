@@ -17,18 +17,18 @@ import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** Spells out {@code x = ANY(array)}, and the like with ALL, LIKE and other comparisons. There is no array type. */
+/** Expands {@code x = ANY(array)}, and the like with ALL, LIKE and other comparisons. There is no array type. */
 final class Quantifiers {
     private Quantifiers() {}
 
     /** Empty for any other call, such as one on a subquery. */
-    static Optional<SqlNode> spelledOut(SqlCall call) {
+    static Optional<SqlNode> expanded(SqlCall call) {
         if (call.getOperator() instanceof SqlQuantifyOperator quantified
                 && call.operand(1) instanceof SqlNodeList list
                 && list.size() == 1
                 && !list.get(0).isA(SqlKind.QUERY)) {
             SqlOperator comparison = RelOptUtil.op(quantified.comparisonKind, quantified);
-            return Optional.of(spelledOut(call, comparison, call.getKind() == SqlKind.ALL, list.get(0)));
+            return Optional.of(expanded(call, comparison, call.getKind() == SqlKind.ALL, list.get(0)));
         }
         // After LIKE, the quantifier is parsed as a function.
         if (call.getKind() == SqlKind.LIKE
@@ -36,13 +36,13 @@ final class Quantifiers {
                 && call.operand(1) instanceof SqlCall patterns
                 && patterns.operandCount() == 1
                 && Set.of("any", "some", "all").contains(SqlNodes.nameOf(patterns))) {
-            return Optional.of(spelledOut(
-                    call, call.getOperator(), SqlNodes.nameOf(patterns).equals("all"), patterns.operand(0)));
+            return Optional.of(
+                    expanded(call, call.getOperator(), SqlNodes.nameOf(patterns).equals("all"), patterns.operand(0)));
         }
         return Optional.empty();
     }
 
-    private static SqlNode spelledOut(SqlCall call, SqlOperator comparison, boolean all, SqlNode array) {
+    private static SqlNode expanded(SqlCall call, SqlOperator comparison, boolean all, SqlNode array) {
         SqlNode value = call.operand(0);
         SqlParserPos place = call.getParserPosition();
         List<SqlNode> members = members(array);

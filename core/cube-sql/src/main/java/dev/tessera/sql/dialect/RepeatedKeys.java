@@ -13,7 +13,7 @@ import org.apache.calcite.util.Litmus;
 final class RepeatedKeys {
     private RepeatedKeys() {}
 
-    /** Takes an item of GROUP BY whose names are qualified, so that equal keys are spelled alike. */
+    /** Takes an item of GROUP BY whose names are qualified, so that equal keys are written alike. */
     static void check(SqlNode item) {
         if (item.getKind() == SqlKind.GROUPING_SETS) {
             ((SqlCall) item).getOperandList().forEach(RepeatedKeys::check);

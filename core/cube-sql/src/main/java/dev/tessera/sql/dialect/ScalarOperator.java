@@ -23,26 +23,26 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 
 /** One of the {@link FunctionBindings} as a Calcite operator. Its type is found by building the expression on stand-ins. */
 final class ScalarOperator extends SqlFunction {
-    private final FunctionBinding spelling;
+    private final FunctionBinding function;
 
     ScalarOperator(String name) {
         this(name, FunctionBindings.find(name));
     }
 
-    private ScalarOperator(String name, FunctionBinding spelling) {
+    private ScalarOperator(String name, FunctionBinding function) {
         super(
                 name,
                 SqlKind.OTHER_FUNCTION,
                 binding -> SqlTypes.toRelType(
-                        binding.getTypeFactory(), standIn(spelling, binding).type()),
-                (binding, resultType, operandTypes) -> inferParameters(spelling, binding, operandTypes),
+                        binding.getTypeFactory(), standIn(function, binding).type()),
+                (binding, resultType, operandTypes) -> inferParameters(function, binding, operandTypes),
                 OperandTypes.VARIADIC,
                 SqlFunctionCategory.SYSTEM);
-        this.spelling = spelling;
+        this.function = function;
     }
 
     Expr apply(List<Expr> arguments) {
-        return spelling.apply(getName(), arguments);
+        return function.apply(getName(), arguments);
     }
 
     /** Calcite would look the name up again, and find its own function or none. */
@@ -52,11 +52,11 @@ final class ScalarOperator extends SqlFunction {
         return validateOperands(validator, scope, call);
     }
 
-    private static Expr standIn(FunctionBinding spelling, SqlOperatorBinding binding) {
+    private static Expr standIn(FunctionBinding function, SqlOperatorBinding binding) {
         List<Expr> arguments = IntStream.range(0, binding.getOperandCount())
                 .mapToObj(index -> standIn(binding, index))
                 .toList();
-        return spelling.apply(binding.getOperator().getName(), arguments);
+        return function.apply(binding.getOperator().getName(), arguments);
     }
 
     private static Expr standIn(SqlOperatorBinding binding, int index) {
@@ -79,11 +79,11 @@ final class ScalarOperator extends SqlFunction {
     }
 
     /** A parameter has the type that the expression casts it to, or compares it with. */
-    private static void inferParameters(FunctionBinding spelling, SqlCallBinding binding, RelDataType[] operandTypes) {
+    private static void inferParameters(FunctionBinding function, SqlCallBinding binding, RelDataType[] operandTypes) {
         if (IntStream.range(0, operandTypes.length).noneMatch(i -> isParameter(binding, i))) {
             return;
         }
-        standIn(spelling, binding).rewrite(node -> {
+        standIn(function, binding).rewrite(node -> {
             if (node instanceof Expr.Call call) {
                 for (Expr argument : call.arguments()) {
                     if (argument instanceof Expr.Parameter parameter) {

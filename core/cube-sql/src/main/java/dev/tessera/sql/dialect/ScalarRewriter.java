@@ -94,8 +94,8 @@ final class ScalarRewriter extends SqlShuttle {
         if (call instanceof SqlSelect select) {
             SelectLimits.check(select);
         }
-        SqlNode rewritten = Quantifiers.spelledOut(call)
-                .or(() -> Durations.spelledOut(call))
+        SqlNode rewritten = Quantifiers.expanded(call)
+                .or(() -> Durations.expanded(call))
                 .map(this::rewrite)
                 .orElseGet(() -> rewriteCall(call));
         depth--;

@@ -2,8 +2,10 @@ package dev.tessera.sql.dialect;
 
 import com.google.common.base.Throwables;
 import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Expr;
+import dev.tessera.sql.expr.PositionedException;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -16,7 +18,6 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Turns Calcite's failures into one sentence each. */
 final class SqlErrors {
-    private static final Pattern MISSING = Pattern.compile("(Column|Object|Table) '(.*?)' not found.*");
     private static final Pattern ENCOUNTERED =
             Pattern.compile("(?:Encountered \"|Incorrect syntax near the keyword ')(.*?) ?[\"'] at line");
 
@@ -35,13 +36,20 @@ final class SqlErrors {
             problem = token.contains("<EOF>") ? ": the text ends too soon" : " near " + token;
         }
         SqlParserPos position = failure.getPos();
-        String place = position == null ? "" : place(position.getLineNum(), position.getColumnNum());
-        return new TesseraException(ErrorCode.INVALID_SQL, "Syntax error" + problem + place, failure);
+        position = position == null ? SqlParserPos.ZERO : position;
+        return new PositionedException(
+                SpecificCode.SYNTAX_ERROR,
+                "Syntax error" + problem,
+                position.getLineNum(),
+                position.getColumnNum(),
+                "",
+                failure);
     }
 
     /** Calcite wraps what is thrown during validation, and reports what it cannot convert by any exception. */
     static TesseraException ofMeaning(Throwable failure, List<SqlTable> tables) {
-        String place = "";
+        int line = 0;
+        int column = 0;
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             if (cause instanceof TesseraException own) {
                 return own;
@@ -50,45 +58,42 @@ final class SqlErrors {
                 return SqlText.tooDeep();
             }
             if (cause instanceof CalciteContextException context && context.getPosLine() > 0) {
-                place = place(context.getPosLine(), context.getPosColumn());
+                line = context.getPosLine();
+                column = context.getPosColumn();
             }
+        }
+        if (failure instanceof UnresolvedName name) {
+            return new PositionedException(name.code, name.problem, line, column, advice(name, tables), failure);
         }
         String message = Objects.toString(Throwables.getRootCause(failure).getMessage(), "")
                 .lines()
                 .findFirst()
                 .orElse("");
-        if (!(failure instanceof CalciteException)) {
-            return new TesseraException(
-                    ErrorCode.INVALID_SQL, "This form of SQL is not supported: " + message, failure);
+        return failure instanceof CalciteException
+                ? new PositionedException(null, message, line, column, "", failure)
+                : new TesseraException(ErrorCode.INVALID_SQL, "This form of SQL is not supported: " + message, failure);
+    }
+
+    private static String advice(UnresolvedName missing, List<SqlTable> tables) {
+        if (missing.code == SpecificCode.AMBIGUOUS_COLUMN) {
+            return "";
         }
-        Matcher missing = MISSING.matcher(message);
-        if (!missing.matches()) {
-            return new TesseraException(ErrorCode.INVALID_SQL, message + place, failure);
+        if (missing.code == SpecificCode.UNKNOWN_TABLE) {
+            return "."
+                    + Suggestions.nearest(
+                            missing.name, tables.stream().map(SqlTable::name).toList());
         }
         List<String> owners = tables.stream()
-                .filter(table -> missing.group(1).equals("Column")
-                        && table.columns().stream()
-                                .anyMatch(column -> column.name().equalsIgnoreCase(missing.group(2))))
+                .filter(table -> table.columns().stream()
+                        .anyMatch(column -> column.name().equalsIgnoreCase(missing.name)))
                 .map(SqlTable::name)
                 .limit(3)
                 .toList();
         if (!owners.isEmpty()) {
-            return new TesseraException(
-                    ErrorCode.INVALID_SQL,
-                    message + place + ". It is a column of " + String.join(" and ", owners) + ".",
-                    failure);
+            return ". It is a column of " + String.join(" and ", owners) + ".";
         }
-        Stream<String> known = missing.group(1).equals("Column")
-                ? tables.stream().flatMap(table -> table.columns().stream()).map(Expr.Column::name)
-                : tables.stream().map(SqlTable::name);
-        return new TesseraException(
-                ErrorCode.INVALID_SQL,
-                message.replaceFirst("^Object", "Table") + place + "."
-                        + Suggestions.nearest(missing.group(2), known.toList()),
-                failure);
-    }
-
-    private static String place(int line, int column) {
-        return " (line " + line + ", column " + column + ")";
+        Stream<String> columns =
+                tables.stream().flatMap(table -> table.columns().stream()).map(Expr.Column::name);
+        return "." + Suggestions.nearest(missing.name, columns.toList());
     }
 }

@@ -4,6 +4,7 @@ import static dev.tessera.sql.dialect.Tokens.quoted;
 
 import com.google.common.base.CharMatcher;
 import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Identifiers;
 import dev.tessera.sql.expr.Exprs;
@@ -207,7 +208,7 @@ final class SqlText {
     private String cast(int at) {
         Matcher type = TYPE.matcher(ahead(at));
         if (!type.lookingAt()) {
-            throw Exprs.invalid("Syntax error: a type must follow ::");
+            throw new TesseraException(SpecificCode.SYNTAX_ERROR, "Syntax error: a type must follow ::");
         }
         blank(at, type);
         String suffixes = Objects.toString(type.group(2), "") + Objects.toString(type.group(3), "");

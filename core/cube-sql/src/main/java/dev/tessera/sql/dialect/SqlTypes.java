@@ -87,7 +87,7 @@ public final class SqlTypes {
         return new Factory();
     }
 
-    /** All text is unbounded Unicode, so nothing is ever padded or cut. */
+    /** All text is unbounded Unicode, so nothing is ever padded or truncated. */
     private static final class Factory extends SqlTypeFactoryImpl {
         Factory() {
             super(new Rules());

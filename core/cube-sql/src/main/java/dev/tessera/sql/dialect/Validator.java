@@ -10,6 +10,8 @@ import java.util.Objects;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.runtime.Resources;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlFunctionCategory;
@@ -25,6 +27,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorCatalogReader;
+import org.apache.calcite.sql.validate.SqlValidatorException;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
@@ -68,6 +71,11 @@ final class Validator extends SqlValidatorImpl {
         }
     }
 
+    @Override
+    public CalciteContextException newValidationError(SqlNode node, Resources.ExInst<SqlValidatorException> error) {
+        return UnresolvedName.ifAboutAName(error, super.newValidationError(node, error));
+    }
+
     /** The type of each parameter of a validated query, by index. One that the query does not use is text. */
     List<DataType> parameterTypes(List<SqlDynamicParam> parameters) {
         int count = parameters.stream()
@@ -95,7 +103,7 @@ final class Validator extends SqlValidatorImpl {
     @Override
     protected void validateWhereClause(SqlSelect select) {
         new CommonColumns(this, select).apply();
-        AllItems.spellOut(this, select);
+        AllItems.expand(this, select);
         new ColumnsBeforeAliases(this, select).apply();
         super.validateWhereClause(select);
     }

@@ -9,7 +9,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlTypeNameSpec;
 import org.apache.calcite.util.Util;
 
-/** A cast in any of its spellings. The name of an array's type ends in brackets. */
+/** A cast in any of its forms. The name of an array's type ends in brackets. */
 record WrittenCast(SqlNode value, String type) {
     static final String ARRAY = "[]";
 

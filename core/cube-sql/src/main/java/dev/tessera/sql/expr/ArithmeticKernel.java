@@ -1,6 +1,6 @@
 package dev.tessera.sql.expr;
 
-import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -126,6 +126,7 @@ final class ArithmeticKernel implements Evaluator {
 
     private static TesseraException divisionByZero() {
         return new TesseraException(
-                ErrorCode.EVALUATION, "Division by zero. Divide by NULLIF(divisor, 0) to get NULL in its place.");
+                SpecificCode.DIVISION_BY_ZERO,
+                "Division by zero. Divide by NULLIF(divisor, 0) to get NULL in its place.");
     }
 }

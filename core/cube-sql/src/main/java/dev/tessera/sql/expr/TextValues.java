@@ -2,6 +2,7 @@ package dev.tessera.sql.expr;
 
 import com.google.common.collect.Comparators;
 import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
@@ -137,7 +138,7 @@ public final class TextValues {
 
     private static TesseraException unreadable(String text, DataType type) {
         return new TesseraException(
-                ErrorCode.EVALUATION,
+                SpecificCode.UNREADABLE_TEXT,
                 "Cannot read '" + StringUtils.abbreviate(text, SHOWN_CHARACTERS) + "' as " + type);
     }
 }

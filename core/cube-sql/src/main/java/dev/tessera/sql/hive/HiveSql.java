@@ -3,13 +3,12 @@ package dev.tessera.sql.hive;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.core.model.Expr;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
@@ -27,9 +26,7 @@ import org.apache.calcite.sql.util.SqlShuttle;
  * is 0.5, and its cast of 1.5 to INT is 1), so whatever is not listed here is refused.
  */
 final class HiveSql {
-    private static final Pattern QUOTED_OR_EQUALS = Pattern.compile("`[^`]*`|'[^']*'|\"[^\"]*\"|==");
-    private static final Pattern GENERATOR =
-            Pattern.compile("(?i)\\b((pos)?explode|inline|stack|json_tuple)(_outer)?\\s*\\(");
+    private static final Pattern GENERATOR = Pattern.compile("((pos)?explode|inline|stack|json_tuple)(_outer)?");
     private static final Set<SqlKind> SAME_OPERATORS = Set.of(
             SqlKind.AND,
             SqlKind.OR,
@@ -70,14 +67,26 @@ final class HiveSql {
 
     private HiveSql() {}
 
-    /** The statement with our quotes. */
+    /** The statement with all strings in single quotes. Our dialect reads Hive's backticks and {@code ==} as they are. */
     static String requoted(String hiveQl) {
         if (hiveQl.contains("\\")) {
             throw Exprs.invalid("backslash escapes are not supported");
-        } else if (GENERATOR.matcher(hiveQl).find()) {
-            throw Exprs.invalid("functions that make several rows of one are not supported");
         }
-        return QUOTED_OR_EQUALS.matcher(hiveQl).replaceAll(token -> Matcher.quoteReplacement(requotedToken(token)));
+        StringBuilder sql = new StringBuilder();
+        int copied = 0;
+        boolean generator = false;
+        for (SqlLexer lexer = SqlLexer.ofHive(hiveQl); !lexer.atEnd(); lexer.advance()) {
+            if (generator && lexer.is("(")) {
+                throw Exprs.invalid("functions that make several rows of one are not supported");
+            }
+            generator = lexer.isName() && GENERATOR.matcher(lexer.value()).matches();
+            if (lexer.kind() == SqlLexer.Kind.STRING) {
+                sql.append(hiveQl, copied, lexer.start())
+                        .append("'" + lexer.value().replace("'", "''") + "'");
+                copied = lexer.end();
+            }
+        }
+        return sql.append(hiveQl, copied, hiveQl.length()).toString();
     }
 
     /** An expression with the meaning that Hive gives it. */
@@ -90,7 +99,7 @@ final class HiveSql {
         }));
     }
 
-    /** Refuses the casts, written or implied, that Hive rounds or spells in another way. */
+    /** Refuses the casts, written or implied, that Hive rounds or formats in another way. */
     static Expr withSafeCasts(Expr expression) {
         return expression.rewrite(part -> {
             for (Expr argument : Op.arguments(part, Op.CAST)) {
@@ -109,15 +118,6 @@ final class HiveSql {
             }
             return part;
         });
-    }
-
-    private static String requotedToken(MatchResult token) {
-        String inside = token.group().substring(1, token.group().length() - 1);
-        return switch (token.group().charAt(0)) {
-            case '=' -> "=";
-            case '`' -> '"' + inside.replace("\"", "\"\"") + '"';
-            default -> "'" + inside.replace("'", "''") + "'";
-        };
     }
 
     private static SqlNode translatedCall(SqlCall call) {

@@ -102,7 +102,7 @@ public final class ViewPlanner {
     private static String textOf(SqlNode from) {
         String text =
                 SqlUtil.stripAs(from).toSqlString(CalciteSqlDialect.DEFAULT).getSql();
-        // Calcite spells a join as a whole query.
+        // Calcite prints a join as a whole query.
         return from instanceof SqlJoin
                 ? text.replaceFirst("^SELECT \\*\\s+FROM ", "")
                 : text + " AS "

@@ -5,6 +5,7 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.sql.dialect.Suggestions;
+import dev.tessera.sql.expr.PositionedException;
 import dev.tessera.sql.expr.TextValues;
 import java.io.StringReader;
 import java.time.Duration;
@@ -110,8 +111,8 @@ public final class Entry {
         try {
             return step.get();
         } catch (TesseraException e) {
-            // A position within a piece of SQL would be taken for one in the file.
-            String message = e.getMessage().replaceFirst(" \\(line \\d+, column \\d+\\)", "");
+            String message =
+                    e instanceof PositionedException positioned ? positioned.withoutPosition() : e.getMessage();
             boolean ofTheText = Set.of(ErrorCode.INVALID_SQL, ErrorCode.EVALUATION, ErrorCode.OVERFLOW)
                     .contains(e.code());
             ErrorCode code = ofTheText ? ErrorCode.INVALID_CUBE : e.code();

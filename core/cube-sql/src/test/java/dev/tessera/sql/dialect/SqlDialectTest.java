@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
@@ -158,6 +159,25 @@ class SqlDialectTest {
                 .hasMessageNotContaining("\n")
                 .isInstanceOfSatisfying(
                         TesseraException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.INVALID_SQL));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SELECT (1                    | SYNTAX_ERROR
+            SELECT 1 FROM nowhere        | UNKNOWN_TABLE
+            SELECT 1 FROM a.nowhere      | UNKNOWN_TABLE
+            SELECT u.i FROM t            | UNKNOWN_TABLE
+            SELECT "it's {0}" FROM t     | UNKNOWN_COLUMN
+            SELECT t.nothing FROM t      | UNKNOWN_COLUMN
+            SELECT i FROM t, a.twin      | AMBIGUOUS_COLUMN
+            SELECT uper(s) FROM t        | UNKNOWN_FUNCTION
+            SELECT i FROM t GROUP BY s   |
+            """)
+    void aMistakeThatDriversTellApartHasItsOwnCode(String sql, SpecificCode code) {
+        assertThatThrownBy(() -> convert(sql))
+                .isInstanceOfSatisfying(
+                        TesseraException.class,
+                        e -> assertThat(e.specificCode()).isEqualTo(code));
     }
 
     @Test

@@ -3,12 +3,12 @@ package dev.tessera.pgwire.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.pgwire.interpreter.Interpreter;
 import dev.tessera.pgwire.interpreter.Routine;
 import dev.tessera.pgwire.interpreter.RowSet;
 import dev.tessera.pgwire.interpreter.WorkLimit;
 import dev.tessera.pgwire.syntax.ExpressionParser;
-import dev.tessera.pgwire.syntax.Lexer;
 import dev.tessera.pgwire.syntax.Query;
 import dev.tessera.pgwire.syntax.QueryParser;
 import dev.tessera.pgwire.syntax.Script;
@@ -39,7 +39,7 @@ public final class SystemCatalog {
     public SystemCatalog() throws IOException {
         Script script = new Script(Resources.toString(Resources.getResource(SystemCatalog.class, "views.sql"), UTF_8));
         while (script.hasNext()) {
-            Lexer definition = new Lexer(script.next().sql());
+            SqlLexer definition = new SqlLexer(script.next().sql());
             if (definition.accept("view")) {
                 String name = definition.takeName();
                 definition.expect("as");
@@ -57,7 +57,7 @@ public final class SystemCatalog {
     public boolean answers(String sql) {
         boolean hasTable = false;
         boolean aboutConnection = false;
-        for (Lexer lexer = new Lexer(sql); lexer.kind() != Lexer.Kind.END; ) {
+        for (SqlLexer lexer = new SqlLexer(sql); !lexer.atEnd(); ) {
             if (lexer.is("from") || lexer.is("join")) {
                 do {
                     lexer.advance();
@@ -66,7 +66,7 @@ public final class SystemCatalog {
                     return true;
                 }
                 hasTable = true;
-            } else if (hasTable || lexer.kind() != Lexer.Kind.WORD) {
+            } else if (hasTable || lexer.kind() != SqlLexer.Kind.WORD) {
                 lexer.advance();
             } else if (lexer.accept("as")) {
                 lexer.advance();
@@ -83,14 +83,14 @@ public final class SystemCatalog {
             throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
                     "A query on the catalog has up to " + MAX_CHARACTERS + " characters");
         }
-        VisibleRelations inventory = new VisibleRelations(login);
-        WorkLimit work = new WorkLimit(BASE_STEPS + STEPS_PER_COLUMN * inventory.columnCount());
+        VisibleRelations relations = new VisibleRelations(login);
+        WorkLimit work = new WorkLimit(BASE_STEPS + STEPS_PER_COLUMN * relations.columnCount());
         Interpreter interpreter =
-                new Interpreter(new Names(inventory, new SystemFunctions(login, inventory)), parameters, work);
+                new Interpreter(new Names(relations, new SystemFunctions(login, relations)), parameters, work);
         return new CatalogResult(() -> interpreter.bind(QueryParser.parse(sql)), work);
     }
 
-    private boolean isSystemName(Lexer lexer) {
+    private boolean isSystemName(SqlLexer lexer) {
         String name = lexer.take();
         return name.equals("pg_catalog")
                 || name.equals("information_schema")
@@ -106,14 +106,14 @@ public final class SystemCatalog {
     }
 
     private final class Names implements Interpreter.Library {
-        private final VisibleRelations inventory;
+        private final VisibleRelations relations;
         private final SystemFunctions functions;
 
         /** Each view is computed once, however often a query names it. */
         private final Map<String, RowSet> bound = new HashMap<>();
 
-        Names(VisibleRelations inventory, SystemFunctions functions) {
-            this.inventory = inventory;
+        Names(VisibleRelations relations, SystemFunctions functions) {
+            this.relations = relations;
             this.functions = functions;
         }
 
@@ -121,7 +121,7 @@ public final class SystemCatalog {
         public @Nullable RowSet table(String name, Interpreter interpreter) {
             Query view = views.get(name);
             if (view == null) {
-                return emptyTables.contains(name) ? RowSet.EMPTY : inventory.baseTable(name);
+                return emptyTables.contains(name) ? RowSet.EMPTY : relations.baseTable(name);
             }
             return bound.computeIfAbsent(name, absent -> interpreter.bind(view));
         }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's functions about the connection and the catalog. */
-record SystemFunctions(Login login, VisibleRelations inventory) {
+record SystemFunctions(Login login, VisibleRelations relations) {
     /** With those that start with {@code pg_} and those without brackets, the ones that a query with no table may call. */
     static final Set<String> ABOUT_CONNECTION = Set.of(
             "version",
@@ -69,7 +69,7 @@ record SystemFunctions(Login login, VisibleRelations inventory) {
                 Routine.of(
                         BOOLEAN,
                         1,
-                        a -> inventory
+                        a -> relations
                                 .table(number(a[0]))
                                 .map(VisibleRelations.Entry::visible)
                                 .orElse(null));
@@ -117,11 +117,11 @@ record SystemFunctions(Login login, VisibleRelations inventory) {
 
     private Optional<Identifier> table(Object key) {
         String given = text(key);
-        if (given.startsWith("pg_") && inventory.table(given).isEmpty()) {
+        if (given.startsWith("pg_") && relations.table(given).isEmpty()) {
             // The catalog does not list itself, and only empty tables refer to its tables.
             return Optional.of(new Identifier(0, given));
         }
-        return (given.matches("\\d+") ? inventory.table(number(key)) : inventory.table(given))
+        return (given.matches("\\d+") ? relations.table(number(key)) : relations.table(given))
                 .map(table -> new Identifier(
                         table.oid(),
                         (table.visible() ? "" : Routines.quoted(table.schema()) + ".")
@@ -129,7 +129,7 @@ record SystemFunctions(Login login, VisibleRelations inventory) {
     }
 
     private @Nullable Identifier schema(Object key) {
-        return inventory.schemas().entrySet().stream()
+        return relations.schemas().entrySet().stream()
                 .map(schema -> new Identifier(schema.getValue(), schema.getKey()))
                 .filter(schema -> key.equals(schema.oid()) || key.equals(schema.name()))
                 .findAny()

@@ -11,8 +11,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.pgwire.syntax.ExpressionParser;
-import dev.tessera.pgwire.syntax.Lexer;
 import dev.tessera.sql.function.Arguments;
 import dev.tessera.sql.function.FunctionTable;
 import dev.tessera.sql.function.PatternFunctions;
@@ -108,7 +108,7 @@ public final class Routines {
 
     /** The parts of a name such as {@code public."Sales"}. */
     public static List<String> nameParts(String name) {
-        Lexer lexer = new Lexer(name);
+        SqlLexer lexer = new SqlLexer(name);
         List<String> parts = new ArrayList<>();
         do {
             parts.add(lexer.takeName());

@@ -2,10 +2,10 @@ package dev.tessera.pgwire.session;
 
 import com.google.common.primitives.Longs;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.pgwire.catalog.Login;
 import dev.tessera.pgwire.catalog.SystemCatalog;
 import dev.tessera.pgwire.interpreter.Routines;
-import dev.tessera.pgwire.syntax.Lexer;
 import dev.tessera.pgwire.syntax.Script;
 import dev.tessera.pgwire.wire.SqlState;
 import dev.tessera.query.api.QueryRequest;
@@ -40,7 +40,7 @@ final class Commands {
     }
 
     Command of(Script.Part statement) {
-        Lexer lexer = new Lexer(statement.sql());
+        SqlLexer lexer = new SqlLexer(statement.sql());
         String verb = lexer.take();
         return switch (verb) {
             case "begin", "start" -> new Command.Action("BEGIN", state::begin);
@@ -108,7 +108,7 @@ final class Commands {
                 values -> catalog.open(sql, values, login));
     }
 
-    private Command show(Lexer lexer) {
+    private Command show(SqlLexer lexer) {
         if (lexer.accept("all")) {
             return onCatalog("SHOW", "SELECT name, setting, short_desc AS description FROM pg_settings", 0);
         }
@@ -118,7 +118,7 @@ final class Commands {
                 "SHOW", "SELECT current_setting('" + name.replace("'", "''") + "') AS " + Routines.quoted(name), 0);
     }
 
-    private Runnable set(Lexer lexer) {
+    private Runnable set(SqlLexer lexer) {
         if (lexer.is("transaction") || lexer.is("constraints") || lexer.accept("session", "characteristics")) {
             return () -> {};
         }
@@ -133,16 +133,16 @@ final class Commands {
         return () -> login.settings().set(setting, value, local);
     }
 
-    private static String value(Lexer lexer) {
+    private static String value(SqlLexer lexer) {
         StringBuilder value = new StringBuilder();
         do {
             value.append(lexer.is(",") ? lexer.take() + " " : lexer.take());
-        } while (lexer.kind() != Lexer.Kind.END);
+        } while (!lexer.atEnd());
         return value.toString();
     }
 
     /** A name with dots, or the name of the setting that some keywords stand for. */
-    private static String name(Lexer lexer) {
+    private static String name(SqlLexer lexer) {
         for (Map.Entry<String, List<String>> setting : SETTINGS_IN_WORDS.entrySet()) {
             if (lexer.accept(setting.getValue().toArray(String[]::new))) {
                 return setting.getKey();
@@ -152,13 +152,13 @@ final class Commands {
         return lexer.accept(".") ? name + "." + lexer.takeName() : name;
     }
 
-    private static Runnable allOrOne(Lexer lexer, Runnable all, Consumer<String> one) {
+    private static Runnable allOrOne(SqlLexer lexer, Runnable all, Consumer<String> one) {
         String name = lexer.accept("all") ? null : name(lexer);
         lexer.expectEnd();
         return name == null ? all : () -> one.accept(name);
     }
 
-    private Command declare(Lexer lexer, int parameters) {
+    private Command declare(SqlLexer lexer, int parameters) {
         String name = lexer.takeName();
         boolean hold = false;
         while (!lexer.accept("for")) {
@@ -174,18 +174,18 @@ final class Commands {
         return new Command.Declaration("DECLARE CURSOR", query(lexer.rest(), parameters), name, hold);
     }
 
-    private Command fetch(Lexer lexer) {
+    private Command fetch(SqlLexer lexer) {
         if (!lexer.accept("forward")) {
             lexer.accept("next");
         }
         Long count = lexer.accept("all")
                 ? Long.valueOf(Long.MAX_VALUE)
-                : lexer.kind() == Lexer.Kind.NUMBER ? Longs.tryParse(lexer.take()) : Long.valueOf(1);
+                : lexer.kind() == SqlLexer.Kind.NUMBER ? Longs.tryParse(lexer.take()) : Long.valueOf(1);
         if (!lexer.accept("from")) {
             lexer.accept("in");
         }
         String name = lexer.take();
-        if (count == null || lexer.kind() != Lexer.Kind.END) {
+        if (count == null || !lexer.atEnd()) {
             throw SqlState.FEATURE_NOT_SUPPORTED.error(
                     "A cursor only moves forward: FETCH [FORWARD] [count | ALL] FROM name");
         }

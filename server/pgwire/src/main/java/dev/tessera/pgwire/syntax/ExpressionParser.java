@@ -3,6 +3,7 @@ package dev.tessera.pgwire.syntax;
 import static dev.tessera.pgwire.syntax.Expression.call;
 
 import com.google.common.primitives.Longs;
+import dev.tessera.core.lexer.SqlLexer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,10 +29,10 @@ public final class ExpressionParser {
             Set.of("+", "-"),
             Set.of("*", "/", "%"));
 
-    private final Lexer lexer;
+    private final SqlLexer lexer;
     private final QueryParser queries;
 
-    ExpressionParser(Lexer lexer, QueryParser queries) {
+    ExpressionParser(SqlLexer lexer, QueryParser queries) {
         this.lexer = lexer;
         this.queries = queries;
     }
@@ -64,7 +65,7 @@ public final class ExpressionParser {
 
     private Expression comparison() {
         Expression value = membership();
-        if (lexer.kind() == Lexer.Kind.SYMBOL && COMPARISONS.contains(lexer.value())) {
+        if (lexer.kind() == SqlLexer.Kind.SYMBOL && COMPARISONS.contains(lexer.value())) {
             return applied(lexer.take().replace("!=", "<>"), value, this::membership);
         }
         return value;
@@ -105,7 +106,8 @@ public final class ExpressionParser {
             String operator;
             if (level == 0 && lexer.accept("operator", "(", "pg_catalog", ".")) {
                 operator = queries.closed(lexer.take());
-            } else if (lexer.kind() == Lexer.Kind.SYMBOL && OPERATORS.get(level).contains(lexer.value())) {
+            } else if (lexer.kind() == SqlLexer.Kind.SYMBOL
+                    && OPERATORS.get(level).contains(lexer.value())) {
                 operator = lexer.take();
             } else {
                 return value;
@@ -170,7 +172,7 @@ public final class ExpressionParser {
             }
             case WORD -> word();
             case QUOTED_NAME -> named();
-            case SYMBOL, END -> lexer.accept("*") ? new Expression.Star(null) : bracketed();
+            case SYMBOL, UNCLOSED, END -> lexer.accept("*") ? new Expression.Star(null) : bracketed();
         };
     }
 

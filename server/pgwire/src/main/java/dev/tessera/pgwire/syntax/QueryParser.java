@@ -1,5 +1,6 @@
 package dev.tessera.pgwire.syntax;
 
+import dev.tessera.core.lexer.SqlLexer;
 import dev.tessera.pgwire.syntax.Query.Aliased;
 import dev.tessera.pgwire.syntax.Query.From;
 import dev.tessera.pgwire.syntax.Query.Item;
@@ -20,12 +21,12 @@ public final class QueryParser {
                             + " join inner left right full cross natural on using for with window")
                     .split(" "));
 
-    private final Lexer lexer;
+    private final SqlLexer lexer;
     private final ExpressionParser expressions;
     private Map<String, Aliased> withQueries = Map.of();
 
     private QueryParser(String sql) {
-        this.lexer = new Lexer(sql);
+        this.lexer = new SqlLexer(sql);
         this.expressions = new ExpressionParser(lexer, this);
     }
 
@@ -214,8 +215,8 @@ public final class QueryParser {
 
     private String alias(String otherwise) {
         boolean given = lexer.accept("as")
-                || lexer.kind() == Lexer.Kind.QUOTED_NAME
-                || (lexer.kind() == Lexer.Kind.WORD && !CLAUSES.contains(lexer.value()));
+                || lexer.kind() == SqlLexer.Kind.QUOTED_NAME
+                || (lexer.kind() == SqlLexer.Kind.WORD && !CLAUSES.contains(lexer.value()));
         return given ? lexer.takeName() : otherwise;
     }
 

@@ -1,12 +1,15 @@
 package dev.tessera.pgwire.syntax;
 
+import dev.tessera.core.lexer.SqlLexer;
 import java.util.HashSet;
 import java.util.Set;
 
 /** Text of statements with semicolons between them, read one at a time. Empty ones are left out. */
 public final class Script {
+    private static final int MAX_PARAMETERS = 65_535;
+
     private final String sql;
-    private final Lexer lexer;
+    private final SqlLexer lexer;
 
     /**
      * One statement.
@@ -19,24 +22,28 @@ public final class Script {
 
     public Script(String sql) {
         this.sql = sql;
-        this.lexer = new Lexer(sql);
+        this.lexer = new SqlLexer(sql);
     }
 
     public boolean hasNext() {
         while (lexer.is(";")) {
             lexer.advance();
         }
-        return lexer.kind() != Lexer.Kind.END;
+        return !lexer.atEnd();
     }
 
     public Part next() {
-        int start = lexer.position();
+        int start = lexer.start();
         int parameters = 0;
         Set<Integer> zoned = new HashSet<>();
         Set<Integer> arrays = new HashSet<>();
         boolean arrayNext = false;
-        while (lexer.kind() != Lexer.Kind.END && !lexer.is(";")) {
-            int number = lexer.kind() == Lexer.Kind.PARAMETER ? lexer.parameterNumber() : 0;
+        while (!lexer.atEnd() && !lexer.is(";")) {
+            boolean parameter = lexer.kind() == SqlLexer.Kind.PARAMETER;
+            int number = parameter ? lexer.parameterNumber() : 0;
+            if (lexer.kind() == SqlLexer.Kind.UNCLOSED || (parameter && (number < 1 || number > MAX_PARAMETERS))) {
+                throw lexer.unexpected();
+            }
             parameters = Math.max(parameters, number);
             if (number > 0 && arrayNext) {
                 arrays.add(number);
@@ -52,6 +59,6 @@ public final class Script {
                 zoned.add(number);
             }
         }
-        return new Part(sql.substring(start, lexer.position()), parameters, zoned, arrays);
+        return new Part(sql.substring(start, lexer.start()), parameters, zoned, arrays);
     }
 }

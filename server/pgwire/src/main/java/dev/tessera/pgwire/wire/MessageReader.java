@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Cuts the client's bytes into messages. Memory grows with the bytes that arrive, not with the length they claim. */
+/** Splits the client's bytes into messages. Memory grows with the bytes that arrive, not with the length they claim. */
 public final class MessageReader {
 
     private static final int BUFFER_BYTES = 8 << 10;
@@ -62,7 +62,7 @@ public final class MessageReader {
         }
     }
 
-    /** Looks past the messages that wait their turn for the end of the input, and takes none. For another thread. */
+    /** Looks past the waiting messages for the end of the input, and takes none. For another thread. */
     public boolean hasHungUp(Socket socket) throws IOException {
         if (!reading.tryLock()) {
             return false;

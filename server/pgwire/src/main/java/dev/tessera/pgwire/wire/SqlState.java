@@ -1,8 +1,8 @@
 package dev.tessera.pgwire.wire;
 
 import dev.tessera.core.ErrorCode;
+import dev.tessera.core.SpecificCode;
 import dev.tessera.core.TesseraException;
-import java.util.Map;
 
 /** The SQLSTATE codes that clients are told, under PostgreSQL's names for them. */
 public enum SqlState {
@@ -41,14 +41,6 @@ public enum SqlState {
     INTERNAL_ERROR("XX000"),
     DATA_CORRUPTED("XX001");
 
-    private static final Map<String, SqlState> BY_OPENING_WORDS = Map.of(
-            "Syntax error", SYNTAX_ERROR,
-            "Table '", UNDEFINED_TABLE,
-            "Column '", UNDEFINED_COLUMN,
-            "Unknown function", UNDEFINED_FUNCTION,
-            "Division by zero", DIVISION_BY_ZERO,
-            "Cannot read '", INVALID_TEXT_REPRESENTATION);
-
     private final String code;
 
     SqlState(String code) {
@@ -64,9 +56,14 @@ public enum SqlState {
     }
 
     static SqlState of(TesseraException failure) {
-        return switch (failure.code()) {
-            case INVALID_SQL -> SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION.narrowed(failure);
-            case EVALUATION, INVALID_DATA -> DATA_EXCEPTION.narrowed(failure);
+        SpecificCode specific = failure.specificCode();
+        return specific == null ? of(failure.code()) : of(specific);
+    }
+
+    private static SqlState of(ErrorCode code) {
+        return switch (code) {
+            case INVALID_SQL -> SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION;
+            case EVALUATION, INVALID_DATA -> DATA_EXCEPTION;
             case INVALID_REQUEST, INVALID_CUBE -> INVALID_PARAMETER_VALUE;
             case REFUSED -> FEATURE_NOT_SUPPORTED;
             case OVERFLOW -> NUMERIC_VALUE_OUT_OF_RANGE;
@@ -82,12 +79,14 @@ public enum SqlState {
         };
     }
 
-    /** Drivers tell apart a few failures that share an {@link ErrorCode}. */
-    private SqlState narrowed(TesseraException failure) {
-        return BY_OPENING_WORDS.entrySet().stream()
-                .filter(entry -> failure.getMessage().startsWith(entry.getKey()))
-                .map(Map.Entry::getValue)
-                .findAny()
-                .orElse(this);
+    private static SqlState of(SpecificCode code) {
+        return switch (code) {
+            case SYNTAX_ERROR -> SYNTAX_ERROR;
+            case UNKNOWN_TABLE -> UNDEFINED_TABLE;
+            case UNKNOWN_COLUMN, AMBIGUOUS_COLUMN -> UNDEFINED_COLUMN;
+            case UNKNOWN_FUNCTION -> UNDEFINED_FUNCTION;
+            case DIVISION_BY_ZERO -> DIVISION_BY_ZERO;
+            case UNREADABLE_TEXT -> INVALID_TEXT_REPRESENTATION;
+        };
     }
 }

@@ -1,4 +1,4 @@
--- PostgreSQL's catalog as clients read it, over the tessera_* tables of Inventory.
+-- PostgreSQL's catalog as clients read it, over the tessera_* tables of VisibleRelations.
 -- The connected user, whose number is 10, owns everything. Every cube and source table is a plain table.
 
 VIEW pg_database AS
