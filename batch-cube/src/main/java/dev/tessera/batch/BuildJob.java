@@ -2,7 +2,7 @@ package dev.tessera.batch;
 
 import dev.tessera.client.ServerAddress;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.source.Split;
+import dev.tessera.ingest.split.Split;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.api.common.BatchShuffleMode;

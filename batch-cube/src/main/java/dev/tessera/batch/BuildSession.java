@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server's side of one {@link BuildJob}. It tallies what the readers meet, cuts each period into shards by the size of
+ * The server's side of one {@link BuildJob}. It tallies what the readers meet, divides each period into shards by the size of
  * its runs, gives each shard to the task with the least to do, and hands on a period once all its shards are stored.
  * Since runs and not keys are spread, no key is too hot for one task.
  */

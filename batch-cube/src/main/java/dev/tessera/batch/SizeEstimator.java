@@ -21,8 +21,8 @@ import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.ProjectSources;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -92,8 +92,9 @@ public final class SizeEstimator {
 
     /** False if the split is too long to read whole, as a compressed one may be. Bad rows are for the build to report. */
     private boolean sample(Split split, CubeModel model, IngestPipeline pipeline) {
-        try (SplitReader reader =
-                sources.of(model.project()).open(split, Projection.ofBatch(model), TimeRange.ALL, reject -> {})) {
+        try (SplitReader reader = sources.of(model.project())
+                .splits()
+                .open(split, Projection.ofBatch(model), TimeRange.ALL, reject -> {})) {
             long rows = 0;
             for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
                 pipeline.add(batch, (row, reason) -> {});

@@ -4,7 +4,7 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.row.Reject;
-import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.split.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

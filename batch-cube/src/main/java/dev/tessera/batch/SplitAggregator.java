@@ -23,8 +23,8 @@ import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.source.ProjectSources;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import dev.tessera.store.backends.Stores;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ final class SplitAggregator implements AutoCloseable {
     void read(Split split) {
         TimeRange span = job.wanted().stream().reduce(TimeRange::span).orElseThrow();
         try (SplitReader reader =
-                sources.of(model.project()).open(split, Projection.ofBatch(model), span, this::reject)) {
+                sources.of(model.project()).splits().open(split, Projection.ofBatch(model), span, this::reject)) {
             for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw new TesseraException(ErrorCode.CANCELLED, "The build was cancelled");

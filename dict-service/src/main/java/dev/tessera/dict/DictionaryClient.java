@@ -72,20 +72,20 @@ public final class DictionaryClient implements IdAssigner {
         this(server, Duration.ofSeconds(45));
     }
 
-    public DictionaryClient(ApiClient server, Duration patience) {
+    public DictionaryClient(ApiClient server, Duration maxOutage) {
         this(
                 DictionaryEndpoint.of(server),
                 Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 32),
-                patience);
+                maxOutage);
     }
 
     /**
      * A client with limits of the caller's choice.
      *
      * @param cacheBytes shared equally by the dictionaries that are used
-     * @param patience how long an outage is waited out
+     * @param maxOutage how long an outage is waited out
      */
-    public DictionaryClient(DictionaryEndpoint service, long cacheBytes, Duration patience) {
+    public DictionaryClient(DictionaryEndpoint service, long cacheBytes, Duration maxOutage) {
         this.service = service;
         this.maxCacheBytes = cacheBytes;
         this.cacheBytes = cacheBytes;
@@ -94,7 +94,7 @@ public final class DictionaryClient implements IdAssigner {
                 .withBackoff(Duration.ofMillis(10), Duration.ofSeconds(1))
                 .withJitter(0.5)
                 .withMaxAttempts(-1)
-                .withMaxDuration(patience)
+                .withMaxDuration(maxOutage)
                 .build());
     }
 

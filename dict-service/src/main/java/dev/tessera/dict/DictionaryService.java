@@ -36,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives out the ids of global dictionaries. A value's hash picks its shard, and its id is its position there times the
+ * Gives out the ids of global dictionaries. A value's hash chooses its shard, and its id is its position there times the
  * number of shards, plus the shard's number; so ids are dense, and shards need no agreement. Any server takes any
  * request, and forwards the values of shards that another owns. Safe for many threads.
  */

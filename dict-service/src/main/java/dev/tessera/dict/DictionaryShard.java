@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One shard of a dictionary in the process that holds its lease. Memory has every value that no snapshot has yet, and
+ * One shard of a dictionary in the process that owns it. Memory has every value that no snapshot has yet, and
  * those of the rest that have been asked for. After any failure it is dropped and read again, so a position that did not
  * reach the log is never seen.
  */
@@ -34,7 +34,7 @@ final class DictionaryShard {
 
     private static final class State {
         final long incarnation;
-        final DictionaryLog.Ownership lease;
+        final DictionaryLog.Ownership ownership;
         /** The table holds every position from here on. */
         final long inMemoryFrom;
 
@@ -44,9 +44,9 @@ final class DictionaryShard {
         long snapshotted;
         long snapshotMark;
 
-        State(long incarnation, DictionaryLog.Ownership lease, long snapshotted) {
+        State(long incarnation, DictionaryLog.Ownership ownership, long snapshotted) {
             this.incarnation = incarnation;
-            this.lease = lease;
+            this.ownership = ownership;
             this.inMemoryFrom = snapshotted;
             this.snapshotted = snapshotted;
             this.size = snapshotted;
@@ -115,7 +115,7 @@ final class DictionaryShard {
                 entries = current.table.since(current.snapshotMark);
             }
             try {
-                index.save(current.lease, current.snapshotted, end, entries);
+                index.save(current.ownership, current.snapshotted, end, entries);
             } catch (RuntimeException e) {
                 forget();
                 throw e;
@@ -191,7 +191,7 @@ final class DictionaryShard {
             small.clear();
         }
         long end = current.size + values.size();
-        log.append(current.lease, end - entry.size(), current.size, end, ValueBlock.bytes(entry));
+        log.append(current.ownership, end - entry.size(), current.size, end, ValueBlock.bytes(entry));
         current.size = end;
     }
 

@@ -6,7 +6,7 @@ import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.Rows;
 import java.util.Arrays;
 
-/** Values with their hashes. The hash is part of the stored format: its low half picks the shard, its high half sorts snapshots. */
+/** Values with their hashes. The hash is part of the stored format: its low half chooses the shard, its high half sorts snapshots. */
 record Keys(BytesVector values, long[] hashes) {
     private static final HashFunction HASH = Hashing.farmHashFingerprint64();
 

@@ -8,6 +8,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.FileSpool;
+import dev.tessera.dict.rocks.RocksCache;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.dictionary.DictionaryLog.Snapshot;
 import dev.tessera.store.dictionary.ShardId;
@@ -82,9 +83,9 @@ final class SnapshotIndex implements AutoCloseable {
     }
 
     /** Makes a snapshot of the entries from position {@code from} up to {@code end}, and commits it. */
-    void save(DictionaryLog.Ownership lease, long from, long end, ValueTable.Excerpt entries) {
-        Snapshot snapshot = DictionaryLog.nextSnapshot(lease.shard(), from, end);
-        byte[] prefix = prefix(lease.shard());
+    void save(DictionaryLog.Ownership ownership, long from, long end, ValueTable.Excerpt entries) {
+        Snapshot snapshot = DictionaryLog.nextSnapshot(ownership.shard(), from, end);
+        byte[] prefix = prefix(ownership.shard());
         try (FileSpool file = new FileSpool(rocks.scratch())) {
             long written = rocks.call((database, options) -> {
                 try (EnvOptions environment = new EnvOptions();
@@ -106,7 +107,7 @@ final class SnapshotIndex implements AutoCloseable {
                 }
             });
             checkState(written == end - from, "a snapshot must hold every value of its range");
-            log.addSnapshot(lease, from, snapshot, file.path());
+            log.addSnapshot(ownership, from, snapshot, file.path());
         }
     }
 

@@ -37,7 +37,7 @@ public final class IngestPipeline {
 
     private final CubeModel model;
     private final IdAssigner ids;
-    private final PeriodRouter router;
+    private final PeriodAssigner assigner;
     private final List<Expr> outputs;
     private final RowTransform transform;
     private final NavigableMap<TimeRange, OpenPeriod> open = new TreeMap<>();
@@ -46,11 +46,11 @@ public final class IngestPipeline {
     private long filtered;
     private long rejected;
 
-    public IngestPipeline(CubeModel model, Lookups lookups, IdAssigner ids, AcceptedTimes admission) {
+    public IngestPipeline(CubeModel model, Lookups lookups, IdAssigner ids, AcceptedTimes acceptedTimes) {
         this.model = model;
         this.lookups = lookups;
         this.ids = ids;
-        this.router = new PeriodRouter(model, admission);
+        this.assigner = new PeriodAssigner(model, acceptedTimes);
         this.outputs = model.layouts().stream()
                 .flatMap(layout -> Stream.concat(
                         layout.dimensions().stream().map(Dimension::expression),
@@ -66,19 +66,19 @@ public final class IngestPipeline {
             rejected++;
             rejects.reject(row, reason);
         };
-        PeriodRouter.Routed routed = router.route(batch, counted);
+        PeriodAssigner.Assigned assigned = assigner.assign(batch, counted);
         long rejectedBefore = rejected;
         RowTransform.Result result =
-                transform.apply(batch, Arrays.copyOf(routed.rows(), routed.count()), lookups, counted);
+                transform.apply(batch, Arrays.copyOf(assigned.rows(), assigned.count()), lookups, counted);
         int kept = result.rows().length;
         accepted += kept;
-        filtered += routed.count() - kept - (rejected - rejectedBefore);
-        countMisses(result, routed.periods());
+        filtered += assigned.count() - kept - (rejected - rejectedBefore);
+        countMisses(result, assigned.periods());
         if (kept > 0) {
             List<ColumnBatch> rows = model.layouts().stream()
                     .map(layout -> lifted(layout, result.values()))
                     .toList();
-            distribute(rows, Rows.select(routed.periods(), result.rows(), kept));
+            distribute(rows, Rows.select(assigned.periods(), result.rows(), kept));
         }
     }
 
@@ -98,7 +98,7 @@ public final class IngestPipeline {
 
     /** What became of the rows added since the last call. */
     public Counts takeCounts() {
-        Counts counts = new Counts(accepted, filtered, rejected, router.takeCounts());
+        Counts counts = new Counts(accepted, filtered, rejected, assigner.takeCounts());
         accepted = 0;
         filtered = 0;
         rejected = 0;
@@ -191,7 +191,7 @@ public final class IngestPipeline {
     }
 
     private OpenPeriod openPeriod(int number) {
-        return open.computeIfAbsent(router.period(number), unused -> new OpenPeriod(model.layouts()));
+        return open.computeIfAbsent(assigner.period(number), unused -> new OpenPeriod(model.layouts()));
     }
 
     private static final class OpenPeriod {

@@ -18,12 +18,11 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.json.JsonDecoder;
-import dev.tessera.ingest.lookup.LookupSnapshots;
 import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,11 +88,12 @@ class IngestPipelineTest {
                 IngestPipeline pipeline =
                         new IngestPipeline(model, lookups, this::ids, AcceptedTimes.within(List.of(TimeRange.ALL)));
                 for (Split split : sources.plan(model.fact(), TimeRange.ALL, 10_000)) {
-                    try (SplitReader reader = sources.open(
-                            split,
-                            Projection.ofBatch(model),
-                            TimeRange.ALL,
-                            reject -> rejects.put(-1, reject.reason()))) {
+                    try (SplitReader reader = sources.splits()
+                            .open(
+                                    split,
+                                    Projection.ofBatch(model),
+                                    TimeRange.ALL,
+                                    reject -> rejects.put(-1, reject.reason()))) {
                         Stream.generate(reader::next)
                                 .takeWhile(Objects::nonNull)
                                 .forEach(batch -> pipeline.add(batch, rejects::put));
@@ -189,9 +189,9 @@ class IngestPipelineTest {
     @Test
     void aSnapshotDependsOnItsRowsAlone() throws IOException {
         CubeModel model = withShops("id,city\n1,Oslo\n,Rome\n,Rome\n2,Bern\n");
-        byte[] bytes = LookupSnapshots.read(model, model.table("shops"), sources);
+        byte[] bytes = sources.snapshot(model, model.table("shops"));
         withShops("city;id\nRome;\nBern;2\nOslo;1\nRome;\n");
-        assertThat(LookupSnapshots.read(model, model.table("shops"), sources)).isEqualTo(bytes);
+        assertThat(sources.snapshot(model, model.table("shops"))).isEqualTo(bytes);
     }
 
     @ParameterizedTest
@@ -237,8 +237,7 @@ class IngestPipelineTest {
     private Map<String, Part> snapshots(CubeModel model) {
         return model.lookups().stream()
                 .collect(Collectors.toMap(
-                        Table::name,
-                        table -> new Part(table.name(), Blob.of(LookupSnapshots.read(model, table, sources)))));
+                        Table::name, table -> new Part(table.name(), Blob.of(sources.snapshot(model, table)))));
     }
 
     private IngestPipeline pipeline(CubeModel model, AcceptedTimes admission) {

@@ -9,8 +9,8 @@ import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ColumnCheck;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public record Reading(List<String> rows, List<Reject> rejects, int splits) {
                 sources, table, projection, splits.stream().map(Split::file).toList());
         Reading reading = new Reading(new ArrayList<>(), new ArrayList<>(), splits.size());
         for (Split split : splits) {
-            try (SplitReader reader = sources.open(split, projection, wanted, reading.rejects::add)) {
+            try (SplitReader reader = sources.splits().open(split, projection, wanted, reading.rejects::add)) {
                 for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
                     reading.rows.addAll(rows(batch));
                 }

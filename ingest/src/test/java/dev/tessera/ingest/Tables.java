@@ -3,6 +3,7 @@ package dev.tessera.ingest;
 import com.google.common.base.Splitter;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.row.Projection;
@@ -20,11 +21,11 @@ public final class Tables {
     private Tables() {}
 
     public static Table.BatchSource files(Path location) {
-        return source(new Table.FileSource(location.toString(), null, true, null, "UTF-8"));
+        return source(new Dataset.Files(location.toString(), null, true, null, "UTF-8"));
     }
 
-    public static Table.BatchSource source(Table.FileSource files) {
-        return new Table.BatchSource(files, null, null);
+    public static Table.BatchSource source(Dataset.Files files) {
+        return new Table.BatchSource(files, null);
     }
 
     public static Table inferred(Path location) {

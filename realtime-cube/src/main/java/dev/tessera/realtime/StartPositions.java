@@ -34,8 +34,8 @@ final class StartPositions {
     private final KafkaTopic.Shape shape;
     private final LogProbe probe;
 
-    /** Offsets, and the landmarks that hold for them. */
-    record Positions(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {}
+    /** Offsets, and the fingerprints that hold for them. */
+    record Positions(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> fingerprints) {}
 
     StartPositions(CubeModel model, KafkaTopic topic, KafkaTopic.Shape shape) {
         this.model = model;
@@ -44,13 +44,13 @@ final class StartPositions {
         this.probe = new LogProbe(topic, shape);
     }
 
-    static String withRemedy(Loss loss, CubeModel model, Map<Integer, LogFingerprint> landmarks) {
+    static String withRemedy(Loss loss, CubeModel model, Map<Integer, LogFingerprint> fingerprints) {
         String command = "`tessera stream start " + model.name();
         if (loss.placeKnown()) {
             return loss.description() + " To go on without them, run " + command
                     + " --accept-loss`; a build can fill the gap.";
         }
-        String afterCounted = landmarks.values().stream()
+        String afterCounted = fingerprints.values().stream()
                 .map(LogFingerprint::latestTimestamp)
                 .filter(millis -> millis >= 0)
                 .max(Long::compare)
@@ -73,9 +73,9 @@ final class StartPositions {
             return inSameLog(options, saved, stored);
         }
         boolean wantsSavedOffsets = options.from() == null || shape.mayBe(savedTopicId);
-        if (wantsSavedOffsets && probe.isSameLog(saved.offsets(), saved.landmarks())) {
+        if (wantsSavedOffsets && probe.isSameLog(saved.offsets(), saved.fingerprints())) {
             Map<Integer, LogFingerprint> anyEpoch =
-                    Maps.transformValues(saved.landmarks(), landmark -> landmark.atEpoch(-1));
+                    Maps.transformValues(saved.fingerprints(), fingerprint -> fingerprint.atEpoch(-1));
             return inSameLog(options, new Positions(saved.offsets(), anyEpoch), stored);
         }
         if (options.from() == null) {
@@ -85,33 +85,34 @@ final class StartPositions {
     }
 
     private Positions inSameLog(StartOptions options, Positions saved, TopicBounds stored) {
-        Map<Integer, LogProbe.Truncation> cuts = new TreeMap<>();
-        stored.beyondEnd(saved.offsets()).forEach(cut -> cuts.put(cut.partition(), cut));
-        probe.cuts(saved.offsets(), saved.landmarks()).forEach(cut -> cuts.put(cut.partition(), cut));
-        Optional<Loss> loss =
-                Loss.of(topic.name(), List.copyOf(cuts.values())).or(() -> stored.loss(topic.name(), saved.offsets()));
+        Map<Integer, LogProbe.Truncation> truncations = new TreeMap<>();
+        stored.beyondEnd(saved.offsets()).forEach(truncation -> truncations.put(truncation.partition(), truncation));
+        probe.truncations(saved.offsets(), saved.fingerprints())
+                .forEach(truncation -> truncations.put(truncation.partition(), truncation));
+        Optional<Loss> loss = Loss.of(topic.name(), List.copyOf(truncations.values()))
+                .or(() -> stored.loss(topic.name(), saved.offsets()));
         if (loss.isPresent() && !(options.acceptLoss() && (loss.get().placeKnown() || options.from() != null))) {
             throw refusal(loss.get(), saved);
         }
         Map<Integer, Long> current = new TreeMap<>(stored.resume(shape.topicId(), saved.offsets()));
         // A restored topic may have fewer partitions.
-        cuts.keySet().retainAll(current.keySet());
+        truncations.keySet().retainAll(current.keySet());
         Set<Integer> unknown = new HashSet<>();
-        cuts.forEach((partition, cut) -> {
-            if (cut.divergence() == null) {
+        truncations.forEach((partition, truncation) -> {
+            if (truncation.divergence() == null) {
                 unknown.add(partition);
             } else {
-                current.put(partition, cut.divergence());
+                current.put(partition, truncation.divergence());
             }
         });
         Map<Integer, Long> nearest = stored.clamp(current);
-        Map<Integer, LogFingerprint> landmarks = new HashMap<>(saved.landmarks());
-        landmarks.replaceAll((partition, landmark) -> cuts.containsKey(partition)
+        Map<Integer, LogFingerprint> fingerprints = new HashMap<>(saved.fingerprints());
+        fingerprints.replaceAll((partition, fingerprint) -> truncations.containsKey(partition)
                         || !Objects.equals(
                                 nearest.get(partition), saved.offsets().get(partition))
-                ? landmark.moved()
-                : landmark);
-        return skip(options.from(), new Positions(nearest, landmarks), unknown, stored);
+                ? fingerprint.moved()
+                : fingerprint);
+        return skip(options.from(), new Positions(nearest, fingerprints), unknown, stored);
     }
 
     /** Partitions whose place is unknown may move either way. The others then stay, unless all is to be skipped. */
@@ -124,7 +125,7 @@ final class StartPositions {
             moves.keySet().retainAll(unknown);
         }
         Map<Integer, Long> offsets = new TreeMap<>(current.offsets());
-        Map<Integer, LogFingerprint> landmarks = new HashMap<>(current.landmarks());
+        Map<Integer, LogFingerprint> fingerprints = new HashMap<>(current.fingerprints());
         moves.forEach((partition, offset) -> {
             long before = offsets.getOrDefault(partition, 0L);
             if (offset < before && !unknown.contains(partition)) {
@@ -135,16 +136,16 @@ final class StartPositions {
             }
             if (offset != before) {
                 offsets.put(partition, offset);
-                landmarks.computeIfPresent(partition, (same, landmark) -> landmark.moved());
+                fingerprints.computeIfPresent(partition, (same, fingerprint) -> fingerprint.moved());
             }
         });
-        probe.landmarksAt(moves)
-                .forEach((partition, landmark) -> landmarks.merge(partition, landmark, LogFingerprint::then));
-        return new Positions(offsets, landmarks);
+        probe.fingerprintsAt(moves)
+                .forEach((partition, fingerprint) -> fingerprints.merge(partition, fingerprint, LogFingerprint::then));
+        return new Positions(offsets, fingerprints);
     }
 
     private TesseraException refusal(Loss loss, Positions saved) {
-        return new TesseraException(ErrorCode.CONFLICT, withRemedy(loss, model, saved.landmarks()));
+        return new TesseraException(ErrorCode.CONFLICT, withRemedy(loss, model, saved.fingerprints()));
     }
 
     private Map<Integer, Long> offsetsOf(String from, TopicBounds stored) {

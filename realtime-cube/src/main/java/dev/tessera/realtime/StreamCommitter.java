@@ -18,7 +18,6 @@ import dev.tessera.realtime.protocol.StreamProtocol.Progress;
 import dev.tessera.realtime.protocol.StreamProtocol.Report;
 import dev.tessera.realtime.protocol.StreamProtocol.Writer;
 import dev.tessera.store.Json;
-import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.Database;
@@ -28,18 +27,18 @@ import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
 import dev.tessera.store.stream.StreamTotals;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The server's side of the {@link StreamProtocol}. */
 final class StreamCommitter {
     private final Catalog catalog;
     private final Database database;
-    private final StoredJson json;
+    private final Json json;
     private final Clock clock;
     private final StreamConditions conditions;
     private final StreamProblems problems;
@@ -58,12 +57,24 @@ final class StreamCommitter {
         this.database = database;
         this.conditions = conditions;
         this.problems = problems;
-        this.json = json.stored();
+        this.json = json;
         this.clock = clock;
         this.holdingMemory = StreamProblems.expiring(clock);
     }
 
-    Claimed claim(String cubeId, Claim claim) {
+    /** Answers one request. */
+    byte[] handle(String cubeId, String action, byte[] request) {
+        return json.bytes(
+                switch (action) {
+                    case StreamProtocol.CLAIM -> claim(cubeId, read(request, Claim.class));
+                    case StreamProtocol.COMMIT -> commit(cubeId, read(request, Batch.class));
+                    case StreamProtocol.REPORT -> report(cubeId, read(request, Report.class));
+                    case StreamProtocol.FAIL -> fail(cubeId, read(request, StreamProtocol.Failure.class));
+                    default -> throw new TesseraException(ErrorCode.INVALID_REQUEST, "No such action: " + action);
+                });
+    }
+
+    private Claimed claim(String cubeId, Claim claim) {
         return database.transaction(handle -> {
             StreamTables tables = new StreamTables(handle, cubeId);
             String topicId = current(tables, claim.writer()).topicId();
@@ -75,23 +86,26 @@ final class StreamCommitter {
                 tables.changeTopicId(topicId);
             }
             if (!topicId.equals(claim.topicId())) {
-                return new Claimed(topicId, tables.offsets(), tables.landmarks());
+                return new Claimed(topicId, tables.offsets(), tables.fingerprints());
             }
             Set<Integer> granted = claim.partitions().stream()
                     .filter(partition -> tables.claim(partition, claim.writer().attempt()))
                     .collect(Collectors.toSet());
             Map<Integer, Long> offsets = new TreeMap<>(tables.offsets());
             offsets.keySet().retainAll(granted);
-            return new Claimed(topicId, offsets, Map.copyOf(Maps.filterKeys(tables.landmarks(), granted::contains)));
+            return new Claimed(topicId, offsets, Map.copyOf(Maps.filterKeys(tables.fingerprints(), granted::contains)));
         });
     }
 
-    /** Offsets that are read in here are never ahead of what queries see. */
-    synchronized <T> T betweenCommits(Supplier<T> reading) {
-        return reading.get();
+    /** Read between commits, so that the offsets are never ahead of what queries see. */
+    synchronized CommittedStream committed(String cubeId) {
+        return database.read(handle -> {
+            StreamTables tables = new StreamTables(handle, cubeId);
+            return new CommittedStream(tables.find().orElse(SavedStream.UNSTARTED), tables.offsets());
+        });
     }
 
-    synchronized Guidance commit(String cubeId, Batch batch) {
+    private synchronized Guidance commit(String cubeId, Batch batch) {
         Commit commit = Commit.append(cubeId, batch.deltas(), batch.inlineParts());
         CubeState after = catalog.commit(commit, (handle, before) -> {
             StreamTables tables = new StreamTables(handle, cubeId);
@@ -104,8 +118,8 @@ final class StreamCommitter {
                     throw new TesseraException(
                             ErrorCode.CONFLICT, "Partition " + progress.partition() + " has moved on meanwhile");
                 }
-                if (progress.landmark() != null) {
-                    tables.mark(progress.partition(), progress.landmark());
+                if (progress.fingerprint() != null) {
+                    tables.saveFingerprint(progress.partition(), progress.fingerprint());
                 }
             }
             DictionaryLog.requireIncarnations(handle, batch.incarnations());
@@ -113,7 +127,7 @@ final class StreamCommitter {
             new SeenFields(handle, cubeId)
                     .add(before.model().fact().name(), SeenFields.Source.STREAM, batch.fieldsSeen());
             tables.keepRejects(
-                    batch.rejects().stream().map(json::text).toList(),
+                    batch.rejects().stream().map(json.stored()::text).toList(),
                     saved.totals().rejected() + batch.rejected());
         });
         holdingMemory.put(
@@ -121,17 +135,17 @@ final class StreamCommitter {
         return guide(after, new Report(batch.writer(), null));
     }
 
-    Guidance report(String cubeId, Report report) {
+    private Guidance report(String cubeId, Report report) {
         database.read(handle -> current(new StreamTables(handle, cubeId), report.writer()));
         return guide(catalog.byId(cubeId), report);
     }
 
-    Guidance fail(String cubeId, StreamProtocol.Failure failure) {
+    private Guidance fail(String cubeId, StreamProtocol.Failure failure) {
         CubeState cube = catalog.byId(cubeId);
         conditions.write(cubeId, tables -> {
             current(tables, failure.writer());
             tables.enter(
-                    StreamState.FAILED, StartPositions.withRemedy(failure.loss(), cube.model(), tables.landmarks()));
+                    StreamState.FAILED, StartPositions.withRemedy(failure.loss(), cube.model(), tables.fingerprints()));
         });
         return guide(cube, new Report(failure.writer(), null));
     }
@@ -159,6 +173,14 @@ final class StreamCommitter {
             late += before.timeline().shadowOf(portion).isPresent() ? portion.rows() : 0;
         }
         return new StreamTotals(accepted, batch.filtered(), batch.rejected(), late);
+    }
+
+    private <T> T read(byte[] request, Class<T> type) {
+        try {
+            return json.read(request, type);
+        } catch (UncheckedIOException e) {
+            throw new TesseraException(ErrorCode.INVALID_REQUEST, "Not a stream request of this release", e);
+        }
     }
 
     private static SavedStream current(StreamTables tables, Writer writer) {

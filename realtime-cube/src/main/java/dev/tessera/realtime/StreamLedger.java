@@ -1,15 +1,11 @@
 package dev.tessera.realtime;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.util.concurrent.Striped;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
-import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.ingest.row.Reject;
@@ -22,13 +18,10 @@ import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
-import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -37,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** The server's record of every stream: whether it should run, where it stands and what it has counted. Safe for many threads. */
 public final class StreamLedger {
     private static final Duration CATCH_UP_POLL = Duration.ofMillis(50);
-    private static final int LOCKS = 1024;
 
     private final Catalog catalog;
     private final Database database;
@@ -45,14 +37,8 @@ public final class StreamLedger {
     private final StreamConditions conditions;
     private final Function<CubeState, Optional<String>> refusal;
     private final StreamProblems problems;
-    private final StreamCommitter desk;
-    private final Striped<Lock> switches = Striped.lazyWeakLock(LOCKS);
-
-    private record Standing(SavedStream stream, Map<Integer, Long> offsets) {
-        long lag(TopicBounds bounds) {
-            return bounds.lag(bounds.resume(stream.topicId(), offsets));
-        }
-    }
+    private final StreamCommitter committer;
+    private final StreamStarter starter;
 
     /** {@code refusal} says why a cube may not read its topic, if so; its status then does not ask Kafka either. */
     public StreamLedger(
@@ -68,24 +54,23 @@ public final class StreamLedger {
         this.conditions = conditions;
         this.refusal = refusal;
         this.problems = new StreamProblems(conditions, clock);
-        this.desk = new StreamCommitter(catalog, database, conditions, problems, json, clock);
+        this.committer = new StreamCommitter(catalog, database, conditions, problems, json, clock);
+        this.starter = new StreamStarter(catalog, database, conditions, problems, committer);
     }
 
     /** Answers one request of the {@link StreamProtocol}. */
     public byte[] handle(String cubeId, String action, byte[] request) {
-        return json.bytes(
-                switch (action) {
-                    case StreamProtocol.CLAIM -> desk.claim(cubeId, read(request, StreamProtocol.Claim.class));
-                    case StreamProtocol.COMMIT -> desk.commit(cubeId, read(request, StreamProtocol.Batch.class));
-                    case StreamProtocol.REPORT -> desk.report(cubeId, read(request, StreamProtocol.Report.class));
-                    case StreamProtocol.FAIL -> desk.fail(cubeId, read(request, StreamProtocol.Failure.class));
-                    default -> throw new TesseraException(ErrorCode.INVALID_REQUEST, "No such action: " + action);
-                });
+        return committer.handle(cubeId, action, request);
     }
 
     /** Says that the stream should run. Kafka must answer if offsets are to move, or a loss is accepted. */
     public void start(String cubeId, StartOptions options) {
-        inTurn(cubeId, () -> begin(cubeId, options));
+        starter.start(cubeId, options);
+    }
+
+    /** Starts a stream that has never been started or stopped. */
+    public void startIfNew(String cubeId) {
+        starter.startIfNew(cubeId);
     }
 
     /** Nothing is committed after this returns. A stream that has failed stays so. */
@@ -95,25 +80,7 @@ public final class StreamLedger {
 
     /** The same, with a reason for the status to show. */
     public void stop(String cubeId, @Nullable String reason) {
-        sourceOf(catalog.byId(cubeId).model());
-        inTurn(
-                cubeId,
-                () -> write(cubeId, tables -> {
-                    if (tables.find()
-                            .filter(saved -> saved.state() == StreamState.FAILED)
-                            .isEmpty()) {
-                        tables.enter(StreamState.STOPPED, reason);
-                    }
-                }));
-    }
-
-    /** Starts a stream that has never been started or stopped. */
-    public void startIfNew(String cubeId) {
-        inTurn(cubeId, () -> {
-            if (find(cubeId).isEmpty()) {
-                begin(cubeId, StartOptions.DEFAULT);
-            }
-        });
+        starter.stop(cubeId, reason);
     }
 
     public boolean shouldRun(String cubeId) {
@@ -165,14 +132,15 @@ public final class StreamLedger {
             }
             unreachable = e.getMessage();
         }
-        String unreadable =
-                unreachable == null && bounds.isEmpty() ? KafkaTopic.absence(sourceOf(cube.model())) : unreachable;
+        String unreadable = unreachable == null && bounds.isEmpty()
+                ? KafkaTopic.absence(StreamStarter.sourceOf(cube.model()))
+                : unreachable;
         running(cubeId).ifPresent(stream -> {
             problems.set(cubeId, StreamProblems.Source.KAFKA, unreadable);
             problems.record(cube, stream);
         });
-        Standing standing = standing(cubeId);
-        SavedStream saved = standing.stream();
+        CommittedStream committed = committer.committed(cubeId);
+        SavedStream saved = committed.stream();
         String error = saved.error();
         if (unreachable != null && (error == null || saved.equals(SavedStream.UNSTARTED))) {
             error = unreachable;
@@ -180,7 +148,7 @@ public final class StreamLedger {
             error = problems.remark(cube, saved).orElse(null);
         }
         return StreamStatus.of(
-                saved, error, unreachable == null ? bounds.map(standing::lag).orElse(0L) : null);
+                saved, error, unreachable == null ? bounds.map(committed::lag).orElse(0L) : null);
     }
 
     /** Runs an attempt to seal a cube's deltas. Its failure is thrown, and shows in the status until one succeeds. */
@@ -210,118 +178,29 @@ public final class StreamLedger {
      */
     public boolean awaitCaughtUp(String cubeId, Duration limit) {
         Optional<TopicBounds> target = bounds(catalog.byId(cubeId).model());
-        Predicate<Standing> caughtUp = standing -> target.map(standing::lag).orElse(0L) == 0;
-        RetryPolicy<Standing> whileBehind = RetryPolicy.<Standing>builder()
-                .handleResultIf(standing ->
-                        !caughtUp.test(standing) && standing.stream().state() == StreamState.RUNNING)
+        Predicate<CommittedStream> caughtUp =
+                committed -> target.map(committed::lag).orElse(0L) == 0;
+        RetryPolicy<CommittedStream> whileBehind = RetryPolicy.<CommittedStream>builder()
+                .handleResultIf(committed ->
+                        !caughtUp.test(committed) && committed.stream().state() == StreamState.RUNNING)
                 .withDelay(CATCH_UP_POLL)
                 .withMaxAttempts(-1)
                 .withMaxDuration(limit.plus(CATCH_UP_POLL.multipliedBy(2)))
                 .build();
         try {
-            return caughtUp.test(Failsafe.with(whileBehind).get(() -> standing(cubeId)));
+            return caughtUp.test(Failsafe.with(whileBehind).get(() -> committer.committed(cubeId)));
         } catch (FailsafeException e) {
             throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for a stream", e);
         }
-    }
-
-    private void begin(String cubeId, StartOptions options) {
-        CubeModel model = catalog.byId(cubeId).model();
-        Table.StreamSource source = sourceOf(model);
-        SavedStream saved = standing(cubeId).stream();
-        // The topic's bounds cannot tell: a log that was cut back may have grown again.
-        if (saved.state() == StreamState.FAILED && options.equals(StartOptions.DEFAULT)) {
-            throw new TesseraException(ErrorCode.CONFLICT, requireNonNull(saved.error()));
-        }
-        boolean ownStart = options.from() == null
-                && saved.topicId() == null
-                && saved.state() != StreamState.RUNNING
-                && !source.start().equalsIgnoreCase(Table.StreamSource.EARLIEST);
-        // Whoever names a place for a failed stream has seen its loss.
-        StartOptions wanted = new StartOptions(
-                ownStart ? source.start() : options.from(),
-                options.acceptLoss() || saved.state() == StreamState.FAILED);
-        if (!wanted.equals(StartOptions.DEFAULT)) {
-            startAt(cubeId, model, wanted);
-        } else if (saved.state() != StreamState.RUNNING) {
-            write(cubeId, tables -> tables.enter(StreamState.RUNNING, null));
-        }
-    }
-
-    private void startAt(String cubeId, CubeModel model, StartOptions options) {
-        Standing before = standing(cubeId);
-        try (KafkaTopic topic = topicOf(model)) {
-            // Without a topic there is nothing to skip.
-            Optional<KafkaTopic.Shape> shape = topic.shape();
-            StartPositions.Positions saved = new StartPositions.Positions(
-                    before.offsets(), database.read(handle -> new StreamTables(handle, cubeId).landmarks()));
-            Optional<StartPositions.Positions> chosen = shape.map(found -> new StartPositions(model, topic, found)
-                    .choose(options, before.stream().topicId(), saved));
-            write(cubeId, tables -> {
-                if (!tables.offsets().equals(before.offsets())) {
-                    throw new TesseraException(
-                            ErrorCode.CONFLICT,
-                            "The stream is moving; run `tessera stream stop " + model.name() + "` first");
-                }
-                tables.enter(StreamState.RUNNING, null);
-                chosen.ifPresent(positions -> {
-                    tables.position(shape.orElseThrow().topicId(), positions.offsets());
-                    positions.landmarks().forEach(tables::mark);
-                });
-            });
-        }
-    }
-
-    /** Starting may wait for Kafka, which must not hold up other cubes. */
-    private void inTurn(String cubeId, Runnable change) {
-        Lock lock = switches.get(cubeId);
-        lock.lock();
-        try {
-            change.run();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private Standing standing(String cubeId) {
-        return desk.betweenCommits(() -> database.read(handle -> {
-            StreamTables tables = new StreamTables(handle, cubeId);
-            return new Standing(tables.find().orElse(SavedStream.UNSTARTED), tables.offsets());
-        }));
     }
 
     private Optional<SavedStream> find(String cubeId) {
         return database.read(handle -> new StreamTables(handle, cubeId).find());
     }
 
-    private void write(String cubeId, Consumer<StreamTables> change) {
-        conditions.write(cubeId, change);
-        problems.reset(cubeId);
-    }
-
-    private <T> T read(byte[] request, Class<T> type) {
-        try {
-            return json.read(request, type);
-        } catch (UncheckedIOException e) {
-            throw new TesseraException(ErrorCode.INVALID_REQUEST, "Not a stream request of this release", e);
-        }
-    }
-
     private static Optional<TopicBounds> bounds(CubeModel model) {
-        try (KafkaTopic topic = topicOf(model)) {
+        try (KafkaTopic topic = StreamStarter.topicOf(model)) {
             return topic.shape().map(topic::readable);
         }
-    }
-
-    private static KafkaTopic topicOf(CubeModel model) {
-        return new KafkaTopic(sourceOf(model), System.getenv());
-    }
-
-    private static Table.StreamSource sourceOf(CubeModel model) {
-        Table.StreamSource source = model.fact().stream();
-        if (source == null) {
-            throw new TesseraException(ErrorCode.INVALID_REQUEST, "Cube " + model.name() + " has no stream");
-        }
-        return source;
     }
 }

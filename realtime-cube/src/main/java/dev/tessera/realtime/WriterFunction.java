@@ -2,6 +2,7 @@ package dev.tessera.realtime;
 
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.task.StreamWriter;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -24,8 +25,8 @@ final class WriterFunction extends RichFlatMapFunction<Long, Void> {
         TaskInfo task = getRuntimeContext().getTaskInfo();
         StreamProtocol.Writer identity =
                 new StreamProtocol.Writer(job.run(), task.getIndexOfThisSubtask(), task.getAttemptNumber());
-        try (StreamWriter writer =
-                new StreamWriter(job.server(), job.cubeId(), identity, task.getNumberOfParallelSubtasks())) {
+        try (StreamWriter writer = new StreamWriter(
+                job.server(), job.cubeId(), identity, task.getNumberOfParallelSubtasks(), Clock.systemUTC())) {
             for (Optional<Duration> rest = writer.step(); rest.isPresent(); rest = writer.step()) {
                 TimeUnit.MILLISECONDS.sleep(rest.get().toMillis());
             }

@@ -21,7 +21,6 @@ import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.core.timeline.StreamState;
-import dev.tessera.ingest.lookup.LookupSnapshots;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.realtime.protocol.StreamProtocol;
@@ -32,6 +31,7 @@ import dev.tessera.store.part.PartUploader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -325,12 +325,13 @@ class StreamFaultsTest extends StreamFixture {
     }
 
     private StreamWriter writer(long run, int attempt) {
-        return new StreamWriter(server.address(), cubeId, new StreamProtocol.Writer(run, 0, attempt), 1);
+        return new StreamWriter(
+                server.address(), cubeId, new StreamProtocol.Writer(run, 0, attempt), 1, Clock.systemUTC());
     }
 
     private String snapshot(CubeModel model, Path file, String csv) throws IOException {
         Files.writeString(file, csv);
-        byte[] rows = LookupSnapshots.read(model, model.table("items"), new BatchSources());
+        byte[] rows = new BatchSources().snapshot(model, model.table("items"));
         PartRef snapshot = new PartUploader(server.store, model).put(Layout.Role.LOOKUP, rows);
         server.catalog.commit(Commit.ofLookups(cubeId, Map.of("items", snapshot)));
         return snapshot.key();

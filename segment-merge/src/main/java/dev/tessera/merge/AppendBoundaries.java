@@ -6,15 +6,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The versions at which running builds began. Stream data from before such a cut will be replaced and data from after it
+ * The versions at which running builds began. Stream data from before such a boundary will be replaced and data from after it
  * will be late, so the two must not be merged meanwhile.
  */
 public final class AppendBoundaries {
     private final Catalog catalog;
     private final List<Boundary> open = new ArrayList<>();
 
-    /** A cube and its open cuts, as of one moment. */
-    record View(CubeState cube, List<Long> cuts) {}
+    /** A cube and its open boundaries, as of one moment. */
+    record View(CubeState cube, List<Long> boundaries) {}
 
     public final class Boundary implements AutoCloseable {
         private final CubeState cube;
@@ -39,18 +39,18 @@ public final class AppendBoundaries {
         this.catalog = catalog;
     }
 
-    /** Cuts at the cube's present version, until closed. */
+    /** Sets a boundary at the cube's present version, until closed. */
     public synchronized Boundary open(String cubeId) {
-        Boundary cut = new Boundary(catalog.byId(cubeId));
-        open.add(cut);
-        return cut;
+        Boundary boundary = new Boundary(catalog.byId(cubeId));
+        open.add(boundary);
+        return boundary;
     }
 
     synchronized View view(String cubeId) {
         return new View(
                 catalog.byId(cubeId),
                 open.stream()
-                        .filter(cut -> cut.cube.id().equals(cubeId))
+                        .filter(boundary -> boundary.cube.id().equals(cubeId))
                         .map(Boundary::version)
                         .toList());
     }

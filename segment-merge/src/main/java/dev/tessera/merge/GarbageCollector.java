@@ -21,12 +21,12 @@ import java.util.stream.Collectors;
  */
 public final class GarbageCollector {
     private final Catalog catalog;
-    private final FilePins leases;
+    private final FilePins pins;
     private final BlobStore store;
     private final List<String> folders;
     private final PartStore parts;
     private final Consumer<String> requireUnshared;
-    /** By key, the lease mark at which a part was first seen unreferenced. */
+    /** By key, the pin mark at which a part was first seen unreferenced. */
     private final Map<String, Long> sighted = new HashMap<>();
 
     public record Collected(int files, long bytes) {}
@@ -59,14 +59,14 @@ public final class GarbageCollector {
     /** {@code folders} is where parts lie, in each store. {@code requireUnshared} takes a store's name, and throws if nothing in it may be deleted. */
     public GarbageCollector(
             Catalog catalog,
-            FilePins leases,
+            FilePins pins,
             BlobStore store,
             List<String> folders,
             PartStore parts,
             Consumer<String> requireUnshared) {
         this.folders = folders;
         this.catalog = catalog;
-        this.leases = leases;
+        this.pins = pins;
         this.store = store;
         this.parts = parts;
         this.requireUnshared = requireUnshared;
@@ -75,20 +75,20 @@ public final class GarbageCollector {
     /** Deletes all that it safely can. A stream that was about to commit one of the files reads its records again. */
     public synchronized Collected collectNow() {
         Failures failures = new Failures();
-        return delete(survey(failures), failures);
+        return delete(findGarbage(failures), failures);
     }
 
     /** Deletes only what the previous round saw too, which leaves streams time to commit. */
     public synchronized Collected collectRound() {
         Set<String> earlier = Set.copyOf(sighted.keySet());
         Failures failures = new Failures();
-        Map<String, Long> garbage = survey(failures);
+        Map<String, Long> garbage = findGarbage(failures);
         garbage.keySet().retainAll(earlier);
         return delete(garbage, failures);
     }
 
     /** The unreferenced parts, with the size of those that are files. */
-    private Map<String, Long> survey(Failures failures) {
+    private Map<String, Long> findGarbage(Failures failures) {
         Map<String, Long> sizes = new HashMap<>();
         catalog.inlineKeys().forEach(key -> sizes.put(key, 0L));
         for (String folder : folders) {
@@ -102,13 +102,13 @@ public final class GarbageCollector {
         sighted.keySet().removeAll(catalog.takePublished());
         sizes.keySet().retainAll(catalog.unreferenced(sizes.keySet()));
         sighted.keySet().retainAll(sizes.keySet());
-        long mark = leases.mark();
+        long mark = pins.mark();
         sizes.keySet().forEach(key -> sighted.putIfAbsent(key, mark));
         return sizes;
     }
 
     private Collected delete(Map<String, Long> garbage, Failures failures) {
-        long horizon = leases.horizon();
+        long horizon = pins.horizon();
         Set<String> claimed = catalog.tombstone(garbage.keySet().stream()
                 .filter(key -> sighted.getOrDefault(key, horizon) < horizon)
                 .toList());

@@ -33,7 +33,7 @@ final class MergePlanner {
     private static final int ENOUGH_FOR_A_SPAN = 7;
 
     private final CubeState cube;
-    private final List<Long> cuts;
+    private final List<Long> boundaries;
     private final Function<Segment, List<Set<String>>> fields;
     private final DamagedDeltas damaged;
     private final MergeSettings settings;
@@ -41,7 +41,7 @@ final class MergePlanner {
     private final Map<TimeRange, List<Portion>> builds;
 
     /** Stream data that any build or rollback shows or hides as a whole. */
-    private record Stratum(TimeRange period, long cutsBefore, boolean expired, List<Set<String>> fields) {}
+    private record Stratum(TimeRange period, long boundariesBefore, boolean expired, List<Set<String>> fields) {}
 
     private record Window(long index, Origin origin, List<Set<String>> fields) {}
 
@@ -52,7 +52,7 @@ final class MergePlanner {
             MergeSettings settings,
             Instant now) {
         this.cube = view.cube();
-        this.cuts = view.cuts();
+        this.boundaries = view.boundaries();
         this.fields = segment -> rewriter.fields(view.cube().model(), segment);
         this.damaged = damaged;
         this.settings = settings;
@@ -189,7 +189,7 @@ final class MergePlanner {
                 .flatMap(slice -> slice
                         .filter(portion -> portion.origin() == Origin.BATCH
                                 || (!builds.containsKey(portion.period())
-                                        && cuts.stream().allMatch(cut -> portion.version() <= cut)))
+                                        && boundaries.stream().allMatch(boundary -> portion.version() <= boundary)))
                         .stream())
                 .toList();
     }
@@ -202,15 +202,16 @@ final class MergePlanner {
                     && segment.portions().size() == 1
                     && portion.origin() == Origin.STREAM
                     && !damaged.contains(segment)) {
-                long cutsBefore = Stream.concat(
-                                cuts.stream(),
+                long boundariesBefore = Stream.concat(
+                                boundaries.stream(),
                                 builds.getOrDefault(portion.period(), List.of()).stream()
                                         .flatMap(build -> Stream.of(
                                                 build.effectiveBaseline().version(), build.shadowsThrough())))
-                        .filter(cut -> cut < portion.version())
+                        .filter(boundary -> boundary < portion.version())
                         .count();
                 strata.computeIfAbsent(
-                                new Stratum(portion.period(), cutsBefore, portion.expired(), fields.apply(segment)),
+                                new Stratum(
+                                        portion.period(), boundariesBefore, portion.expired(), fields.apply(segment)),
                                 stratum -> new ArrayList<>())
                         .add(Slice.of(segment));
             }

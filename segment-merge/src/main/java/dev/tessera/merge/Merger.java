@@ -25,8 +25,8 @@ public final class Merger {
     private static final int LOCKS = 1024;
 
     private final Catalog catalog;
-    private final FilePins leases;
-    private final AppendBoundaries cuts;
+    private final FilePins pins;
+    private final AppendBoundaries boundaries;
     private final SegmentRewriter rewriter;
     private final MergeSettings settings;
     private final Clock clock;
@@ -36,14 +36,14 @@ public final class Merger {
 
     public Merger(
             Catalog catalog,
-            FilePins leases,
-            AppendBoundaries cuts,
+            FilePins pins,
+            AppendBoundaries boundaries,
             SegmentRewriter rewriter,
             MergeSettings settings,
             Clock clock) {
         this.catalog = catalog;
-        this.leases = leases;
-        this.cuts = cuts;
+        this.pins = pins;
+        this.boundaries = boundaries;
         this.rewriter = rewriter;
         this.settings = settings;
         this.clock = clock;
@@ -115,7 +115,7 @@ public final class Merger {
         try {
             written = run(sealing, cubeId, plan);
         } catch (TesseraException e) {
-            try (FilePins.Pin lease = leases.hold()) {
+            try (FilePins.Pin pin = pins.hold()) {
                 if (e.code() != ErrorCode.CORRUPT || !damaged.search(catalog.byId(cubeId))) {
                     throw e;
                 }
@@ -142,11 +142,11 @@ public final class Merger {
             Thread.currentThread().interrupt();
             throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for another merge", e);
         }
-        try (FilePins.Pin lease = leases.hold()) {
+        try (FilePins.Pin pin = pins.hold()) {
             AtomicInteger written = new AtomicInteger();
             return Conflicts.retry(() -> {
                 MergePlanner planner =
-                        new MergePlanner(cuts.view(cubeId), rewriter, damaged, settings, clock.instant());
+                        new MergePlanner(boundaries.view(cubeId), rewriter, damaged, settings, clock.instant());
                 TesseraException failure = null;
                 for (List<Slice> slices : plan.apply(planner)) {
                     try {

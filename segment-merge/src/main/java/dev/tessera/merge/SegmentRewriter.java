@@ -34,7 +34,7 @@ public final class SegmentRewriter {
     private final Cuber sealing;
     private final Cuber merging;
     private final Cuber.Settings settings;
-    private final RemoteMerger offload;
+    private final RemoteMerger remote;
 
     /** Sealing has threads of its own, since streams pause when it falls behind. */
     public SegmentRewriter(
@@ -43,13 +43,13 @@ public final class SegmentRewriter {
             Cuber.Settings settings,
             Executor sealers,
             Executor mergers,
-            RemoteMerger offload) {
+            RemoteMerger remote) {
         this.parts = parts;
         this.uploaders = uploaders;
         this.sealing = new Cuber(settings, sealers);
         this.merging = new Cuber(settings, mergers);
         this.settings = settings;
-        this.offload = offload;
+        this.remote = remote;
     }
 
     /** For each layout, the cube's fields that a segment holds. Only segments that agree on these merge without loss. */
@@ -79,7 +79,7 @@ public final class SegmentRewriter {
         }
         List<PartRef> written = slices.get(0).segment().delta()
                 ? write(cube, shards, sealing)
-                : offload.write(cube, shards).orElseGet(() -> write(cube, shards, merging));
+                : remote.write(cube, shards).orElseGet(() -> write(cube, shards, merging));
         Map<TimeRange, Portion> portions = slices.stream()
                 .flatMap(slice -> slice.portions().stream())
                 .collect(Collectors.toMap(Portion::period, portion -> portion, Portion::plus));

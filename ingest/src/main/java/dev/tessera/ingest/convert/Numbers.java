@@ -69,9 +69,9 @@ final class Numbers {
     }
 
     static double real(byte[] text, int from, int to) {
-        String spelled = spelled(text, from, to);
-        if (!NumberInput.looksLikeValidNumber(spelled)) {
-            return switch (spelled.toLowerCase(Locale.ROOT)) {
+        String written = string(text, from, to);
+        if (!NumberInput.looksLikeValidNumber(written)) {
+            return switch (written.toLowerCase(Locale.ROOT)) {
                 case "nan" -> Double.NaN;
                 case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
                 case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
@@ -80,9 +80,9 @@ final class Numbers {
         }
         double value;
         try {
-            value = NumberInput.parseDouble(spelled, true);
+            value = NumberInput.parseDouble(written, true);
         } catch (NumberFormatException e) {
-            throw notANumber(spelled);
+            throw notANumber(written);
         }
         if (Double.isInfinite(value)) {
             throw outOfRange();
@@ -115,11 +115,11 @@ final class Numbers {
     }
 
     private static BigDecimal exact(byte[] text, int from, int to) {
-        String spelled = spelled(text, from, to);
+        String written = string(text, from, to);
         try {
-            return new BigDecimal(spelled);
+            return new BigDecimal(written);
         } catch (NumberFormatException e) {
-            throw notANumber(spelled);
+            throw notANumber(written);
         }
     }
 
@@ -140,19 +140,19 @@ final class Numbers {
         return fitted;
     }
 
-    private static String spelled(byte[] text, int from, int to) {
+    private static String string(byte[] text, int from, int to) {
         if (to - from > MAX_LENGTH) {
             throw new BadValue("it is too long");
         }
         return new String(text, from, to - from, ISO_8859_1);
     }
 
-    private static BadValue notANumber(String spelled) {
-        boolean decorated = spelled.matches(".*\\d.*") && !spelled.matches(".*[A-Za-z].*");
+    private static BadValue notANumber(String written) {
+        boolean decorated = written.matches(".*\\d.*") && !written.matches(".*[A-Za-z].*");
         if (decorated) {
             return new BadValue("give its `format`: decimal_point for $1,234.5 or decimal_comma for 1.234,5 €");
         }
         return new BadValue(
-                spelled.matches(".*\\d.*") ? "" : "if it stands for no value, list it in the column's `nulls`");
+                written.matches(".*\\d.*") ? "" : "if it stands for no value, list it in the column's `nulls`");
     }
 }

@@ -63,11 +63,11 @@ public record CsvFormat(String encoding, @Nullable String delimiter, boolean hea
 
     /** A quoted cell may hold line ends, so this follows the quotes through the file. */
     @Override
-    public long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
+    public long[] splitOffsets(FileSlice file, long[] offsets, Projection projection) throws IOException {
         TextFile text = new TextFile(file, encoding);
         CsvLayout layout =
                 CsvLayout.find(text, this, new Projection(List.of(), projection.declared(), -1, projection.zone()));
-        if (!text.canBeCut() || layout.padded() || layout.delimiter().getBytes(UTF_8).length > 1) {
+        if (!text.splittable() || layout.padded() || layout.delimiter().getBytes(UTF_8).length > 1) {
             return new long[0];
         }
         try (InputStream in = file.open(0)) {

@@ -51,14 +51,15 @@ public record CsvShape(String delimiter, boolean headed, List<String> names) {
         return new CsvShape(delimiter, header.isPresent(), named.names(Set.of()));
     }
 
-    /** The right delimiter cuts many records into the same number of cells. In a single column it cuts none. */
+    /** The right delimiter splits many records into the same number of cells. In a single column it splits none. */
     private static long regularity(List<FirstRecord> records) {
-        long cut = records.stream().filter(record -> record.cells().size() > 1).count();
+        long divided =
+                records.stream().filter(record -> record.cells().size() > 1).count();
         int usual = usualWidth(records);
         long regular = records.stream()
                 .filter(record -> record.cells().size() == usual)
                 .count();
-        return usual == 1 ? -cut : (cut + regular) * (Limits.CELLS + 1) + usual;
+        return usual == 1 ? -divided : (divided + regular) * (Limits.CELLS + 1) + usual;
     }
 
     private static int usualWidth(List<FirstRecord> records) {

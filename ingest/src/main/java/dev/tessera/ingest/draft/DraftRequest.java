@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.UrlPasswords;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.time.ZoneId;
@@ -52,22 +53,19 @@ public record DraftRequest(
         Optional<Map.Entry<String, String>> hive = named(HIVE, "thrift://HOST:PORT/DATABASE.TABLE");
         if (hive.isPresent()) {
             return new Table.BatchSource(
-                    null,
-                    new Table.HiveSource(HIVE + hive.get().getKey(), hive.get().getValue()),
-                    null);
+                    new Dataset.Hive(HIVE + hive.get().getKey(), hive.get().getValue()), null);
         } else if (!location().matches("(?s)([A-Za-z][A-Za-z0-9+.-]+:)?/[^\\x00]*")) {
             throw invalid("The source must be an absolute path or a URL, not " + location());
         } else if (delimiter != null && !delimiter.matches("[^\"\\r\\n]+")) {
             throw invalid("A delimiter cannot be empty, or hold a quote or a line end");
         }
         return new Table.BatchSource(
-                new Table.FileSource(
+                new Dataset.Files(
                         location(),
-                        choice("format", format, "parquet", "orc", "csv", "tsv", "json", "jsonl"),
+                        choice("format", format, Dataset.Files.FORMATS.toArray(String[]::new)),
                         !Boolean.FALSE.equals(header),
                         delimiter == null ? null : delimiter.replace("\\t", "\t"),
                         Objects.requireNonNullElse(encoding, UTF_8.name())),
-                null,
                 null);
     }
 

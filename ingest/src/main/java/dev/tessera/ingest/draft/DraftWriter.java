@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Identifiers;
 import dev.tessera.core.model.Table;
 import java.time.ZoneId;
@@ -49,7 +50,7 @@ final class DraftWriter {
                         : stream(sample.stream())));
         yaml.line("    columns:");
         columns.forEach(this::declare);
-        List<String> leftOut = sample.survey().leftOut();
+        List<String> leftOut = sample.seen().leftOut();
         if (!leftOut.isEmpty()) {
             yaml.comment(
                     "Left out, as lists, maps, binary data or repeated names, or past " + ColumnProfiles.MAX_COLUMNS
@@ -70,18 +71,17 @@ final class DraftWriter {
     }
 
     private void introduce(String table, String cube) {
-        ColumnProfiles survey = sample.survey();
+        ColumnProfiles seen = sample.seen();
         yaml.comment(String.format(
                         Locale.ROOT,
                         sample.whole()
                                 ? "Drafted from all %,d rows."
                                 : "Drafted from a sample of %,d rows; others may need wider types.",
-                        survey.rows())
+                        seen.rows())
                 + " Save it, change what you like, and run:");
         yaml.comment("  tessera apply FILE");
         if (sample.stream() == null) {
-            yaml.comment(
-                    "  tessera build " + cube + (survey.badRows() > 0 ? " --max-rejects " + survey.badRows() : ""));
+            yaml.comment("  tessera build " + cube + (seen.badRows() > 0 ? " --max-rejects " + seen.badRows() : ""));
         }
         String dimension = roles.dimensions().stream()
                 .map(ColumnRoles.Item::column)
@@ -98,11 +98,11 @@ final class DraftWriter {
                 Splitter.on('.').splitToStream(table).map(Identifiers::quoted).collect(Collectors.joining("."));
         String query = "SELECT " + dimension + measure + " FROM " + from + (dimension.isEmpty() ? "" : " GROUP BY 1");
         yaml.comment("  tessera sql '" + query.replace("'", "'\\''") + "'");
-        survey.firstBadRow()
+        seen.firstBadRow()
                 .ifPresent(first -> warnings.add(String.format(
                         Locale.ROOT,
                         "%,d of the rows read will be rejected. The first, in %s",
-                        survey.badRows(),
+                        seen.badRows(),
                         first)));
     }
 
@@ -125,7 +125,7 @@ final class DraftWriter {
             keys.put("nulls", YamlLines.list(column.nulls()));
         }
         // Rows that were not seen, or that come later, may have more places. Only a Hive table's type is the rule.
-        if (column.type().kind() == DataType.Kind.DECIMAL && !sample.isHive()) {
+        if (column.type().kind() == DataType.Kind.DECIMAL && !sample.hasDeclaredSchema()) {
             keys.put("round", "false");
         }
         if (column.doubtful()) {
@@ -181,26 +181,7 @@ final class DraftWriter {
 
     private static String batch(
             Table.BatchSource source, Table.@Nullable Partitioning partition, @Nullable ZoneId zone) {
-        Map<String, String> keys = new LinkedHashMap<>();
-        Table.FileSource files = source.files();
-        if (files == null) {
-            keys.put("hive", scalar(requireNonNull(source.hive()).metastore()));
-            keys.put("table", scalar(requireNonNull(source.hive()).table()));
-        } else {
-            keys.put("files", scalar(files.location()));
-            if (files.format() != null) {
-                keys.put("format", files.format());
-            }
-            if (!files.header()) {
-                keys.put("header", "false");
-            }
-            if (files.delimiter() != null) {
-                keys.put("delimiter", scalar(files.delimiter()));
-            }
-            if (!files.encoding().equals(UTF_8.name())) {
-                keys.put("encoding", scalar(files.encoding()));
-            }
-        }
+        Map<String, String> keys = source.dataset().match(DraftWriter::files, DraftWriter::hive);
         if (zone != null && source.zone() != null) {
             keys.put("zone", scalar(zone.getId()));
         }
@@ -208,5 +189,30 @@ final class DraftWriter {
             keys.put("partition", "{column: " + scalar(partition.column()) + ", format: " + partition.format() + "}");
         }
         return "batch: " + YamlLines.mapping(keys);
+    }
+
+    private static Map<String, String> files(Dataset.Files files) {
+        Map<String, String> keys = new LinkedHashMap<>();
+        keys.put("files", scalar(files.location()));
+        if (files.format() != null) {
+            keys.put("format", files.format());
+        }
+        if (!files.header()) {
+            keys.put("header", "false");
+        }
+        if (files.delimiter() != null) {
+            keys.put("delimiter", scalar(files.delimiter()));
+        }
+        if (!files.encoding().equals(UTF_8.name())) {
+            keys.put("encoding", scalar(files.encoding()));
+        }
+        return keys;
+    }
+
+    private static Map<String, String> hive(Dataset.Hive hive) {
+        Map<String, String> keys = new LinkedHashMap<>();
+        keys.put("hive", scalar(hive.metastore()));
+        keys.put("table", scalar(hive.table()));
+        return keys;
     }
 }

@@ -1,23 +1,24 @@
 package dev.tessera.ingest.draft;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.csv.CsvShape;
+import dev.tessera.ingest.format.EventDecoder;
+import dev.tessera.ingest.format.EventFormat;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
-import dev.tessera.ingest.json.JsonDecoder;
-import dev.tessera.ingest.json.JsonFields;
 import dev.tessera.ingest.parquet.UnknownZone;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.EventFormats;
 import dev.tessera.ingest.source.Sampler;
+import java.nio.ByteBuffer;
 import java.text.Normalizer;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,18 +63,19 @@ public final class Drafter {
 
     private Draft ofBatch(DraftRequest request, Table.BatchSource given, @Nullable ZoneId zone) {
         Sampler first = new Sampler(sources, given);
-        Optional<CsvShape> csv = given.files() == null ? Optional.empty() : first.csvShape();
-        Table.BatchSource source =
-                csv.map(shape -> withShape(given, shape, request)).orElse(given);
+        Optional<CsvShape> csv = given.dataset().match(files -> first.csvShape(), hive -> Optional.empty());
+        Dataset dataset = csv.isPresent() && given.dataset() instanceof Dataset.Files files
+                ? withShape(files, csv.get(), request)
+                : given.dataset();
+        Table.BatchSource source = new Table.BatchSource(dataset, given.partition(), given.within(), given.zone());
         Sampler sampler = source.equals(given) ? first : new Sampler(sources, source);
-        ColumnProfiles survey = new ColumnProfiles(fields(source, sampler), request);
-        requireColumns(survey, request);
-        boolean whole =
-                sampler.read(survey.projection(), cells, (file, batch, failures) -> survey.add(batch, failures));
+        ColumnProfiles seen = new ColumnProfiles(fields(source, sampler), request);
+        requireColumns(seen, request);
+        boolean whole = sampler.read(seen.projection(), cells, (file, batch, failures) -> seen.add(batch, failures));
         Sample sample = new Sample(
                 null,
                 source,
-                survey,
+                seen,
                 whole,
                 csv.filter(shape -> shape.delimiter().equals(";")).isPresent(),
                 sampler.files().stream()
@@ -83,23 +86,22 @@ public final class Drafter {
 
     /** The records are some of the topic's. */
     public Draft ofTopic(DraftRequest request, Table.StreamSource topic, List<byte[]> records) {
-        JsonFields fields = new JsonFields();
-        records.forEach(record -> fields.add(record, 0, record.length));
-        ColumnProfiles survey = new ColumnProfiles(List.of(fields.found()), request);
-        requireColumns(survey, request);
-        JsonDecoder decoder = new JsonDecoder(survey.projection());
+        EventFormat format = EventFormats.of(topic);
+        ColumnProfiles seen = new ColumnProfiles(List.of(format.fields(records)), request);
+        requireColumns(seen, request);
+        EventDecoder decoder = format.decoder(seen.projection());
         for (List<byte[]> some : Lists.partition(records, FormatReader.batchRows(ColumnProfiles.MAX_COLUMNS))) {
             for (byte[] record : some) {
-                String reason = decoder.add(record);
+                String reason = decoder.add(ByteBuffer.wrap(record));
                 if (reason != null) {
-                    survey.addBadRecord(new Reject("topic " + topic.topic(), reason, ""));
+                    seen.addBadRecord(new Reject("topic " + topic.topic(), reason, ""));
                 }
             }
-            survey.add(decoder.take(), Map.of());
+            seen.add(decoder.take(), Map.of());
         }
         return draft(
                 request,
-                new Sample(topic, null, survey, false, false, Set.of()),
+                new Sample(topic, null, seen, false, false, Set.of()),
                 request.zoneId(),
                 time -> Optional.empty());
     }
@@ -109,7 +111,7 @@ public final class Drafter {
             Sample sample,
             @Nullable ZoneId zone,
             Function<Projection, Optional<Table.Partitioning>> partitioning) {
-        requireColumns(sample.survey(), request);
+        requireColumns(sample.seen(), request);
         List<DraftColumn> columns = Typing.of(sample, request);
         Optional<TimeChoice> time = TimeChoice.of(columns, sample, request.time());
         Optional<Table.Partitioning> partition = time.map(TimeChoice::column).flatMap(column -> {
@@ -125,22 +127,16 @@ public final class Drafter {
     }
 
     /** A build finds the delimiter by the header's names, which takes a header of several. */
-    private static Table.BatchSource withShape(Table.BatchSource source, CsvShape shape, DraftRequest request) {
-        Table.FileSource files = requireNonNull(source.files());
+    private static Dataset withShape(Dataset.Files files, CsvShape shape, DraftRequest request) {
         boolean header = Objects.requireNonNullElse(request.header(), shape.headed());
         String delimiter = header && shape.names().size() > 1 ? files.delimiter() : shape.delimiter();
-        return new Table.BatchSource(
-                new Table.FileSource(files.location(), files.format(), header, delimiter, files.encoding()),
-                null,
-                null,
-                source.within(),
-                source.zone());
+        return new Dataset.Files(files.location(), files.format(), header, delimiter, files.encoding());
     }
 
     /** The metastore has the last word on a Hive table's columns, but only its files show what is inside structs. */
     private List<List<SourceField>> fields(Table.BatchSource source, Sampler sampler) {
         List<List<SourceField>> fields = new ArrayList<>();
-        if (source.hive() == null) {
+        if (!source.dataset().hasDeclaredSchema()) {
             fields.addAll(sampler.fields());
             // Listed beside a file's own fields, a folder S=1 is seen to be another thing than its column s.
             List<SourceField> own = fields.isEmpty() ? List.of() : fields.get(0);
@@ -165,35 +161,42 @@ public final class Drafter {
         return fields;
     }
 
-    private static void requireColumns(ColumnProfiles survey, DraftRequest request) {
-        if (survey.profiles().isEmpty()) {
+    private static void requireColumns(ColumnProfiles seen, DraftRequest request) {
+        if (seen.profiles().isEmpty()) {
             throw new TesseraException(
                     ErrorCode.INVALID_DATA,
                     request.location() + " has nothing to draft from: "
-                            + (survey.leftOut().isEmpty()
+                            + (seen.leftOut().isEmpty()
                                     ? "it holds no rows of CSV, JSON objects, Parquet or ORC"
-                                    : "its fields " + survey.leftOut()
+                                    : "its fields " + seen.leftOut()
                                             + " are lists or maps, and a row needs single values"));
         }
     }
 
-    /** The last plain part of the location, spelled so that SQL needs no quotes. */
     private static String tableName(DraftRequest request, Sample sample) {
         String asked = request.name();
-        Table.BatchSource batch = sample.batch();
         if (asked != null) {
             if (!asked.matches("\\w[\\w-]{0," + MAX_NAME + "}")) {
                 throw DraftRequest.invalid("'" + asked + "' cannot be a name. Use ASCII letters, digits, _ and -.");
             }
             return asked;
-        } else if (batch != null && batch.hive() != null) {
-            return batch.hive().table();
         }
-        for (String part : Lists.reverse(Splitter.on('/').splitToList(request.location()))) {
-            String stem = batch == null
-                    ? part
-                    : part.replaceFirst("(?i)(\\.[a-z]\\w*)?(\\.gz)?$", "").replaceFirst("[*?\\[{].*", "");
-            String name = Normalizer.normalize(SourceColumn.fold(stem), Normalizer.Form.NFD)
+        return sample.batch() == null
+                ? nameFrom(request.location(), part -> part)
+                : sample.batch()
+                        .dataset()
+                        .match(files -> nameFrom(files.location(), Drafter::stem), Dataset.Hive::table);
+    }
+
+    /** A file's name without its extensions, or what comes before a glob's first wildcard. */
+    private static String stem(String name) {
+        return name.replaceFirst("(?i)(\\.[a-z]\\w*)?(\\.gz)?$", "").replaceFirst("[*?\\[{].*", "");
+    }
+
+    /** The last plain part of the location, written so that SQL needs no quotes. */
+    private static String nameFrom(String location, UnaryOperator<String> stem) {
+        for (String part : Lists.reverse(Splitter.on('/').splitToList(location))) {
+            String name = Normalizer.normalize(SourceColumn.fold(stem.apply(part)), Normalizer.Form.NFD)
                     .replaceAll("\\p{M}", "")
                     .replaceAll("\\W+", "_")
                     .replaceAll("^_+|_+$", "");

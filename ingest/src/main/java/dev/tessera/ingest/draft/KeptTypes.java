@@ -40,11 +40,11 @@ record KeptTypes(List<DraftColumn> columns, @Nullable TimeChoice time) {
         if (column.times() == null || column.profile().storedType().temporal()) {
             return false;
         }
-        boolean spelledOtherwise = column.format() != null;
-        return sample.isHive()
-                || (spelledOtherwise
+        boolean hasOwnFormat = column.format() != null;
+        return sample.hasDeclaredSchema()
+                || (hasOwnFormat
                         && DataType.STRING.equals(column.profile().field.type()))
                 || (sample.isPartitionKey(column)
-                        && (spelledOtherwise || !column.type().equals(DataType.DATE)));
+                        && (hasOwnFormat || !column.type().equals(DataType.DATE)));
     }
 }

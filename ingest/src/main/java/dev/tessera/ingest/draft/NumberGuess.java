@@ -44,8 +44,8 @@ final class NumberGuess {
 
         private boolean reads(byte[] text, int from, int to) {
             try {
-                byte[] spelled = numbers.plain(text, from, to);
-                return digits.add(spelled, 0, spelled.length);
+                byte[] written = numbers.plain(text, from, to);
+                return digits.add(written, 0, written.length);
             } catch (BadValue otherFormat) {
                 return false;
             }

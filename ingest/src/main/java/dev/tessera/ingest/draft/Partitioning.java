@@ -7,7 +7,7 @@ import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TimePattern;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.Sampler;
-import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.split.SourceFile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;

@@ -120,8 +120,8 @@ final class Profile {
         } else if (type.numeric()) {
             largest = Math.max(largest, value);
             if (numbersMayBeTimes && !times.hopeless()) {
-                byte[] spelled = Values.text(Values.box(type, value)).getBytes(UTF_8);
-                times.add(spelled, 0, spelled.length);
+                byte[] written = Values.text(Values.box(type, value)).getBytes(UTF_8);
+                times.add(written, 0, written.length);
             }
         }
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record Sample(
         Table.@Nullable StreamSource stream,
         Table.@Nullable BatchSource batch,
-        ColumnProfiles survey,
+        ColumnProfiles seen,
         boolean whole,
         boolean semicolons,
         Set<String> partitionKeys) {
@@ -22,7 +22,7 @@ record Sample(
         return partitionKeys.contains(column.profile().field.name());
     }
 
-    boolean isHive() {
-        return batch != null && batch.hive() != null;
+    boolean hasDeclaredSchema() {
+        return batch != null && batch.dataset().hasDeclaredSchema();
     }
 }

@@ -39,7 +39,7 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
 
     /** Why a column of times is not the cube's time, if there is a reason. */
     static Optional<String> objection(DraftColumn column, Sample sample) {
-        long rows = sample.survey().rows();
+        long rows = sample.seen().rows();
         if (column.profile().present() < rows * (sample.stream() == null ? 1 : MIN_SHARE_IN_STREAM)) {
             return Optional.of("some rows have no " + column.name());
         }
@@ -59,8 +59,7 @@ record TimeChoice(DraftColumn column, Granularity grain, Granularity period) {
         }
         // A source too large to read whole fills its days, unless it is spread over many years.
         boolean sparse = sample.whole()
-                ? spread.spanDays() > MAX_SPARSE_DAYS
-                        && sample.survey().rows() < (long) DENSE_ROWS_A_DAY * spread.days()
+                ? spread.spanDays() > MAX_SPARSE_DAYS && sample.seen().rows() < (long) DENSE_ROWS_A_DAY * spread.days()
                 : !live && spread.spanDays() > MAX_DENSE_DAYS;
         return new TimeChoice(column, grain, sparse && !daily ? Granularity.MONTH : Granularity.DAY);
     }

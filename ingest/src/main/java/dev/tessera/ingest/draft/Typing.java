@@ -26,7 +26,7 @@ final class Typing {
     private final ColumnNames names;
 
     private Typing(Sample sample, DraftRequest request) {
-        List<Profile> profiles = sample.survey().profiles();
+        List<Profile> profiles = sample.seen().profiles();
         this.sample = sample;
         this.tolerance = sample.stream() == null ? 0 : STREAM_TOLERANCE;
         // One program wrote the whole source, so a column that shows its habits settles them for the others.
@@ -48,7 +48,7 @@ final class Typing {
 
     static List<DraftColumn> of(Sample sample, DraftRequest request) {
         Typing typing = new Typing(sample, request);
-        return sample.survey().profiles().stream().map(typing::column).toList();
+        return sample.seen().profiles().stream().map(typing::column).toList();
     }
 
     private DraftColumn column(Profile profile) {

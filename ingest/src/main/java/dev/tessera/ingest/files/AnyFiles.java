@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Picks the file system by a path's scheme. Safe for many threads. */
+/** Chooses the file system by a path's scheme. Safe for many threads. */
 public final class AnyFiles implements FileStore {
     private final FileStore local = new LocalFiles();
     private final Supplier<FileStore> hadoop;

@@ -1,7 +1,12 @@
 package dev.tessera.ingest.files;
 
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,4 +25,20 @@ public interface FileStore {
 
     /** The bytes from an offset on, unbuffered. */
     InputStream open(String path, long offset) throws IOException;
+
+    /** Wraps what a file system or a format's library throws. */
+    static TesseraException unreadable(String path, Exception cause) {
+        if (cause instanceof TesseraException known) {
+            return known;
+        }
+        String problem = cause.getMessage();
+        if (cause instanceof AccessDeniedException) {
+            problem = "permission denied";
+        } else if (cause instanceof NoSuchFileException) {
+            problem = "it is gone";
+        } else if (cause instanceof EOFException || cause instanceof IndexOutOfBoundsException || problem == null) {
+            problem = "it is damaged or cut short";
+        }
+        return new TesseraException(ErrorCode.INVALID_DATA, "Cannot read " + path + ": " + problem, cause);
+    }
 }

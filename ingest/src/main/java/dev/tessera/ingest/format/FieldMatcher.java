@@ -40,7 +40,7 @@ public final class FieldMatcher {
 
     private final boolean schema;
 
-    private enum Spelling {
+    private enum NameMatch {
         OTHER,
         TRANSLATED,
         SAME_PARTS,
@@ -93,7 +93,7 @@ public final class FieldMatcher {
 
     /** Whether a field is the column's, letter for letter. */
     public boolean isExact(SourceColumn column, FieldPath field) {
-        return spelling(paths(column), field) != Spelling.OTHER;
+        return nameMatch(paths(column), field) != NameMatch.OTHER;
     }
 
     /** A struct that is spelled exactly hides one in another case, even if only that one has the wanted field. */
@@ -124,25 +124,25 @@ public final class FieldMatcher {
     }
 
     private boolean isAnothers(List<FieldPath> paths, FieldPath field) {
-        Spelling own = spelling(paths, field);
-        if (own == Spelling.OTHER) {
+        NameMatch own = nameMatch(paths, field);
+        if (own == NameMatch.OTHER) {
             return readings.values().stream()
                     .flatMap(List::stream)
                     .anyMatch(other -> Collections.indexOfSubList(other.parts(), field.parts()) == 0);
         }
         return !schema
-                && own != Spelling.SAME_STEPS
+                && own != NameMatch.SAME_STEPS
                 && readings.values().stream()
-                        .anyMatch(others -> spelling(others, field).compareTo(own) > 0);
+                        .anyMatch(others -> nameMatch(others, field).compareTo(own) > 0);
     }
 
-    private static Spelling spelling(List<FieldPath> paths, FieldPath field) {
+    private static NameMatch nameMatch(List<FieldPath> paths, FieldPath field) {
         if (paths.get(0).steps().equals(field.steps())) {
-            return Spelling.SAME_STEPS;
+            return NameMatch.SAME_STEPS;
         } else if (paths.get(0).parts().equals(field.parts())) {
-            return Spelling.SAME_PARTS;
+            return NameMatch.SAME_PARTS;
         }
-        return paths.size() > 1 && paths.get(1).parts().equals(field.parts()) ? Spelling.TRANSLATED : Spelling.OTHER;
+        return paths.size() > 1 && paths.get(1).parts().equals(field.parts()) ? NameMatch.TRANSLATED : NameMatch.OTHER;
     }
 
     /** {@code $.a.b}, {@code a['b']} and {@code /a/b} mean {@code a.b}, unless the source has keys of those very names. */

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  * The way to a field, in the forms by which paths are compared.
  *
  * @param steps the keys as they are spelled; an array's element is its index
- * @param parts the steps cut at dots and indexes. A flattened name, {@code items[0].sku}, has the same parts as the
+ * @param parts the steps split at dots and indexes. A flattened name, {@code items[0].sku}, has the same parts as the
  *     nested field: {@code items}, {@code 0} and {@code sku}.
  * @param folded the parts, {@linkplain SourceColumn#fold folded}
  */

@@ -11,14 +11,14 @@ import java.util.function.Predicate;
 /** How the bytes of a file hold rows. */
 public interface FileFormat extends Serializable {
     /**
-     * Reads a slice that starts and ends at {@link #cuts} or the file's ends. A column that the file lacks is NULL.
+     * Reads a slice that starts and ends at {@link #splitOffsets} or the file's ends. A column that the file lacks is NULL.
      *
      * @param skippable says whether rows whose times all lie in a range may be left out
      */
     FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable) throws IOException;
 
-    /** Of these ascending offsets, or others soon after them, those at which a file can be cut. */
-    default long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
+    /** Of these ascending offsets, or others soon after them, those at which a split can start. */
+    default long[] splitOffsets(FileSlice file, long[] offsets, Projection projection) throws IOException {
         return offsets;
     }
 

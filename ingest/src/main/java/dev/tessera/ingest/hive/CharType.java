@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** {@code CHAR(n)} or {@code VARCHAR(n)}. Hive cuts a longer value to n characters, and ignores the spaces that end a CHAR. */
+/** {@code CHAR(n)} or {@code VARCHAR(n)}. Hive truncates a longer value to n characters, and ignores the spaces that end a CHAR. */
 record CharType(int length, boolean padded) {
     private static final Pattern TYPE = Pattern.compile("(?i)(var)?char\\((\\d{1,9})\\)");
 

@@ -72,8 +72,8 @@ record HiveColumns(
     }
 
     @Override
-    public long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
-        return stored.cuts(file, offsets, projection);
+    public long[] splitOffsets(FileSlice file, long[] offsets, Projection projection) throws IOException {
+        return stored.splitOffsets(file, offsets, projection);
     }
 
     @Override

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
-import dev.tessera.core.model.Table;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.store.hadoop.LazyHadoop;
@@ -55,7 +55,7 @@ public final class HiveTable implements AutoCloseable {
         }
     }
 
-    public static HiveTable open(Table.HiveSource source, LazyHadoop hadoop) {
+    public static HiveTable open(Dataset.Hive source, LazyHadoop hadoop) {
         Metastore metastore = new Metastore(source.metastore(), hadoop);
         try {
             return new HiveTable(metastore, source.table());

@@ -37,7 +37,7 @@ final class HiveTypes {
         }
     }
 
-    /** Cuts at the commas that are in no brackets. */
+    /** Splits at the commas that are in no brackets. */
     private static List<String> members(String list) {
         List<String> members = new ArrayList<>();
         int depth = 0;

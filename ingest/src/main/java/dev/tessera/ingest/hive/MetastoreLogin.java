@@ -22,7 +22,7 @@ import org.apache.thrift.transport.TTransportException;
  * itself, asks for a delegation token in that user's name, and signs in again with the token.
  */
 final class MetastoreLogin {
-    /** The server picks the protection, and must prove who it is. */
+    /** The server chooses the protection, and must prove who it is. */
     private static final Map<String, String> SASL =
             Map.of(Sasl.QOP, "auth-conf,auth-int,auth", Sasl.SERVER_AUTH, "true");
 
@@ -56,10 +56,10 @@ final class MetastoreLogin {
         });
     }
 
-    /** The token is as the metastore spelled it. */
-    static TTransport withToken(TTransport socket, String spelled) throws IOException, TTransportException {
+    /** The token is as the metastore encoded it. */
+    static TTransport withToken(TTransport socket, String encoded) throws IOException, TTransportException {
         Token<?> token = new Token<>();
-        token.decodeFromUrlString(spelled);
+        token.decodeFromUrlString(encoded);
         Base64.Encoder base64 = Base64.getEncoder();
         return opened(new TSaslClientTransport(
                 "DIGEST-MD5",

@@ -11,6 +11,7 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.convert.Utf8Text;
+import dev.tessera.ingest.format.EventDecoder;
 import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.SourceColumn;
@@ -24,7 +25,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes JSON objects straight into columns, skipping the fields that no column wants. Not thread-safe. */
-public final class JsonDecoder {
+public final class JsonDecoder implements EventDecoder {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
     /** A parser keeps every field name that it meets, so each is retired after this much input. */
@@ -59,7 +60,7 @@ public final class JsonDecoder {
         return record == null ? add(copy, 0, 0) : add(record, 0, record.length);
     }
 
-    /** The same for the remaining bytes of a buffer, whose position stays as it is. */
+    @Override
     public @Nullable String add(@Nullable ByteBuffer record) {
         if (record == null) {
             return add(copy, 0, 0);
@@ -85,12 +86,12 @@ public final class JsonDecoder {
         return columns.size();
     }
 
-    /** The rows added since the last call. */
+    @Override
     public ColumnBatch take() {
         return columns.take();
     }
 
-    /** For each column's {@linkplain SourceColumn#field field}, whether a record has had it; empty before the first. */
+    @Override
     public Map<String, Boolean> fieldsSeen() {
         Map<String, Boolean> seen = new HashMap<>();
         for (int column = 0; anyObject && column < wanted.size(); column++) {
@@ -143,6 +144,7 @@ public final class JsonDecoder {
 
     /** The parser's message without its remarks on locations and settings, which mean nothing to users. */
     static String describe(JsonProcessingException error) {
+        // The type cannot tell: for an end between members, as in {"a": 1, Jackson throws no JsonEOFException.
         if (error.getOriginalMessage().startsWith("Unexpected end-of-input")) {
             return "the JSON is cut short";
         }
@@ -198,7 +200,7 @@ public final class JsonDecoder {
             if (name == null) {
                 json.nextToken();
             }
-            if (name == null || !json.nextFieldName(name.spelling())) {
+            if (name == null || !json.nextFieldName(name.text())) {
                 if (json.currentToken() != JsonToken.FIELD_NAME) {
                     return;
                 }

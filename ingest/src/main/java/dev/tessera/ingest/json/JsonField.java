@@ -32,9 +32,7 @@ final class JsonField {
 
     /** A name as the source spells it, and its field if that is of use. {@code quoted} is it as JSON text. */
     record Name(
-            SerializedString spelling,
-            byte[] quoted,
-            @Nullable JsonField field) {}
+            SerializedString text, byte[] quoted, @Nullable JsonField field) {}
 
     /** A column, and the {@linkplain FieldMatcher#rank rank} that this field has for it. */
     record Match(int column, long rank) {}
@@ -51,7 +49,7 @@ final class JsonField {
     private final ListMultimap<String, Integer> byNextPart = ArrayListMultimap.create();
 
     private final Int2ObjectMap<JsonField> elements = new Int2ObjectOpenHashMap<>(0);
-    private final Map<String, Name> spellings = new HashMap<>();
+    private final Map<String, Name> names = new HashMap<>();
     private @Nullable Name[] expected = {};
 
     private JsonField(Shared shared, FieldPath path, List<Match> matches) {
@@ -118,21 +116,21 @@ final class JsonField {
         return place < expected.length ? expected[place] : null;
     }
 
-    Name found(int place, String spelling) {
-        Name name = spellings.get(spelling);
+    Name found(int place, String text) {
+        Name name = names.get(text);
         if (name == null) {
-            byte[] quoted = CharMatcher.ascii().matchesAllOf(spelling)
-                    ? Bytes.concat(QUOTE, JsonStringEncoder.getInstance().quoteAsUTF8(spelling), QUOTE)
+            byte[] quoted = CharMatcher.ascii().matchesAllOf(text)
+                    ? Bytes.concat(QUOTE, JsonStringEncoder.getInstance().quoteAsUTF8(text), QUOTE)
                     : new byte[0];
-            String key = path.steps().isEmpty() ? shared.keys.aliases().getOrDefault(spelling, spelling) : spelling;
+            String key = path.steps().isEmpty() ? shared.keys.aliases().getOrDefault(text, text) : text;
             JsonField child = child(shared.keys.fieldOf(key));
-            name = new Name(new SerializedString(spelling), quoted, child);
+            name = new Name(new SerializedString(text), quoted, child);
             if (child != null && child.inside.length > 0 && !shared.parents.containsKey(child.path.steps())) {
                 return name;
-            } else if (spellings.size() == MAX_REMEMBERED) {
-                spellings.clear();
+            } else if (names.size() == MAX_REMEMBERED) {
+                names.clear();
             }
-            spellings.put(spelling, name);
+            names.put(text, name);
         }
         // The parser can only expect a name that it can encode.
         if (place < MAX_REMEMBERED && name.quoted().length > 0) {
@@ -170,7 +168,7 @@ final class JsonField {
             return null;
         }
         JsonField child = new JsonField(shared, below, matches);
-        // A name has thousands of spellings in upper and lower case, so only so many are kept with all that they
+        // A name has thousands of variants in upper and lower case, so only so many are kept with all that they
         // remember.
         if (child.inside.length > 0 && shared.parents.size() < MAX_REMEMBERED + shared.columns.size()) {
             shared.parents.put(below.steps(), child);

@@ -39,7 +39,7 @@ public final class JsonFields implements LineReader.Decoder {
         final String name;
         final Map<String, Node> children = new LinkedHashMap<>();
         /** Of the children, by folded name. */
-        final Map<String, Spellings> spellings = new HashMap<>();
+        final Map<String, CaseVariants> variants = new HashMap<>();
 
         long count;
         boolean scalar;
@@ -52,13 +52,13 @@ public final class JsonFields implements LineReader.Decoder {
     }
 
     /** Keys that differ only in case. They are one field, unless some object has two of them. */
-    private static final class Spellings {
+    private static final class CaseVariants {
         final String first;
         String last;
         long lastObject;
         boolean toldApart;
 
-        Spellings(String first) {
+        CaseVariants(String first) {
             this.first = first;
             this.last = first;
         }
@@ -119,12 +119,12 @@ public final class JsonFields implements LineReader.Decoder {
                 if (nodes < MAX_NODES) {
                     nodes++;
                     object.children.put(name, member);
-                    object.spellings.putIfAbsent(SourceColumn.fold(name), new Spellings(name));
+                    object.variants.putIfAbsent(SourceColumn.fold(name), new CaseVariants(name));
                 }
             }
-            Spellings spellings = object.spellings.get(SourceColumn.fold(name));
-            if (spellings != null) {
-                spellings.add(name, object.count);
+            CaseVariants variants = object.variants.get(SourceColumn.fold(name));
+            if (variants != null) {
+                variants.add(name, object.count);
             }
             member.count++;
             member.scalar |= token.isScalarValue() && token != JsonToken.VALUE_NULL;
@@ -146,8 +146,8 @@ public final class JsonFields implements LineReader.Decoder {
         }
         for (Node member : object.children.values()) {
             if (!map || !rare.test(member)) {
-                Spellings spellings = requireNonNull(object.spellings.get(SourceColumn.fold(member.name)));
-                List<String> path = SourceField.inside(parent, spellings.toldApart ? member.name : spellings.first);
+                CaseVariants variants = requireNonNull(object.variants.get(SourceColumn.fold(member.name)));
+                List<String> path = SourceField.inside(parent, variants.toldApart ? member.name : variants.first);
                 if (member.array || (member.object && member.scalar)) {
                     fields.add(SourceField.unreadable(path));
                 } else if (!member.object) {

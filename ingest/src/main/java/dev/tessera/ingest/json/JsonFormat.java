@@ -55,7 +55,7 @@ public record JsonFormat(String encoding, JsonKeys keys) implements FileFormat {
     }
 
     @Override
-    public long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
+    public long[] splitOffsets(FileSlice file, long[] offsets, Projection projection) throws IOException {
         TextFile text = new TextFile(file, encoding);
         return isDocument(text) ? new long[0] : text.lineStarts(offsets);
     }

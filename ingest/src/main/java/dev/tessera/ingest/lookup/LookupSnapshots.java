@@ -12,6 +12,7 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.cubing.SegmentBuilder;
 import dev.tessera.core.group.Grouper;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
@@ -20,13 +21,12 @@ import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
-import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
+import dev.tessera.ingest.split.Splits;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -39,28 +39,24 @@ public final class LookupSnapshots {
 
     /**
      * The table's rows as a part laid out by {@link Layout#ofLookup}. The same rows give the same bytes, in whatever files
-     * and order they come. A row that cannot be read is an error, as is a key that repeats.
+     * and order they come. A row that cannot be read is an error, as is a key that repeats. It adds to
+     * {@code fieldsSeen} what the readers of the splits tell.
      */
-    public static byte[] read(CubeModel model, Table table, BatchSources sources) {
-        List<Split> splits = sources.plan(table, TimeRange.ALL, Long.MAX_VALUE);
-        return read(model, table, Projection.zoneOf(model), splits, sources, new HashMap<>());
-    }
-
-    /** The same from splits that were planned earlier. It adds to {@code fieldsSeen} what their readers tell. */
     public static byte[] read(
             CubeModel model,
             Table table,
             ZoneId zone,
             List<Split> splits,
-            BatchSources sources,
+            Splits opener,
             Map<String, Boolean> fieldsSeen) {
-        Table.FileSource files = requireNonNull(table.batch()).files();
+        Dataset dataset = requireNonNull(table.batch()).dataset();
+        boolean declared = dataset.hasDeclaredSchema();
         boolean inner = joins(model, table).stream().anyMatch(Join::inner);
-        if (splits.isEmpty() && !table.allowEmpty() && (files != null || inner)) {
+        if (splits.isEmpty() && !table.allowEmpty() && (!declared || inner)) {
             // Likely a failed export or an overwrite, which would silently turn every join into a miss.
             throw new TesseraException(
                     ErrorCode.INVALID_DATA,
-                    "Lookup table " + table.name() + (files == null ? "" : ": " + files.location()) + " is empty");
+                    "Lookup table " + table.name() + (declared ? "" : ": " + dataset.description()) + " is empty");
         }
         SegmentBuilder builder = new SegmentBuilder(Layout.ofLookup(table));
         Projection projection = Projection.ofTable(table, zone);
@@ -68,7 +64,7 @@ public final class LookupSnapshots {
             throw new TesseraException(ErrorCode.INVALID_DATA, "Lookup table " + table.name() + ": " + reject);
         };
         for (Split split : splits) {
-            try (SplitReader reader = sources.open(split, projection, TimeRange.ALL, fail)) {
+            try (SplitReader reader = opener.open(split, projection, TimeRange.ALL, fail)) {
                 for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
                     List<Vector> columns = new ArrayList<>(batch.columns());
                     columns.add(LongVector.filled(DataType.BIGINT, 1, batch.size()));
@@ -84,7 +80,7 @@ public final class LookupSnapshots {
     }
 
     /** Which of an earlier snapshot's keys a later one lacks, numbered in the earlier one's order. */
-    static BitSet missingKeys(CubeModel model, Table table, Part earlier, Part later) {
+    public static BitSet missingKeys(CubeModel model, Table table, Part earlier, Part later) {
         BitSet missing = new BitSet();
         int number = 0;
         for (Join join : joins(model, table)) {
@@ -104,7 +100,7 @@ public final class LookupSnapshots {
         return missing;
     }
 
-    static boolean isEmpty(Part snapshot) {
+    public static boolean isEmpty(Part snapshot) {
         return !snapshot.scan(List.of(), new int[0], new int[] {0}).iterator().hasNext();
     }
 

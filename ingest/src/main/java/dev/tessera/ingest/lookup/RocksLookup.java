@@ -14,6 +14,7 @@ import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.group.Grouper;
+import dev.tessera.dict.rocks.RocksInstance;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -24,8 +25,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.FlushOptions;
-import org.rocksdb.Options;
-import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -38,16 +37,15 @@ final class RocksLookup implements LookupTable {
     private final List<DataType> keyTypes;
     private final List<DataType> types;
     private final Path folder;
-    private final Options options;
-    private final RocksDB database;
+    /** Not a {@code RocksCache}: one that started over empty would make every join miss. */
+    private final RocksInstance rocks;
 
-    private RocksLookup(List<DataType> keyTypes, List<DataType> types, Path folder) throws RocksDBException {
+    private RocksLookup(List<DataType> keyTypes, List<DataType> types, Path folder)
+            throws RocksDBException, IOException {
         this.keyTypes = keyTypes;
         this.types = types;
         this.folder = folder;
-        RocksDB.loadLibrary();
-        this.options = new Options().setCreateIfMissing(true);
-        this.database = RocksDB.open(options, folder.toString());
+        this.rocks = RocksInstance.open(folder, options -> {});
     }
 
     static RocksLookup load(
@@ -75,7 +73,7 @@ final class RocksLookup implements LookupTable {
         try {
             // One at a time: multiGet would report a key in a damaged block as absent.
             for (byte[] key : encode(distinct.keys().columns(), distinct.groupCount())) {
-                found.add(database.get(key));
+                found.add(rocks.database().get(key));
             }
         } catch (RocksDBException e) {
             throw failure(folder, e);
@@ -101,8 +99,7 @@ final class RocksLookup implements LookupTable {
 
     @Override
     public void close() {
-        database.close();
-        options.close();
+        rocks.close();
         try {
             MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         } catch (IOException e) {
@@ -122,11 +119,11 @@ final class RocksLookup implements LookupTable {
                     for (int row = 0; row < size; row++) {
                         batch.put(keys.get(row), values.get(row));
                     }
-                    database.write(unlogged, batch);
+                    rocks.database().write(unlogged, batch);
                 }
             }
-            database.flush(waiting);
-            database.compactRange();
+            rocks.database().flush(waiting);
+            rocks.database().compactRange();
         }
     }
 

@@ -155,7 +155,7 @@ final class OrcRows implements FormatReader {
             extremes = LongVector.of(time.type, days.getMinimumDayOfEpoch(), days.getMaximumDayOfEpoch());
         } else if (values instanceof TimestampColumnStatistics times
                 && reader.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)) {
-            // Earlier writers kept these in their own zone. They are cut to milliseconds.
+            // Earlier writers kept these in their own zone. They are truncated to milliseconds.
             extremes = LongVector.of(
                     time.type,
                     times.getMinimumUTC().getTime() * 1000,

@@ -44,7 +44,7 @@ final class HybridCalendar {
         calendar.setTimeInMillis(Math.floorDiv(micros, 1000));
         int year = calendar.get(Calendar.YEAR);
         // The day is added, since only the Julian calendar has a 1000-02-29. It becomes March 1, as it does in Spark.
-        LocalDateTime spelled = LocalDateTime.of(
+        LocalDateTime written = LocalDateTime.of(
                         calendar.get(Calendar.ERA) == GregorianCalendar.BC ? 1 - year : year,
                         calendar.get(Calendar.MONTH) + 1,
                         1,
@@ -52,7 +52,7 @@ final class HybridCalendar {
                         calendar.get(Calendar.MINUTE),
                         calendar.get(Calendar.SECOND))
                 .plusDays(calendar.get(Calendar.DAY_OF_MONTH) - 1);
-        return spelled.atZone(zone).toEpochSecond() * Values.MICROS_PER_SECOND
+        return written.atZone(zone).toEpochSecond() * Values.MICROS_PER_SECOND
                 + Math.floorMod(micros, Values.MICROS_PER_SECOND);
     }
 }

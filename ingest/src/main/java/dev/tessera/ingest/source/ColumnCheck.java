@@ -7,11 +7,14 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.SourceColumn;
+import dev.tessera.ingest.split.PartitionedRows;
+import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.sql.dialect.Suggestions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -68,22 +71,22 @@ public final class ColumnCheck {
         return elsewhere;
     }
 
-    /** From both ends in turn: the last files have what was added, and the first what was dropped. */
+    /** From both ends alternately: the last files have what was added, and the first what was dropped. */
     private void search(List<SourceFile> files) {
-        for (int turn = 0; turn < files.size() && !missing.isEmpty(); turn++) {
-            SourceFile file = files.get(turn % 2 == 0 ? files.size() - 1 - turn / 2 : turn / 2);
+        for (int step = 0; step < files.size() && !missing.isEmpty(); step++) {
+            SourceFile file = files.get(step % 2 == 0 ? files.size() - 1 - step / 2 : step / 2);
             try {
                 if (opened.add(file.path())) {
                     search(file);
                 }
             } catch (IOException | RuntimeException e) {
-                throw BatchSources.unreadable(file.path(), e);
+                throw FileStore.unreadable(file.path(), e);
             }
         }
     }
 
     private void search(SourceFile file) throws IOException {
-        FileSlice slice = sources.slice(file, 0, file.length());
+        FileSlice slice = sources.splits().slice(file, 0, file.length());
         Set<SourceColumn> fromFolders =
                 PartitionedRows.keysOf(file, slice, projection).keySet();
         missing.removeAll(fromFolders);
@@ -102,10 +105,7 @@ public final class ColumnCheck {
 
     private String describe(Table table, SourceColumn column) {
         String nearest = Suggestions.nearest(String.join(".", column.mapping().path()), known);
-        Table.BatchSource source = requireNonNull(table.batch());
-        return (source.hive() == null
-                        ? requireNonNull(source.files()).location()
-                        : "The Hive table " + source.hive().table())
+        return requireNonNull(table.batch()).dataset().description()
                 + " has no column " + column.field() + "."
                 + (nearest.isEmpty()
                         ? " It has " + known.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))

@@ -5,11 +5,16 @@ import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.csv.CsvFormat;
 import dev.tessera.ingest.csv.CsvShape;
+import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.split.PartitionedRows;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.Splits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,13 +33,13 @@ public final class Sampler {
     private static final int FILES_FOR_FIELDS = 16;
     private static final int PIECES = 16;
     private static final long MIN_PIECE_BYTES = 4 << 20;
-    /** A CSV file can be cut only by following its quotes from the start. */
+    /** A CSV file can be split only by following its quotes from the start. */
     private static final long MAX_CSV_SEEK_BYTES = 1L << 30;
 
     /** Text that takes this much memory is charged as one more cell. */
     private static final int BYTES_PER_CELL = 32;
 
-    private final BatchSources sources;
+    private final Splits splits;
     private final List<SourceFile> files;
 
     /** Takes rows with NULL for what could not be read, and the reason for each such row. */
@@ -47,7 +52,7 @@ public final class Sampler {
     }
 
     public Sampler(BatchSources sources, Table.BatchSource source) {
-        this.sources = sources;
+        this.splits = sources.splits();
         this.files = sources.files(source, TimeRange.ALL);
     }
 
@@ -95,8 +100,8 @@ public final class Sampler {
     private long read(Split piece, Projection projection, long cells, Sink sink) {
         SourceFile file = piece.file();
         long left = cells;
-        try (FormatReader reader = new PartitionedRows(
-                file, sources.slice(file, piece.start(), piece.end()), projection, times -> false)) {
+        try (FormatReader reader =
+                new PartitionedRows(file, splits.slice(file, piece.start(), piece.end()), projection, times -> false)) {
             while (left >= 0) {
                 Map<Integer, String> reasons = new HashMap<>();
                 ColumnBatch batch = reader.next(reasons::putIfAbsent);
@@ -109,21 +114,21 @@ public final class Sampler {
                 left -= Math.max(batch.size() * (long) batch.columns().size(), batch.memoryBytes() / BYTES_PER_CELL);
             }
         } catch (IOException | RuntimeException e) {
-            throw BatchSources.unreadable(file.path(), e);
+            throw FileStore.unreadable(file.path(), e);
         }
         return left;
     }
 
     private List<Split> pieces(SourceFile file, int most, Projection projection) {
         long reach = file.format() instanceof CsvFormat ? Math.min(file.length(), MAX_CSV_SEEK_BYTES) : file.length();
-        return sources.cut(file, reach, Math.min(most, reach / MIN_PIECE_BYTES), projection);
+        return splits.divide(file, reach, Math.min(most, reach / MIN_PIECE_BYTES), projection);
     }
 
     private <T> T look(SourceFile file, Look<T> look) {
         try {
-            return look.at(sources.slice(file, 0, file.length()));
+            return look.at(splits.slice(file, 0, file.length()));
         } catch (IOException | RuntimeException e) {
-            throw BatchSources.unreadable(file.path(), e);
+            throw FileStore.unreadable(file.path(), e);
         }
     }
 

@@ -5,6 +5,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.files.FileStore.Entry;
+import dev.tessera.ingest.split.SourceFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,7 +74,7 @@ public final class WriterSigns {
     /** From the file's folder up to the table's. None for a source that is one file, whose folder is not its own. */
     private List<String> folders(SourceFile file) {
         String name = file.path().substring(file.path().lastIndexOf('/'));
-        if (source.files() != null && source.files().location().endsWith(name)) {
+        if (source.dataset().match(files -> files.location().endsWith(name), hive -> false)) {
             return List.of();
         }
         String folder = parent(file.path());
@@ -96,7 +97,7 @@ public final class WriterSigns {
     /** Only the entries that may tell of a writer. */
     private List<Entry> list(SourceFile file, String folder) {
         return listings.computeIfAbsent(folder, unlisted -> {
-            FileStore store = sources.slice(file, 0, 0).store();
+            FileStore store = sources.splits().storeOf(file);
             try {
                 return store.list(folder + "/").stream()
                         .filter(entry -> entry.name().equals(SUCCESS)
@@ -107,7 +108,7 @@ public final class WriterSigns {
                 if (e instanceof TesseraException known && known.code() == ErrorCode.FORBIDDEN) {
                     return List.of();
                 }
-                throw BatchSources.unreadable(folder, e);
+                throw FileStore.unreadable(folder, e);
             }
         });
     }

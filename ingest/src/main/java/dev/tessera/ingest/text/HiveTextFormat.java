@@ -48,7 +48,7 @@ public record HiveTextFormat(
     }
 
     @Override
-    public long[] cuts(FileSlice file, long[] offsets, Projection projection) throws IOException {
+    public long[] splitOffsets(FileSlice file, long[] offsets, Projection projection) throws IOException {
         return headerLines > 1 ? new long[0] : new TextFile(file, encoding).lineStarts(offsets);
     }
 

@@ -9,7 +9,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Cuts bytes into lines, a block at a time, without copying them. A line ends with LF, CR or both. Of a line past
+ * Splits bytes into lines, a block at a time, without copying them. A line ends with LF, CR or both. Of a line past
  * {@link Limits#RECORD_BYTES} only enough is kept to show that it is too long.
  */
 final class LineBlocks implements Closeable {

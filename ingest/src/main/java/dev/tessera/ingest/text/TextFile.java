@@ -60,14 +60,14 @@ public final class TextFile {
     }
 
     /** Whether the stored bytes are plain UTF-8, in which line ends can be found from any offset. */
-    public boolean canBeCut() throws IOException {
+    public boolean splittable() throws IOException {
         bytes().close();
         return charset.equals(UTF_8) && !Compression.isCompressed(slice);
     }
 
-    /** For each offset, the start of the next line; none if the file cannot be cut. */
+    /** For each offset, the start of the next line; none if the file cannot be split. */
     public long[] lineStarts(long[] offsets) throws IOException {
-        long[] starts = canBeCut() ? offsets.clone() : new long[0];
+        long[] starts = splittable() ? offsets.clone() : new long[0];
         for (int index = 0; index < starts.length; index++) {
             if (index > 0 && starts[index - 1] > starts[index]) {
                 starts[index] = starts[index - 1];

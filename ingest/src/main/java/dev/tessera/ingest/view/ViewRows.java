@@ -19,8 +19,10 @@ import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.RowRejects;
 import dev.tessera.ingest.row.SourceColumn;
-import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.PartitionedRows;
+import dev.tessera.ingest.split.PartitionedRows;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.Splits;
 import dev.tessera.sql.hive.ViewPlan;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,7 +41,14 @@ final class ViewRows implements FormatReader {
     private final FormatReader base;
     private int[] baseRows = {};
 
-    ViewRows(ViewFormat view, ViewPlan plan, FileSlice slice, Projection projection) throws IOException {
+    ViewRows(
+            String view,
+            ViewPlan plan,
+            SourceFile file,
+            Map<String, List<Split>> lookupSplits,
+            FileSlice slice,
+            Projection projection)
+            throws IOException {
         this.columns = projection.columns();
         List<Expr> outputs = new ArrayList<>();
         for (SourceColumn column : columns) {
@@ -47,35 +56,25 @@ final class ViewRows implements FormatReader {
             if (output == null) {
                 throw new TesseraException(
                         ErrorCode.INVALID_CUBE,
-                        "Cannot read column " + column.name() + " of the Hive view " + view.name() + ": "
+                        "Cannot read column " + column.name() + " of the Hive view " + view + ": "
                                 + plan.refusals().getOrDefault(column.flatName(), "it has no such column"));
             }
             outputs.add(output);
             converters.add(new VectorConverter(column, output.type(), null, projection.zone()));
         }
         CubeModel model = plan.selecting(outputs);
-        BatchSources sources = new BatchSources(slice.store());
+        Splits opener = new Splits(slice.store());
         Map<String, Part> snapshots = new HashMap<>();
-        view.lookups()
-                .forEach((table, splits) -> snapshots.put(
-                        table,
-                        new Part(
-                                table,
-                                Blob.of(LookupSnapshots.read(
-                                        model,
-                                        model.table(table),
-                                        projection.zone(),
-                                        splits,
-                                        sources,
-                                        new HashMap<>())))));
+        lookupSplits.forEach((table, splits) -> {
+            byte[] rows =
+                    LookupSnapshots.read(model, model.table(table), projection.zone(), splits, opener, new HashMap<>());
+            snapshots.put(table, new Part(table, Blob.of(rows)));
+        });
         this.lookups = Lookups.inMemory(model, snapshots);
         this.transform = new RowTransform(model, outputs);
         Projection read = Projection.ofBatch(model);
         this.base = new PartitionedRows(
-                view.base(),
-                slice,
-                new Projection(read.columns(), read.declared(), -1, projection.zone()),
-                times -> false);
+                file, slice, new Projection(read.columns(), read.declared(), -1, projection.zone()), times -> false);
     }
 
     @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
@@ -49,8 +50,7 @@ class CsvFormatTest {
     void bytesMustBeInTheDeclaredEncoding() throws IOException {
         Path file = Files.writeString(folder.resolve("a.csv"), CLEAN, ISO_8859_1);
         assertThatThrownBy(() -> Reading.of(Tables.of(file, COLUMNS))).hasMessageContainingAll("a.csv", "`encoding`");
-        Table latin =
-                Tables.of(Tables.source(new Table.FileSource(file.toString(), null, true, null, "latin1")), COLUMNS);
+        Table latin = Tables.of(Tables.source(new Dataset.Files(file.toString(), null, true, null, "latin1")), COLUMNS);
         assertThat(Reading.of(latin).rows()).startsWith("café|2");
         Files.writeString(file, CLEAN, UTF_16);
         assertThat(Reading.of(Tables.of(file, COLUMNS)).rows()).startsWith("café|2");
@@ -58,7 +58,7 @@ class CsvFormatTest {
 
     @Test
     void withoutAHeaderColumnsGoByPosition() throws IOException {
-        Table.FileSource source = new Table.FileSource(write("a, b;2\ntea;3\n").toString(), null, false, null, "UTF-8");
+        Dataset.Files source = new Dataset.Files(write("a, b;2\ntea;3\n").toString(), null, false, null, "UTF-8");
         assertThat(Reading.of(Tables.of(Tables.source(source), COLUMNS)).rows()).containsExactly("a, b|2", "tea|3");
     }
 

@@ -50,7 +50,7 @@ class CommitLogsTest {
         writeSink();
         Path allowed = folder.resolve("sink/k=c");
         Table.BatchSource source =
-                new Table.BatchSource(Tables.files(allowed).files(), null, null, List.of(allowed.toString()), null);
+                new Table.BatchSource(Tables.files(allowed).dataset(), null, List.of(allowed.toString()), null);
         assertThat(Reading.of(Tables.of(source, "n int")).rows()).containsExactly("4");
     }
 

@@ -14,9 +14,9 @@ import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ColumnCheck;
-import dev.tessera.ingest.source.SourceFile;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -281,8 +281,9 @@ class HiveFormatsTest {
         SourceFile source = sourceFile();
         Split split = new Split(source, 0, source.length());
         List<String> rows = new ArrayList<>();
-        try (SplitReader reader =
-                new BatchSources().open(split, projection, TimeRange.ALL, reject -> rows.add(reject.reason()))) {
+        try (SplitReader reader = new BatchSources()
+                .splits()
+                .open(split, projection, TimeRange.ALL, reject -> rows.add(reject.reason()))) {
             Stream.generate(reader::next)
                     .takeWhile(Objects::nonNull)
                     .forEach(batch -> rows.addAll(Reading.rows(batch)));

@@ -8,6 +8,8 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Split;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,8 +131,7 @@ class BatchSourcesTest {
 
     private Table partitioned(String column, String format, int slack) {
         return Tables.of(
-                new Table.BatchSource(
-                        Tables.files(folder).files(), null, new Table.Partitioning(column, format, slack)),
+                new Table.BatchSource(Tables.files(folder).dataset(), new Table.Partitioning(column, format, slack)),
                 "dt date",
                 "n int");
     }

@@ -12,6 +12,7 @@ import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.SourceColumn;
+import dev.tessera.ingest.split.SourceFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,8 +55,7 @@ class SourceNamesTest {
                 .hasMessageContainingAll(folder.toString(), "no column amont. Did you mean amount?");
 
         Table partitioned = Tables.of(
-                new Table.BatchSource(
-                        Tables.files(folder).files(), null, new Table.Partitioning("DT", "yyyy-MM-dd", 0)),
+                new Table.BatchSource(Tables.files(folder).dataset(), new Table.Partitioning("DT", "yyyy-MM-dd", 0)),
                 "dt date",
                 "id int",
                 "amount int");

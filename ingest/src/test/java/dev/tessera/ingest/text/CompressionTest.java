@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
@@ -58,7 +59,7 @@ class CompressionTest {
 
     private Table table(String name, byte[] bytes) throws IOException {
         Path file = Files.write(folder.resolve(name), bytes);
-        return Tables.of(Tables.source(new Table.FileSource(file.toString(), "csv", false, ",", "UTF-8")), "n string");
+        return Tables.of(Tables.source(new Dataset.Files(file.toString(), "csv", false, ",", "UTF-8")), "n string");
     }
 
     private static byte[] stream(boolean gzip, int from, int to) throws IOException {

@@ -6,7 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
-import dev.tessera.dict.RocksCache;
+import dev.tessera.dict.rocks.RocksCache;
 import dev.tessera.store.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;

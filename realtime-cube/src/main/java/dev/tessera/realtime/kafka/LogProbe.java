@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * epochs a second time, so the last record counted is also read again.
  */
 public final class LogProbe {
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
     private static final Duration POLL = Duration.ofMillis(200);
     /** Offsets to search for a record, since the last ones may hold transactions' markers. */
     private static final int LOOK_BACK = 8;
@@ -80,47 +80,49 @@ public final class LogProbe {
     }
 
     /** The position to seek to, which the consumer checks against the leader's epochs before it fetches. */
-    public static OffsetAndMetadata position(long offset, @Nullable LogFingerprint landmark) {
+    public static OffsetAndMetadata position(long offset, @Nullable LogFingerprint fingerprint) {
         return new OffsetAndMetadata(
                 offset,
-                Optional.ofNullable(landmark).map(LogFingerprint::leaderEpoch).filter(epoch -> epoch >= 0),
+                Optional.ofNullable(fingerprint)
+                        .map(LogFingerprint::leaderEpoch)
+                        .filter(epoch -> epoch >= 0),
                 "");
     }
 
-    /** Looks at each partition that has a landmark. */
-    public List<Truncation> cuts(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {
-        if (landmarks.isEmpty()) {
+    /** Looks at each partition that has a fingerprint. */
+    public List<Truncation> truncations(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> fingerprints) {
+        if (fingerprints.isEmpty()) {
             return List.of();
         }
         Map<Integer, Integer> epochs = topic.leaderEpochs(shape);
         TopicBounds stored = topic.stored(shape);
-        List<Truncation> cuts = new ArrayList<>();
+        List<Truncation> truncations = new ArrayList<>();
         return probing(consumer -> {
-            landmarks.forEach((number, landmark) -> {
+            fingerprints.forEach((number, fingerprint) -> {
                 TopicPartition partition = topic.partition(number);
                 long offset = requireNonNull(offsets.get(number));
                 long first = stored.earliest().getOrDefault(number, 0L);
                 int epoch = epochs.getOrDefault(number, -1);
                 Truncation untraced = new Truncation(number, offset, null);
                 // A consumer would wait for ever for a leader as new as the epoch that it is given.
-                if (epoch < landmark.leaderEpoch()) {
-                    cuts.add(untraced);
+                if (epoch < fingerprint.leaderEpoch()) {
+                    truncations.add(untraced);
                 } else if (offset >= first) {
                     consumer.assign(List.of(partition));
-                    Optional<Truncation> traced = byEpoch(consumer, partition, position(offset, landmark));
+                    Optional<Truncation> traced = byEpoch(consumer, partition, position(offset, fingerprint));
                     if (traced.isPresent()) {
                         // Within one epoch Kafka names the log's present end, and not where the new records begin.
-                        boolean elected =
-                                epoch > landmark.leaderEpoch() && !holdsNewRecords(consumer, traced.get(), landmark);
-                        cuts.add(elected ? traced.get() : untraced);
+                        boolean elected = epoch > fingerprint.leaderEpoch()
+                                && !holdsNewRecords(consumer, traced.get(), fingerprint);
+                        truncations.add(elected ? traced.get() : untraced);
                     } else if (stored.ends().getOrDefault(number, 0L) < offset
-                            || !lastRecordMatches(consumer, partition, landmark, first, offset)
+                            || !lastRecordMatches(consumer, partition, fingerprint, first, offset)
                                     .orElse(true)) {
-                        cuts.add(untraced);
+                        truncations.add(untraced);
                     }
                 }
             });
-            return cuts;
+            return truncations;
         });
     }
 
@@ -128,19 +130,19 @@ public final class LogProbe {
      * Whether the offsets hold in this topic, although it has another id: the last records that were counted are found at
      * the same offsets, or the topic has nothing before these offsets.
      */
-    public boolean isSameLog(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {
+    public boolean isSameLog(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> fingerprints) {
         TopicBounds stored = topic.stored(shape);
         if (!stored.beyondEnd(offsets).isEmpty()) {
             return false;
         }
         Set<Boolean> matches = new HashSet<>();
         return probing(consumer -> {
-            landmarks.forEach((number, landmark) -> {
+            fingerprints.forEach((number, fingerprint) -> {
                 consumer.assign(List.of(topic.partition(number)));
                 lastRecordMatches(
                                 consumer,
                                 topic.partition(number),
-                                landmark,
+                                fingerprint,
                                 stored.earliest().getOrDefault(number, 0L),
                                 requireNonNull(offsets.get(number)))
                         .ifPresent(matches::add);
@@ -149,10 +151,10 @@ public final class LogProbe {
         });
     }
 
-    /** Landmarks for a stream that skips to these offsets, as if it had counted the record before each. */
-    public Map<Integer, LogFingerprint> landmarksAt(Map<Integer, Long> offsets) {
+    /** Fingerprints for a stream that skips to these offsets, as if it had counted the record before each. */
+    public Map<Integer, LogFingerprint> fingerprintsAt(Map<Integer, Long> offsets) {
         TopicBounds readable = topic.readable(shape);
-        Map<Integer, LogFingerprint> landmarks = new HashMap<>();
+        Map<Integer, LogFingerprint> fingerprints = new HashMap<>();
         return probing(consumer -> {
             offsets.forEach((number, offset) -> {
                 TopicPartition partition = topic.partition(number);
@@ -160,19 +162,19 @@ public final class LogProbe {
                 long to = Math.min(offset, readable.ends().getOrDefault(number, 0L));
                 consumer.assign(List.of(partition));
                 consumer.seek(partition, from);
-                while (from < to && consumer.position(partition, PATIENCE) < to) {
+                while (from < to && consumer.position(partition, TIMEOUT) < to) {
                     advance(consumer, partition).stream()
                             .filter(record -> record.offset() < offset)
                             .forEach(record ->
-                                    landmarks.merge(number, landmarkOf(record, offset), LogFingerprint::then));
+                                    fingerprints.merge(number, fingerprintOf(record, offset), LogFingerprint::then));
                 }
             });
-            return landmarks;
+            return fingerprints;
         });
     }
 
     /** A transaction's marker after the record may have a later epoch. */
-    private static LogFingerprint landmarkOf(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
+    private static LogFingerprint fingerprintOf(ConsumerRecord<ByteBuffer, ByteBuffer> record, long offset) {
         int epoch = record.offset() == offset - 1 ? record.leaderEpoch().orElse(-1) : -1;
         return new LogFingerprint(epoch, record.offset(), checksum(record), record.timestamp());
     }
@@ -190,20 +192,22 @@ public final class LogProbe {
 
     /** A record below the divergence that is later than all that was read shows that the epochs were used twice. */
     private boolean holdsNewRecords(
-            KafkaConsumer<ByteBuffer, ByteBuffer> consumer, Truncation cut, LogFingerprint landmark) {
-        TopicPartition partition = topic.partition(cut.partition());
-        OffsetAndTimestamp later = consumer.offsetsForTimes(Map.of(partition, landmark.latestTimestamp() + 1), PATIENCE)
+            KafkaConsumer<ByteBuffer, ByteBuffer> consumer, Truncation truncation, LogFingerprint fingerprint) {
+        TopicPartition partition = topic.partition(truncation.partition());
+        OffsetAndTimestamp later = consumer.offsetsForTimes(
+                        Map.of(partition, fingerprint.latestTimestamp() + 1), TIMEOUT)
                 .get(partition);
-        return later != null && later.offset() < Objects.requireNonNullElse(cut.divergence(), cut.readUpTo());
+        return later != null
+                && later.offset() < Objects.requireNonNullElse(truncation.divergence(), truncation.readUpTo());
     }
 
     private static Optional<Truncation> byEpoch(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition, OffsetAndMetadata position) {
         try {
             // Without knowing the leader, the consumer would put off the check until its first fetch.
-            consumer.endOffsets(List.of(partition), PATIENCE);
+            consumer.endOffsets(List.of(partition), TIMEOUT);
             consumer.seek(partition, position);
-            consumer.position(partition, PATIENCE);
+            consumer.position(partition, TIMEOUT);
             return Optional.empty();
         } catch (LogTruncationException e) {
             return Truncation.of(e).stream().findFirst();
@@ -214,27 +218,28 @@ public final class LogProbe {
     private static Optional<Boolean> lastRecordMatches(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer,
             TopicPartition partition,
-            LogFingerprint landmark,
+            LogFingerprint fingerprint,
             long earliest,
             long offset) {
-        if (landmark.lastRecord() < earliest) {
+        if (fingerprint.lastRecord() < earliest) {
             return Optional.empty();
         }
-        consumer.seek(partition, landmark.lastRecord());
+        consumer.seek(partition, fingerprint.lastRecord());
         return advance(consumer, partition).stream()
                 .findFirst()
                 .filter(record -> record.offset() < offset)
-                .map(record -> record.offset() == landmark.lastRecord() && checksum(record) == landmark.checksum());
+                .map(record ->
+                        record.offset() == fingerprint.lastRecord() && checksum(record) == fingerprint.checksum());
     }
 
     /** Polls until the position moves, which it may do over offsets that hold no record. */
     private static List<ConsumerRecord<ByteBuffer, ByteBuffer>> advance(
             KafkaConsumer<ByteBuffer, ByteBuffer> consumer, TopicPartition partition) {
-        long from = consumer.position(partition, PATIENCE);
-        for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(PATIENCE) < 0; ) {
+        long from = consumer.position(partition, TIMEOUT);
+        for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(TIMEOUT) < 0; ) {
             List<ConsumerRecord<ByteBuffer, ByteBuffer>> records =
                     consumer.poll(POLL).records(partition);
-            if (consumer.position(partition, PATIENCE) != from) {
+            if (consumer.position(partition, TIMEOUT) != from) {
                 return records;
             }
         }

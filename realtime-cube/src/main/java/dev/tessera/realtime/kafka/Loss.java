@@ -11,17 +11,17 @@ import java.util.stream.Collectors;
  * @param placeKnown whether it is certain where the records that were not counted begin; if not, a user must say
  */
 public record Loss(String description, boolean placeKnown) {
-    /** Nothing if there is no cut. */
-    public static Optional<Loss> of(String topic, List<LogProbe.Truncation> cuts) {
-        return cuts.isEmpty()
+    /** Nothing if there is no truncation. */
+    public static Optional<Loss> of(String topic, List<LogProbe.Truncation> truncations) {
+        return truncations.isEmpty()
                 ? Optional.empty()
                 : Optional.of(of(
                         topic,
-                        cuts.stream()
+                        truncations.stream()
                                 .sorted(Comparator.comparingInt(LogProbe.Truncation::partition))
                                 .map(LogProbe.Truncation::describe)
                                 .toList(),
-                        cuts.stream().allMatch(cut -> cut.divergence() != null)));
+                        truncations.stream().allMatch(truncation -> truncation.divergence() != null)));
     }
 
     public static Loss ofOtherTopic(String topic) {

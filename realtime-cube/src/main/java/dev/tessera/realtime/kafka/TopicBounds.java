@@ -41,12 +41,12 @@ public record TopicBounds(String topicId, Map<Integer, Long> earliest, Map<Integ
                         + " were deleted before they were read");
             }
         });
-        List<LogProbe.Truncation> cuts = beyondEnd(offsets);
-        cuts.forEach(cut -> losses.add(cut.describe()));
-        return losses.isEmpty() ? Optional.empty() : Optional.of(Loss.of(topic, losses, cuts.isEmpty()));
+        List<LogProbe.Truncation> truncations = beyondEnd(offsets);
+        truncations.forEach(truncation -> losses.add(truncation.describe()));
+        return losses.isEmpty() ? Optional.empty() : Optional.of(Loss.of(topic, losses, truncations.isEmpty()));
     }
 
-    /** The partitions that end before these offsets. They may have been written to since they were cut. */
+    /** The partitions that end before these offsets. They may have been written to since they were truncated. */
     public List<LogProbe.Truncation> beyondEnd(Map<Integer, Long> offsets) {
         return new TreeMap<>(offsets)
                 .entrySet().stream()

@@ -1,5 +1,6 @@
 package dev.tessera.realtime.protocol;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
@@ -58,13 +59,19 @@ public final class StreamProtocol {
      *
      * @param topicId of the topic that they belong to
      * @param offsets of the claimed partitions, less those that a later attempt holds; of all, if the topic is another
-     * @param landmarks of those partitions
+     * @param fingerprints of those partitions
      */
-    public record Claimed(String topicId, Map<Integer, Long> offsets, Map<Integer, LogFingerprint> landmarks) {}
+    public record Claimed(
+            String topicId,
+            Map<Integer, Long> offsets,
+            @JsonProperty("landmarks") Map<Integer, LogFingerprint> fingerprints) {}
 
-    /** The offsets of one partition that a commit covers, {@code to} excluded, and its landmark if that has changed. */
+    /** The offsets of one partition that a commit covers, {@code to} excluded, and its fingerprint if that has changed. */
     public record Progress(
-            int partition, long from, long to, @Nullable LogFingerprint landmark) {}
+            int partition,
+            long from,
+            long to,
+            @JsonProperty("landmark") @Nullable LogFingerprint fingerprint) {}
 
     /**
      * All that came of some records.

@@ -1,5 +1,7 @@
 package dev.tessera.realtime.task;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.EvictingQueue;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -16,10 +18,12 @@ import dev.tessera.ingest.AcceptedTimes;
 import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.ingest.IngestPipeline;
 import dev.tessera.ingest.PeriodRun;
-import dev.tessera.ingest.json.JsonDecoder;
+import dev.tessera.ingest.format.EventDecoder;
+import dev.tessera.ingest.format.EventFormat;
 import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.source.EventFormats;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.part.PartUploader;
@@ -51,7 +55,8 @@ final class DeltaBuffer implements AutoCloseable {
     private final BlobStore store;
     private final PartUploader uploader;
     private final DictionaryClient dictionaries;
-    private final JsonDecoder decoder;
+    private final EventFormat format;
+    private final EventDecoder decoder;
     private final IngestPipeline pipeline;
     /** The records behind the decoder's rows. */
     private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> decoded = new ArrayList<>();
@@ -65,16 +70,17 @@ final class DeltaBuffer implements AutoCloseable {
     private long records;
     private long rejected;
 
-    DeltaBuffer(CubeDefinition cube, BlobStore store, DictionaryClient dictionaries) {
+    DeltaBuffer(CubeDefinition cube, BlobStore store, DictionaryClient dictionaries, Clock clock) {
         this.model = cube.model();
         this.definition = cube.definition();
         this.store = store;
         this.uploader = new PartUploader(store, cube.access().store(), model);
         this.dictionaries = dictionaries;
-        this.decoder = new JsonDecoder(Projection.ofStream(model));
+        this.format = EventFormats.of(requireNonNull(model.fact().stream()));
+        this.decoder = format.decoder(Projection.ofStream(model));
         this.snapshots = cube.lookups();
         this.lookups = open(model, snapshots, store);
-        this.pipeline = new IngestPipeline(model, lookups, dictionaries, AcceptedTimes.stream(Clock.systemUTC()));
+        this.pipeline = new IngestPipeline(model, lookups, dictionaries, AcceptedTimes.stream(clock));
     }
 
     void add(List<ConsumerRecord<ByteBuffer, ByteBuffer>> polled) {
@@ -185,7 +191,7 @@ final class DeltaBuffer implements AutoCloseable {
         rejects.add(new Reject(
                 record.topic() + " partition " + record.partition() + " offset " + record.offset(),
                 value == null ? "the record is a tombstone, with no value" : reason,
-                Reject.excerpt(bytes, 0, bytes.length)));
+                format.excerpt(bytes)));
         rejected++;
     }
 

@@ -30,9 +30,9 @@ final class PartitionReader implements AutoCloseable {
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Map<Integer, Long> committed = new TreeMap<>();
     private final Map<Integer, Long> positions = new TreeMap<>();
-    private final Map<Integer, LogFingerprint> landmarks = new HashMap<>();
+    private final Map<Integer, LogFingerprint> fingerprints = new HashMap<>();
     private boolean outOfRange;
-    private List<LogProbe.Truncation> cuts = List.of();
+    private List<LogProbe.Truncation> truncations = List.of();
 
     PartitionReader(KafkaTopic topic) {
         this.topic = topic;
@@ -50,11 +50,11 @@ final class PartitionReader implements AutoCloseable {
 
     /** The loss, if Kafka has said that records which were read are gone. The log may have grown past them since. */
     Optional<Loss> truncation() {
-        return Loss.of(topic.name(), cuts);
+        return Loss.of(topic.name(), truncations);
     }
 
     void add(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> saved) {
-        landmarks.putAll(saved);
+        fingerprints.putAll(saved);
         committed.putAll(offsets);
         positions.putAll(offsets);
         consumer.assign(positions.keySet().stream().map(topic::partition).toList());
@@ -68,7 +68,7 @@ final class PartitionReader implements AutoCloseable {
         try {
             records = consumer.poll(timeout);
         } catch (LogTruncationException e) {
-            cuts = LogProbe.Truncation.of(e);
+            truncations = LogProbe.Truncation.of(e);
             outOfRange = true;
             return 0;
         } catch (OffsetOutOfRangeException e) {
@@ -105,7 +105,7 @@ final class PartitionReader implements AutoCloseable {
         committed.forEach((partition, from) -> {
             long to = positions.getOrDefault(partition, from);
             progress.add(
-                    new StreamProtocol.Progress(partition, from, to, to == from ? null : landmarks.get(partition)));
+                    new StreamProtocol.Progress(partition, from, to, to == from ? null : fingerprints.get(partition)));
         });
         committed.putAll(positions);
         return progress;
@@ -120,14 +120,16 @@ final class PartitionReader implements AutoCloseable {
         positions.put(partition, next.offset());
         if (read.isEmpty()) {
             next.leaderEpoch()
-                    .ifPresent(epoch -> landmarks.computeIfPresent(partition, (same, before) -> before.atEpoch(epoch)));
+                    .ifPresent(
+                            epoch -> fingerprints.computeIfPresent(partition, (same, before) -> before.atEpoch(epoch)));
         } else {
-            long latest = landmarks.getOrDefault(partition, LogFingerprint.NONE).latestTimestamp();
+            long latest =
+                    fingerprints.getOrDefault(partition, LogFingerprint.NONE).latestTimestamp();
             for (ConsumerRecord<ByteBuffer, ByteBuffer> record : read) {
                 latest = Math.max(latest, record.timestamp());
             }
             ConsumerRecord<ByteBuffer, ByteBuffer> last = read.get(read.size() - 1);
-            landmarks.put(
+            fingerprints.put(
                     partition,
                     new LogFingerprint(next.leaderEpoch().orElse(-1), last.offset(), LogProbe.checksum(last), latest));
         }

@@ -11,6 +11,7 @@ import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.store.Json;
 import dev.tessera.store.backends.Stores;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,10 +28,11 @@ public final class StreamWriter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StreamWriter.class);
     private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
     /** Short, because the status names an outage only once this has run out. */
-    private static final Duration DICTIONARY_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration DICTIONARY_TIMEOUT = Duration.ofSeconds(5);
 
     private final LedgerClient ledger;
     private final int subtasks;
+    private final Clock clock;
 
     private final CommitPace pace = new CommitPace();
     /** Closes what the session uses, last opened first. */
@@ -41,9 +43,10 @@ public final class StreamWriter implements AutoCloseable {
     private @Nullable String logged;
     private String name;
 
-    public StreamWriter(ServerAddress server, String cubeId, StreamProtocol.Writer writer, int subtasks) {
+    public StreamWriter(ServerAddress server, String cubeId, StreamProtocol.Writer writer, int subtasks, Clock clock) {
         this.ledger = new LedgerClient(new ApiClient(server, new Json().mapper()), cubeId, writer);
         this.subtasks = subtasks;
+        this.clock = clock;
 
         this.name = cubeId;
     }
@@ -114,7 +117,8 @@ public final class StreamWriter implements AutoCloseable {
         }
         Stores stores = cube.access().open();
         closers.push(stores::close);
-        DeltaBuffer buffer = new DeltaBuffer(cube, stores, new DictionaryClient(ledger.server(), DICTIONARY_PATIENCE));
+        DeltaBuffer buffer =
+                new DeltaBuffer(cube, stores, new DictionaryClient(ledger.server(), DICTIONARY_TIMEOUT), clock);
         closers.push(buffer::close);
         KafkaTopic topic = new KafkaTopic(source, System.getenv());
         closers.push(topic::close);

@@ -98,7 +98,7 @@ final class WriterSession {
         if (claimed != null && !claimed.topicId().equals(shape.topicId())) {
             throw new TesseraException(ErrorCode.CONFLICT, "The topic has another id");
         }
-        // Before the commit, whose failure would discard the only reader that knows of the cut.
+        // Before the commit, whose failure would discard the only reader that knows of the truncation.
         Optional<Loss> truncation = reader.truncation();
         if (truncation.isPresent()) {
             throw ledger.fail(truncation.get());
@@ -160,7 +160,7 @@ final class WriterSession {
         StreamProtocol.Claimed saved = ledger.claim(bounds, partitions, null);
         if (!saved.topicId().equals(shape.topicId())
                 && shape.mayBe(saved.topicId())
-                && probe.isSameLog(saved.offsets(), saved.landmarks())) {
+                && probe.isSameLog(saved.offsets(), saved.fingerprints())) {
             saved = ledger.claim(bounds, partitions, saved.topicId());
         }
         if (!saved.topicId().equals(shape.topicId())) {
@@ -168,12 +168,12 @@ final class WriterSession {
         }
         // Flink ignores the failure of an attempt that it has replaced, and replaces one that it has not.
         checkState(saved.offsets().size() == partitions.size(), "a later attempt has taken this writer's partitions");
-        Optional<Loss> loss = Loss.of(topic.name(), probe.cuts(saved.offsets(), saved.landmarks()));
+        Optional<Loss> loss = Loss.of(topic.name(), probe.truncations(saved.offsets(), saved.fingerprints()));
         if (loss.isPresent()) {
             throw ledger.fail(loss.get());
         }
         if (!partitions.isEmpty()) {
-            reader.add(saved.offsets(), saved.landmarks());
+            reader.add(saved.offsets(), saved.fingerprints());
         }
         claimed = shape;
         paused = false;

@@ -11,8 +11,8 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.system.harness.Hive;
@@ -223,7 +223,7 @@ class HiveSourceIT {
         Projection all = Projection.ofTable(model.fact(), ZoneOffset.UTC);
         List<String> rows = new ArrayList<>();
         for (Split split : sources.plan(model.fact(), wanted, 8)) {
-            try (SplitReader reader = sources.open(split, all, wanted, rejects::add)) {
+            try (SplitReader reader = sources.splits().open(split, all, wanted, rejects::add)) {
                 Stream.generate(reader::next)
                         .takeWhile(Objects::nonNull)
                         .forEach(batch -> IntStream.range(0, batch.size())

@@ -8,6 +8,7 @@ import com.google.common.io.Resources;
 import dev.tessera.cli.Program;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.CuboidRules;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeSpec;
@@ -149,8 +150,8 @@ class ImportKylinTest {
                 Map.of("lookups", List.of(Map.of("table", "DEFAULT.T", "alias", "BOSS", "join", join))),
                 PLAIN_CUBE);
 
-        assertThat(requireNonNull(requireNonNull(cube.table("default.boss").batch())
-                                .hive())
+        assertThat(((Dataset.Hive) requireNonNull(cube.table("default.boss").batch())
+                                .dataset())
                         .table())
                 .isEqualTo("default.t");
     }

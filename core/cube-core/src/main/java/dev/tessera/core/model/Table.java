@@ -1,11 +1,17 @@
 package dev.tessera.core.model;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.MoreCollectors;
 import dev.tessera.core.column.DataType;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,7 +103,7 @@ public record Table(
     }
 
     /**
-     * Exactly one of {@code files} and {@code hive} is set.
+     * A dataset, and how builds read it.
      *
      * @param within the only folders that may be read, for a source that a project's user chose; null for any. Each
      *     listing puts the folders that the project has by then in their place.
@@ -105,31 +111,41 @@ public record Table(
      *     the cube's, unless that is UTC, which may be only the default.
      */
     public record BatchSource(
-            @JsonProperty("files") @Nullable FileSource files,
-            @JsonProperty("hive") @Nullable HiveSource hive,
+            @JsonIgnore Dataset dataset,
             @JsonProperty("partition") @Nullable Partitioning partition,
             @JsonProperty("within") @Nullable List<String> within,
             @JsonProperty("zone") @Nullable ZoneId zone) {
-        public BatchSource(@Nullable FileSource files, @Nullable HiveSource hive, @Nullable Partitioning partition) {
-            this(files, hive, partition, null, null);
+        public BatchSource(Dataset dataset, @Nullable Partitioning partition) {
+            this(dataset, partition, null, null);
         }
 
         public BatchSource inZone(@Nullable ZoneId named) {
-            return new BatchSource(files, hive, partition, within, named);
+            return new BatchSource(dataset, partition, within, named);
+        }
+
+        /** In JSON, as in a cube file, the dataset's key is its kind: {@code {"hive": {…}, "zone": "UTC"}}. */
+        @JsonAnyGetter
+        Map<String, Dataset> datasetByKind() {
+            return Map.of(dataset.kind().key(), dataset);
+        }
+
+        @JsonCreator
+        static BatchSource fromJson(
+                @JsonProperty("files") Dataset.@Nullable Files files,
+                @JsonProperty("hive") Dataset.@Nullable Hive hive,
+                @JsonProperty("partition") @Nullable Partitioning partition,
+                @JsonProperty("within") @Nullable List<String> within,
+                @JsonProperty("zone") @Nullable ZoneId zone) {
+            Dataset dataset = Arrays.stream(Dataset.Kind.values())
+                    .<Dataset>map(kind -> switch (kind) {
+                        case FILES -> files;
+                        case HIVE -> hive;
+                    })
+                    .filter(Objects::nonNull)
+                    .collect(MoreCollectors.onlyElement());
+            return new BatchSource(dataset, partition, within, zone);
         }
     }
-
-    /** An absolute file, folder or glob. What is null is inferred. */
-    public record FileSource(
-            @JsonProperty("location") String location,
-            @JsonProperty("format") @Nullable String format,
-            @JsonProperty("header") boolean header,
-            @JsonProperty("delimiter") @Nullable String delimiter,
-            @JsonProperty("encoding") String encoding) {}
-
-    public record HiveSource(
-            @JsonProperty("metastore") String metastore,
-            @JsonProperty("table") String table) {}
 
     /** The partition column that tracks time, and how many neighbours on each side a build reads too. */
     public record Partitioning(

@@ -73,7 +73,7 @@ final class Fingerprints {
                         + source.column().batch().path());
             }
             Table.BatchSource batch = source.table().batch();
-            if (batch != null && batch.files() != null && !batch.files().header()) {
+            if (batch != null && batch.dataset().readsByPosition()) {
                 parts.add(Integer.toString(source.column().batch().position()));
             }
             if (batch != null

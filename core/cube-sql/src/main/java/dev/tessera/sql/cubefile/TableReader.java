@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.UrlPasswords;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.sql.dialect.SqlTypes;
 import dev.tessera.sql.dialect.Suggestions;
@@ -19,6 +20,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,7 +42,6 @@ final class TableReader {
     private static final List<String> NAMED_TIME_FORMATS = Stream.concat(
                     Table.Mapping.EPOCH_FORMATS.stream(), Stream.of(Table.Mapping.SPREADSHEET_DAYS))
             .toList();
-    private static final List<String> FILE_FORMATS = List.of("parquet", "orc", "csv", "tsv", "json", "jsonl");
 
     private final Path folder;
     /** The tables of the definition that this one replaces. */
@@ -230,29 +231,44 @@ final class TableReader {
     }
 
     private Table.BatchSource batch(Entry entry, String table) {
-        entry.allowing(
-                "files", "format", "header", "delimiter", "encoding", "hive", "table", "zone", "partition", "columns");
+        entry.allowing(batchKeys(Dataset.Kind.values()));
         Table.Partitioning partition =
                 entry.find("partition").map(TableReader::partitioning).orElse(null);
-        if (entry.find("files").isPresent() == entry.find("hive").isPresent()) {
-            throw entry.error("Give either files or hive");
+        List<Dataset.Kind> given = Arrays.stream(Dataset.Kind.values())
+                .filter(kind -> entry.find(kind.key()).isPresent())
+                .toList();
+        if (given.size() != 1) {
+            throw entry.error(Arrays.stream(Dataset.Kind.values())
+                    .map(Dataset.Kind::key)
+                    .collect(Collectors.joining(" or ", "Give either ", "")));
         }
-        if (entry.find("files").isPresent()) {
-            entry.allowing("files", "format", "header", "delimiter", "encoding", "zone", "partition", "columns");
-            return new Table.BatchSource(files(entry), null, partition);
-        }
-        entry.allowing("hive", "table", "zone", "partition", "columns");
-        return new Table.BatchSource(
-                null,
-                new Table.HiveSource(
-                        address(entry.get("hive")), entry.findText("table").orElse(table)),
-                partition);
+        entry.allowing(batchKeys(given.get(0)));
+        Dataset dataset = switch (given.get(0)) {
+            case FILES -> files(entry);
+            case HIVE ->
+                new Dataset.Hive(
+                        address(entry.get("hive")), entry.findText("table").orElse(table));
+        };
+        return new Table.BatchSource(dataset, partition);
     }
 
-    private Table.FileSource files(Entry entry) {
-        return new Table.FileSource(
+    /** The keys that {@code batch} may have if it is of one of these kinds. */
+    private static String[] batchKeys(Dataset.Kind... kinds) {
+        Stream<String> own = Arrays.stream(kinds).flatMap(kind -> switch (kind) {
+            case FILES -> Stream.of("files", "format", "header", "delimiter", "encoding");
+            case HIVE -> Stream.of("hive", "table");
+        });
+        return Stream.concat(own, Stream.of("zone", "partition", "columns"))
+                .distinct()
+                .toArray(String[]::new);
+    }
+
+    private Dataset.Files files(Entry entry) {
+        return new Dataset.Files(
                 location(entry.get("files")),
-                entry.find("format").map(format -> format.oneOf(FILE_FORMATS)).orElse(null),
+                entry.find("format")
+                        .map(format -> format.oneOf(Dataset.Files.FORMATS))
+                        .orElse(null),
                 entry.find("header").map(Entry::truth).orElse(true),
                 entry.findText("delimiter")
                         .map(delimiter -> delimiter.replace("\\t", "\t"))

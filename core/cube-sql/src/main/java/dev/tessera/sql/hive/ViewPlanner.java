@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Table;
@@ -32,10 +33,10 @@ import org.yaml.snakeyaml.Yaml;
 /** Plans a view made of projections, filters, and the joins that a cube's {@code from} may have. */
 public final class ViewPlanner {
     private final SqlDialect dialect = new SqlDialect();
-    private final Table.HiveSource view;
+    private final Dataset.Hive view;
     private final Function<Table.BatchSource, List<Table.TableColumn>> inferColumns;
 
-    public ViewPlanner(Table.HiveSource view, Function<Table.BatchSource, List<Table.TableColumn>> inferColumns) {
+    public ViewPlanner(Dataset.Hive view, Function<Table.BatchSource, List<Table.TableColumn>> inferColumns) {
         this.view = view;
         this.inferColumns = inferColumns;
     }

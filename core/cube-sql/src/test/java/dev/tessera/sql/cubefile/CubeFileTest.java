@@ -8,6 +8,7 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.FlinkTuning;
 import dev.tessera.core.model.Granularity;
@@ -86,10 +87,10 @@ class CubeFileTest {
     void readsTablesAndJoins() {
         CubeModel cube = cube();
         assertThat(cube.tables()).extracting(Table::name).containsExactly("shop.sales", "shops", "regions");
-        assertThat(cube.table("regions").batch().files())
-                .isEqualTo(new Table.FileSource("/cubes/regions.csv", null, false, "\t", "GBK"));
+        assertThat(cube.table("regions").batch().dataset())
+                .isEqualTo(new Dataset.Files("/cubes/regions.csv", null, false, "\t", "GBK"));
         assertThat(cube.fact().stream().start()).isEqualTo("latest");
-        assertThat(cube.fact().batch().hive().table()).isEqualTo("shop.sales");
+        assertThat(((Dataset.Hive) cube.fact().batch().dataset()).table()).isEqualTo("shop.sales");
         assertThat(cube.fact().batch().partition()).isEqualTo(new Table.Partitioning("dt", "yyyy-MM-dd", 1));
         assertThat(cube.fact().columns().get(0).stream().format()).isEqualTo("epoch_millis");
         assertThat(cube.fact().columns().get(0).batch().format()).isNull();
@@ -207,7 +208,7 @@ class CubeFileTest {
         assertThat(names(cube.aggregates())).containsExactly("Day", "k");
         assertThat(dimension(cube, "Day").expression()).isEqualTo(cube.time().column());
         assertThat(dimension(cube, "k").expression()).isEqualTo(Exprs.literal("𠮷"));
-        assertThat(cube.fact().batch().files().location()).isEqualTo("hdfs://nn/t");
+        assertThat(cube.fact().batch().dataset().description()).isEqualTo("hdfs://nn/t");
     }
 
     @Test

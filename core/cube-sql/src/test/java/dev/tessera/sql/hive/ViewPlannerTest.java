@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Table;
 import dev.tessera.sql.expr.Exprs;
@@ -24,7 +25,7 @@ class ViewPlannerTest {
             column("ts", DataType.TIMESTAMP));
 
     private final ViewPlanner planner =
-            new ViewPlanner(new Table.HiveSource("thrift://metastore", "db.v"), source -> COLUMNS);
+            new ViewPlanner(new Dataset.Hive("thrift://metastore", "db.v"), source -> COLUMNS);
 
     @ParameterizedTest
     @CsvSource(delimiter = '#', quoteCharacter = '~', textBlock = """
@@ -93,7 +94,7 @@ class ViewPlannerTest {
                 .map(join -> join.alias() + " " + join.inner())
                 .containsExactly("b false", "w true");
         assertThat(plan.joined().tables())
-                .map(table -> table.batch().hive().table())
+                .map(table -> ((Dataset.Hive) table.batch().dataset()).table())
                 .containsExactlyInAnyOrder("db.t", "db.u", "db.w");
         assertThat(plan.columns()).containsEntry("s", Expr.Column.of("b", "s", DataType.STRING));
     }

@@ -16,7 +16,7 @@ public record LogFingerprint(int leaderEpoch, long lastRecord, long checksum, lo
         return new LogFingerprint(epoch, lastRecord, checksum, latestTimestamp);
     }
 
-    /** The landmark once the stream has gone on to a later one. */
+    /** The fingerprint once the stream has gone on to a later one. */
     public LogFingerprint then(LogFingerprint later) {
         return new LogFingerprint(
                 later.leaderEpoch, later.lastRecord, later.checksum, Math.max(latestTimestamp, later.latestTimestamp));

@@ -45,7 +45,7 @@ public final class StreamTables {
     }
 
     /** Of the partitions from which a record has been counted. */
-    public Map<Integer, LogFingerprint> landmarks() {
+    public Map<Integer, LogFingerprint> fingerprints() {
         return handle.select(
                         "SELECT number, leader_epoch, last_record, last_checksum, latest_timestamp FROM stream_partition"
                                 + " WHERE cube_id = ? AND last_record IS NOT NULL",
@@ -56,14 +56,14 @@ public final class StreamTables {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    public void mark(int partition, LogFingerprint landmark) {
+    public void saveFingerprint(int partition, LogFingerprint fingerprint) {
         handle.execute(
                 "UPDATE stream_partition SET leader_epoch = ?, last_record = ?, last_checksum = ?, latest_timestamp = ?"
                         + " WHERE cube_id = ? AND number = ?",
-                landmark.leaderEpoch(),
-                landmark.lastRecord(),
-                landmark.checksum(),
-                landmark.latestTimestamp(),
+                fingerprint.leaderEpoch(),
+                fingerprint.lastRecord(),
+                fingerprint.checksum(),
+                fingerprint.latestTimestamp(),
                 cubeId,
                 partition);
     }
@@ -98,7 +98,7 @@ public final class StreamTables {
         handle.execute("UPDATE stream SET run_by_hand = run WHERE cube_id = ?", cubeId);
     }
 
-    /** Replaces all offsets, and forgets the landmarks. */
+    /** Replaces all offsets, and forgets the fingerprints. */
     public void position(String topicId, Map<Integer, Long> offsets) {
         handle.execute("UPDATE stream SET topic_id = ? WHERE cube_id = ?", topicId, cubeId);
         handle.execute("DELETE FROM stream_partition WHERE cube_id = ?", cubeId);

@@ -20,8 +20,8 @@ import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.ProjectSources;
-import dev.tessera.ingest.source.SourceFile;
-import dev.tessera.ingest.source.Split;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Split;
 import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
 import dev.tessera.jobs.ManualSubmission;
@@ -102,7 +102,7 @@ public final class BuildLauncher {
         Optional<ManualBuild> hand = takeByHand(progress.jobId());
         int parallelism = hand.map(ManualBuild::parallelism).orElseGet(() -> flink.parallelism(model));
         long bytes = files.stream().mapToLong(SourceFile::length).sum();
-        List<Split> splits = sources(model).plan(model.fact(), files, BuildJob.splitBytes(bytes, parallelism));
+        List<Split> splits = sources(model).splits().plan(model.fact(), files, BuildJob.splitBytes(bytes, parallelism));
         BuildSession session = new BuildSession(cube, parallelism, tally, json, listener);
         if (splits.isEmpty()) {
             session.finish();

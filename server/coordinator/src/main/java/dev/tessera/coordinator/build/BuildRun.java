@@ -10,7 +10,7 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.store.catalog.Catalog;
 import java.time.Clock;
 import java.util.ArrayList;

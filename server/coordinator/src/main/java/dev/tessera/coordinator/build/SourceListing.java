@@ -13,7 +13,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.split.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -10,7 +10,7 @@ import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.core.timeline.Timeline;
-import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.store.part.PartStore;
 import java.time.Instant;
 import java.util.ArrayList;

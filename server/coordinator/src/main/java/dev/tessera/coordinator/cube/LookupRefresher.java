@@ -14,7 +14,7 @@ import dev.tessera.core.model.Table;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
-import dev.tessera.ingest.lookup.LookupWatch;
+import dev.tessera.ingest.source.LookupWatch;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.FilePins;

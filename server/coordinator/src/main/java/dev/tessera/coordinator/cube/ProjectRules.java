@@ -1,7 +1,5 @@
 package dev.tessera.coordinator.cube;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -82,7 +80,7 @@ final class ProjectRules {
                         && stream.kafka().equals(otherStream.kafka()));
         boolean batchesDiffer = ours.batch() != null
                 && theirs.batch() != null
-                && !location(requireNonNull(ours.batch())).equals(location(requireNonNull(theirs.batch())));
+                && !ours.batch().dataset().sameDataAs(theirs.batch().dataset());
         boolean nothingShared =
                 (stream == null || otherStream == null) && (ours.batch() == null || theirs.batch() == null);
         if (streamsDiffer || batchesDiffer || nothingShared) {
@@ -95,12 +93,6 @@ final class ProjectRules {
                 }
             }
         }
-    }
-
-    private static Object location(Table.BatchSource source) {
-        return source.files() == null
-                ? requireNonNull(source.hive())
-                : requireNonNull(source.files()).location();
     }
 
     private static TesseraException disagreement(Table table, String what, CubeModel other) {

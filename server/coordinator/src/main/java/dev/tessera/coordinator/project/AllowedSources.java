@@ -1,12 +1,11 @@
 package dev.tessera.coordinator.project;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Splitter;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.UrlPasswords;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.files.ConfinedFiles;
@@ -77,16 +76,21 @@ public final class AllowedSources {
 
     /** The source, such that every later listing and read of it stays within the allowed folders. */
     public Table.BatchSource confine(Table.BatchSource source) {
-        Table.HiveSource hive = source.hive();
-        if (hive == null) {
-            checkPath(requireNonNull(source.files()).location());
-        } else {
-            require(
-                    HIVE,
-                    hive.metastore().replaceAll("^" + HIVE + "|/$", ""),
-                    hive.table().contains(".") ? hive.table() : "default." + hive.table());
-        }
-        return new Table.BatchSource(source.files(), hive, source.partition(), folders, source.zone());
+        Dataset allowed = source.dataset().match(this::allowedFiles, this::allowedTable);
+        return new Table.BatchSource(allowed, source.partition(), folders, source.zone());
+    }
+
+    private Dataset allowedFiles(Dataset.Files files) {
+        checkPath(files.location());
+        return files;
+    }
+
+    private Dataset allowedTable(Dataset.Hive hive) {
+        require(
+                HIVE,
+                hive.metastore().replaceAll("^" + HIVE + "|/$", ""),
+                hive.table().contains(".") ? hive.table() : "default." + hive.table());
+        return hive;
     }
 
     void checkBuild(CubeModel model) {

@@ -1,8 +1,8 @@
 package dev.tessera.coordinator.schedule;
 
 import dev.tessera.ingest.files.FileStore.Entry;
-import dev.tessera.ingest.source.SourceFile;
 import dev.tessera.ingest.source.WriterSigns;
+import dev.tessera.ingest.split.SourceFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

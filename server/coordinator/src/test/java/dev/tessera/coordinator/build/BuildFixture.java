@@ -18,7 +18,7 @@ import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.SourceFile;
+import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.store.Json;
 import dev.tessera.store.catalog.Catalog;

@@ -10,8 +10,8 @@ import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.Split;
-import dev.tessera.ingest.source.SplitReader;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.SplitReader;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -145,8 +145,8 @@ class AllowedSourcesTest {
         Files.delete(root.resolve("shop/a.csv"));
         Files.createSymbolicLink(root.resolve("shop/a.csv"), root.resolve("shop2/a.csv"));
         forbidden(() -> {
-            try (SplitReader reader =
-                    sources.open(split, Projection.ofTable(table, ZoneOffset.UTC), TimeRange.ALL, reject -> {})) {
+            try (SplitReader reader = sources.splits()
+                    .open(split, Projection.ofTable(table, ZoneOffset.UTC), TimeRange.ALL, reject -> {})) {
                 reader.next();
             }
         });

@@ -1,9 +1,9 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.filetable;
 
 import com.google.common.io.Files;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.model.Table;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.ingest.csv.CsvFormat;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.ColumnOrder;
@@ -16,11 +16,11 @@ import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/** Picks a file's format from the cube's options or the file's name. */
+/** Chooses a file's format from the cube's options or the file's name. */
 final class FileFormats {
     private FileFormats() {}
 
-    static FileFormat of(Table.FileSource source, FileStore.Entry file, @Nullable ZoneId zone) {
+    static FileFormat of(Dataset.Files source, FileStore.Entry file, @Nullable ZoneId zone) {
         String name = SourceColumn.fold(file.name()).replaceFirst("\\.(gz|deflate)$", "");
         String format = source.format() == null ? Files.getFileExtension(name) : SourceColumn.fold(source.format());
         return switch (format) {

@@ -1,4 +1,4 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.split;
 
 import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
@@ -56,7 +56,7 @@ public final class PartitionedRows implements FormatReader {
     }
 
     /** The columns that a file's folders give, and the key of each. A folder wins unless only the file's name is exact. */
-    static Map<SourceColumn, String> keysOf(SourceFile file, FileSlice slice, Projection projection)
+    public static Map<SourceColumn, String> keysOf(SourceFile file, FileSlice slice, Projection projection)
             throws IOException {
         List<SourceField> keys = file.partitionValues().keySet().stream()
                 .map(key -> SourceField.untyped(List.of(key)))

@@ -1,4 +1,4 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.filetable;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
@@ -6,10 +6,13 @@ import com.google.common.collect.Multiset;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
+import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.orc.OrcFormat;
 import dev.tessera.ingest.parquet.ParquetFormat;
 import dev.tessera.ingest.row.SourceColumn;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Splits;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,14 +29,14 @@ final class InferredTypes {
     private static final int FILES_FOR_NULLS = 1000;
 
     private final Map<String, SourceField> columns = new LinkedHashMap<>();
-    private final Map<String, String> spellings = new HashMap<>();
+    private final Map<String, String> namesByFold = new HashMap<>();
 
     private InferredTypes() {}
 
-    static Map<String, DataType> of(List<SourceFile> files, BatchSources sources) {
+    static Map<String, DataType> of(List<SourceFile> files, Splits splits) {
         InferredTypes seen = new InferredTypes();
         for (int count = 0; count < Math.min(files.size(), seen.anyUntyped() ? FILES_FOR_NULLS : FILES); count++) {
-            seen.add(fieldsOf(files.get(files.size() - 1 - count), sources), count < FILES);
+            seen.add(fieldsOf(files.get(files.size() - 1 - count), splits), count < FILES);
         }
         Map<String, DataType> types = new LinkedHashMap<>();
         seen.columns.forEach(
@@ -41,7 +44,7 @@ final class InferredTypes {
         for (SourceFile file : files) {
             file.partitionValues().keySet().stream()
                     .map(SourceColumn::fold)
-                    .filter(key -> !seen.spellings.containsKey(key))
+                    .filter(key -> !seen.namesByFold.containsKey(key))
                     .forEach(key -> types.put(key, DataType.STRING));
         }
         return types;
@@ -59,16 +62,16 @@ final class InferredTypes {
             String fold = SourceColumn.fold(field.name());
             String name = folded.count(fold) > 1 || columns.containsKey(field.name())
                     ? field.name()
-                    : spellings.getOrDefault(fold, field.name());
+                    : namesByFold.getOrDefault(fold, field.name());
             SourceField known = columns.get(name);
             if (recent || (known != null && known.type() == null)) {
-                spellings.putIfAbsent(fold, name);
+                namesByFold.putIfAbsent(fold, name);
                 columns.merge(name, field, SourceField::merge);
             }
         }
     }
 
-    private static List<SourceField> fieldsOf(SourceFile file, BatchSources sources) {
+    private static List<SourceField> fieldsOf(SourceFile file, Splits splits) {
         if (!(file.format() instanceof ParquetFormat || file.format() instanceof OrcFormat)) {
             throw new TesseraException(
                     ErrorCode.INVALID_CUBE,
@@ -76,11 +79,11 @@ final class InferredTypes {
                             + " does not record its types, so its table needs `columns`; `tessera init` drafts them");
         }
         try {
-            return file.format().fields(sources.slice(file, 0, file.length())).stream()
+            return file.format().fields(splits.slice(file, 0, file.length())).stream()
                     .filter(field -> field.readable() && field.path().size() == 1)
                     .toList();
         } catch (IOException | RuntimeException e) {
-            throw BatchSources.unreadable(file.path(), e);
+            throw FileStore.unreadable(file.path(), e);
         }
     }
 }

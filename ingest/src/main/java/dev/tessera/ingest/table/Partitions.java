@@ -1,4 +1,4 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +12,7 @@ import dev.tessera.ingest.convert.TimePattern;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.row.SourceColumn;
+import dev.tessera.ingest.split.SourceFile;
 import java.net.URLDecoder;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class Partitions {
     private boolean anyDated;
     private @Nullable String undated;
 
-    Partitions(Table.@Nullable Partitioning partitioning, TimeRange wanted) {
+    public Partitions(Table.@Nullable Partitioning partitioning, TimeRange wanted) {
         this.partitioning = partitioning;
         this.pattern = partitioning == null ? null : new TimePattern(partitioning.format());
         this.wanted = wanted;
@@ -50,12 +51,12 @@ public final class Partitions {
     }
 
     /** A partition that names no time, such as the NULL partition, may hold any, so it is always read. */
-    boolean wants(String folder) {
+    public boolean wants(String folder) {
         TimeRange reach = range(valuesOf(folder), slack());
         return reach == null || reach.overlaps(wanted);
     }
 
-    SourceFile describe(FileStore.Entry file, FileFormat format, Map<String, @Nullable String> values) {
+    public SourceFile describe(FileStore.Entry file, FileFormat format, Map<String, @Nullable String> values) {
         if (partitioning != null && keyOf(values) == null) {
             throw new TesseraException(
                     ErrorCode.INVALID_CUBE,
@@ -74,7 +75,7 @@ public final class Partitions {
     }
 
     /** Fails if partitions were seen, and none of them has the declared format. */
-    void requireFormatFits() {
+    public void requireFormatFits() {
         if (partitioning != null && undated != null && !anyDated) {
             throw new TesseraException(
                     ErrorCode.INVALID_CUBE,

@@ -1,4 +1,4 @@
-package dev.tessera.ingest.lookup;
+package dev.tessera.ingest.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
-import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.lookup.LookupSnapshots;
 import dev.tessera.sql.cubefile.CubeFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,7 +137,7 @@ class LookupWatchTest {
                 dimensions: [shop]
                 """, "c.yaml", folder, sources::inferColumns);
         assertThatThrownBy(() -> LookupSnapshots.read(
-                        hive, hive.table("shops"), ZoneOffset.UTC, List.of(), sources, new HashMap<>()))
+                        hive, hive.table("shops"), ZoneOffset.UTC, List.of(), sources.splits(), new HashMap<>()))
                 .hasMessage("Lookup table shops is empty");
     }
 
@@ -155,7 +155,7 @@ class LookupWatchTest {
     }
 
     private byte[] present() {
-        return LookupSnapshots.read(model, model.table("shops"), sources);
+        return sources.snapshot(model, model.table("shops"));
     }
 
     private void expectDoubt(int secondsLater, String words) {

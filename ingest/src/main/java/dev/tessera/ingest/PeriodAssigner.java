@@ -19,9 +19,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the periods that rows fall in, and weeds out the rows whose time is missing, absurd or not asked for. */
-final class PeriodRouter {
+final class PeriodAssigner {
     private final CubeModel model;
-    private final AcceptedTimes admission;
+    private final AcceptedTimes acceptedTimes;
     private final int timeIndex;
     private final Map<TimeRange, Integer> numbers = new HashMap<>();
     private final List<TimeRange> periods = new ArrayList<>();
@@ -29,11 +29,11 @@ final class PeriodRouter {
     private long[] seen = new long[16];
 
     /** The admitted rows of a batch, and for every row of it the number of its period. */
-    record Routed(int[] rows, int count, int[] periods) {}
+    record Assigned(int[] rows, int count, int[] periods) {}
 
-    PeriodRouter(CubeModel model, AcceptedTimes admission) {
+    PeriodAssigner(CubeModel model, AcceptedTimes acceptedTimes) {
         this.model = model;
-        this.admission = admission;
+        this.acceptedTimes = acceptedTimes;
         this.timeIndex = Projection.ofBatch(model).timeIndex();
     }
 
@@ -41,16 +41,16 @@ final class PeriodRouter {
         return periods.get(number);
     }
 
-    Routed route(ColumnBatch batch, RowRejects rejects) {
+    Assigned assign(ColumnBatch batch, RowRejects rejects) {
         TimeSpec time = model.time();
         int[] rows = Rows.range(0, batch.size());
-        int[] routes = new int[batch.size()];
+        int[] periodOfRow = new int[batch.size()];
         if (time == null) {
-            Arrays.fill(routes, numberOf(TimeRange.ALL));
-            return new Routed(rows, rows.length, routes);
+            Arrays.fill(periodOfRow, numberOf(TimeRange.ALL));
+            return new Assigned(rows, rows.length, periodOfRow);
         }
         LongVector times = (LongVector) batch.column(timeIndex).flatten();
-        long latest = admission.latest(time);
+        long latest = acceptedTimes.latest(time);
         long from = 0;
         long to = 0;
         int number = 0;
@@ -69,13 +69,13 @@ final class PeriodRouter {
                 number = numberOf(period);
                 isWanted = wanted.get(number);
             }
-            routes[row] = number;
+            periodOfRow[row] = number;
             seen[number]++;
             if (isWanted) {
                 rows[count++] = row;
             }
         }
-        return new Routed(rows, count, routes);
+        return new Assigned(rows, count, periodOfRow);
     }
 
     /** The rows, asked for or not, since the last call, by period. */
@@ -105,7 +105,7 @@ final class PeriodRouter {
         if (known != null) {
             return known;
         }
-        wanted.set(periods.size(), admission.wants(period));
+        wanted.set(periods.size(), acceptedTimes.wants(period));
         periods.add(period);
         if (seen.length < periods.size()) {
             seen = Arrays.copyOf(seen, 2 * seen.length);

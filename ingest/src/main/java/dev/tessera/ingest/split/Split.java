@@ -1,4 +1,4 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.split;
 
 import java.io.Serializable;
 

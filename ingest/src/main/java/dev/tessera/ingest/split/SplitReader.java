@@ -1,10 +1,11 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.split;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.convert.RowFailures;
+import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Projection;
@@ -37,7 +38,7 @@ public final class SplitReader implements AutoCloseable {
         try {
             this.reader = new PartitionedRows(file, slice, projection, this::skippable);
         } catch (IOException | RuntimeException e) {
-            throw BatchSources.unreadable(file.path(), e);
+            throw FileStore.unreadable(file.path(), e);
         }
     }
 
@@ -49,7 +50,7 @@ public final class SplitReader implements AutoCloseable {
             try {
                 stored = reader.next(failures::add);
             } catch (IOException | RuntimeException e) {
-                throw BatchSources.unreadable(file.path(), e);
+                throw FileStore.unreadable(file.path(), e);
             }
             if (stored == null) {
                 return null;
@@ -81,7 +82,7 @@ public final class SplitReader implements AutoCloseable {
         try {
             reader.close();
         } catch (IOException e) {
-            throw BatchSources.unreadable(file.path(), e);
+            throw FileStore.unreadable(file.path(), e);
         }
     }
 
@@ -125,7 +126,7 @@ public final class SplitReader implements AutoCloseable {
             String record = reader.text(row).orElseGet(() -> Reject.excerpt(valuesOf(row)));
             return new Reject(file.path() + ", row " + reader.rowNumber(row), reason, record);
         } catch (IOException e) {
-            throw BatchSources.unreadable(file.path(), e);
+            throw FileStore.unreadable(file.path(), e);
         }
     }
 

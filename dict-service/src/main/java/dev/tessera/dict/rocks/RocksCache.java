@@ -1,4 +1,4 @@
-package dev.tessera.dict;
+package dev.tessera.dict.rocks;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -12,7 +12,6 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.InfoLogLevel;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -30,14 +29,12 @@ public final class RocksCache implements AutoCloseable {
     private final Path folder;
     private final Consumer<Options> tuning;
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
-    private @Nullable Session session;
+    private @Nullable RocksInstance instance;
     private boolean closed;
 
     public interface Work<T extends @Nullable Object> {
         T run(RocksDB database, Options options) throws RocksDBException, IOException;
     }
-
-    private record Session(RocksDB database, Options options) {}
 
     public RocksCache(Path folder, Consumer<Options> tuning) {
         this.folder = folder;
@@ -54,11 +51,11 @@ public final class RocksCache implements AutoCloseable {
 
     public <T extends @Nullable Object> T call(Work<T> work) {
         while (true) {
-            Session current = null;
+            RocksInstance current = null;
             Exception failure = null;
             lock.readLock().lock();
             try {
-                current = session;
+                current = instance;
                 if (current != null) {
                     return work.run(current.database(), current.options());
                 }
@@ -70,7 +67,7 @@ public final class RocksCache implements AutoCloseable {
             if (failure != null) {
                 throw abandon(current, failure);
             }
-            exclusively(this::startSession);
+            exclusively(this::open);
         }
     }
 
@@ -78,7 +75,7 @@ public final class RocksCache implements AutoCloseable {
     public void close() {
         exclusively(() -> {
             closed = true;
-            endSession();
+            closeInstance();
         });
     }
 
@@ -88,10 +85,10 @@ public final class RocksCache implements AutoCloseable {
                 && rocks.getStatus().getCode() == Status.Code.Corruption;
     }
 
-    private TesseraException abandon(@Nullable Session failed, Exception failure) {
+    private TesseraException abandon(@Nullable RocksInstance failed, Exception failure) {
         exclusively(() -> {
-            if (Objects.equals(failed, session)) {
-                endSession();
+            if (Objects.equals(failed, instance)) {
+                closeInstance();
                 if (isDamage(failure)) {
                     wipe(failure);
                 }
@@ -100,35 +97,25 @@ public final class RocksCache implements AutoCloseable {
         return unavailable(failure);
     }
 
-    private void startSession() {
+    private void open() {
         if (closed) {
             throw new TesseraException(ErrorCode.UNAVAILABLE, "The server is shutting down");
         }
-        if (session != null) {
+        if (instance != null) {
             return;
         }
-        RocksDB.loadLibrary();
-        Options options = new Options()
-                .setCreateIfMissing(true)
-                .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
-                .setKeepLogFileNum(2)
-                .setStatsDumpPeriodSec(0);
-        tuning.accept(options);
         try {
-            session = new Session(
-                    RocksDB.open(options, Files.createDirectories(files()).toString()), options);
+            instance = RocksInstance.open(files(), tuning);
         } catch (RocksDBException | IOException e) {
-            options.close();
             wipe(e);
             throw unavailable(e);
         }
     }
 
-    private void endSession() {
-        if (session != null) {
-            session.database().close();
-            session.options().close();
-            session = null;
+    private void closeInstance() {
+        if (instance != null) {
+            instance.close();
+            instance = null;
         }
     }
 

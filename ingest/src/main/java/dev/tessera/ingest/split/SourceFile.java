@@ -1,4 +1,4 @@
-package dev.tessera.ingest.source;
+package dev.tessera.ingest.split;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +30,7 @@ public record SourceFile(
         @Nullable TimeRange reach,
         @Nullable List<String> within)
         implements Serializable {
-    SourceFile confinedTo(List<String> folders) {
+    public SourceFile confinedTo(List<String> folders) {
         return new SourceFile(path, length, modified, format, partitionValues, partitionRange, reach, folders);
     }
 

@@ -1,4 +1,4 @@
-package dev.tessera.ingest.lookup;
+package dev.tessera.ingest.source;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,11 +10,9 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.ingest.files.FileStore;
+import dev.tessera.ingest.lookup.LookupSnapshots;
 import dev.tessera.ingest.row.Projection;
-import dev.tessera.ingest.source.BatchSources;
-import dev.tessera.ingest.source.ColumnCheck;
-import dev.tessera.ingest.source.SourceFile;
-import dev.tessera.ingest.source.WriterSigns;
+import dev.tessera.ingest.split.SourceFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -96,7 +94,7 @@ public final class LookupWatch {
     }
 
     private Outcome judge(List<SourceFile> files) {
-        if (files.isEmpty() && source.hive() != null && !table.allowEmpty()) {
+        if (files.isEmpty() && source.dataset().hasDeclaredSchema() && !table.allowEmpty()) {
             return empty();
         }
         Reading reading = latest != null && latest.files().equals(signatures(files)) ? latest : read(files);
@@ -142,8 +140,8 @@ public final class LookupWatch {
                     model,
                     table,
                     Projection.zoneOf(model),
-                    sources.plan(table, files, Long.MAX_VALUE),
-                    sources,
+                    sources.splits().plan(table, files, Long.MAX_VALUE),
+                    sources.splits(),
                     fieldsSeen);
         } catch (TesseraException e) {
             if (signatures(sources.files(table, TimeRange.ALL)).equals(before)) {
@@ -184,9 +182,9 @@ public final class LookupWatch {
     }
 
     private Duration settling(List<SourceFile> files) {
-        boolean named = source.files() != null
-                && files.size() == 1
-                && files.get(0).path().equals(source.files().location());
+        boolean named = files.size() == 1
+                && source.dataset()
+                        .match(given -> given.location().equals(files.get(0).path()), hive -> false);
         return named && model.fact().stream() == null ? SHORT_SETTLING : SETTLING;
     }
 

@@ -1,0 +1,116 @@
+package dev.tessera.core.model;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the rows of a batch source are kept. Code that depends on the kind calls a method of this interface, or
+ * {@link #match}, or switches over {@link Kind}, so that the compiler names every place that a new kind must fill in.
+ */
+public sealed interface Dataset {
+    enum Kind {
+        FILES,
+        HIVE;
+
+        /** Its key under {@code batch}, in a cube file and in the catalog. */
+        public String key() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    Kind kind();
+
+    /** Calls the function for this kind, as a switch over types would. */
+    <T> T match(Function<Files, T> files, Function<Hive, T> hive);
+
+    /** How a sentence about it begins: {@code /data/sales} or {@code The Hive table shop.sales}. */
+    String description();
+
+    /** Whether another is the same data, even if it is read with other options. */
+    boolean sameDataAs(Dataset other);
+
+    /** Whether columns are found by position, which then counts in their fingerprints. */
+    boolean readsByPosition();
+
+    /** Whether a schema apart from the files declares the table, which so has fixed types and exists even with no file. */
+    boolean hasDeclaredSchema();
+
+    /** An absolute file, folder or glob. What is null is inferred. */
+    record Files(
+            @JsonProperty("location") String location,
+            @JsonProperty("format") @Nullable String format,
+            @JsonProperty("header") boolean header,
+            @JsonProperty("delimiter") @Nullable String delimiter,
+            @JsonProperty("encoding") String encoding)
+            implements Dataset {
+        public static final List<String> FORMATS = List.of("parquet", "orc", "csv", "tsv", "json", "jsonl");
+
+        @Override
+        public Kind kind() {
+            return Kind.FILES;
+        }
+
+        @Override
+        public <T> T match(Function<Files, T> files, Function<Hive, T> hive) {
+            return files.apply(this);
+        }
+
+        @Override
+        public String description() {
+            return location;
+        }
+
+        @Override
+        public boolean sameDataAs(Dataset other) {
+            return other instanceof Files files && location.equals(files.location);
+        }
+
+        @Override
+        public boolean readsByPosition() {
+            return !header;
+        }
+
+        @Override
+        public boolean hasDeclaredSchema() {
+            return false;
+        }
+    }
+
+    /** A table or view of a Hive Metastore. */
+    record Hive(
+            @JsonProperty("metastore") String metastore,
+            @JsonProperty("table") String table) implements Dataset {
+        @Override
+        public Kind kind() {
+            return Kind.HIVE;
+        }
+
+        @Override
+        public <T> T match(Function<Files, T> files, Function<Hive, T> hive) {
+            return hive.apply(this);
+        }
+
+        @Override
+        public String description() {
+            return "The Hive table " + table;
+        }
+
+        @Override
+        public boolean sameDataAs(Dataset other) {
+            return equals(other);
+        }
+
+        @Override
+        public boolean readsByPosition() {
+            return false;
+        }
+
+        @Override
+        public boolean hasDeclaredSchema() {
+            return true;
+        }
+    }
+}

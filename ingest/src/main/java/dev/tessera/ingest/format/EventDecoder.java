@@ -1,0 +1,23 @@
+package dev.tessera.ingest.format;
+
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.ingest.row.SourceColumn;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the values of a topic's records into the columns of one projection. Not thread-safe. */
+public interface EventDecoder {
+    /**
+     * Adds the remaining bytes of a buffer as the next row and returns null, or adds nothing and returns why the record is
+     * rejected. The buffer's position stays as it is. A fault that is not the record's, such as an outage, is thrown.
+     */
+    @Nullable
+    String add(@Nullable ByteBuffer record);
+
+    /** The rows added since the last call. */
+    ColumnBatch take();
+
+    /** For each column's {@linkplain SourceColumn#field field}, whether a record has had it; empty before the first. */
+    Map<String, Boolean> fieldsSeen();
+}

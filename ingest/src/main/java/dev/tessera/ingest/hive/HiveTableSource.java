@@ -1,0 +1,106 @@
+package dev.tessera.ingest.hive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Dataset;
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.files.CommitLogs;
+import dev.tessera.ingest.files.FileFinder;
+import dev.tessera.ingest.files.FileStore;
+import dev.tessera.ingest.row.SourceColumn;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.split.Split;
+import dev.tessera.ingest.split.Splits;
+import dev.tessera.ingest.table.Partitions;
+import dev.tessera.ingest.table.TableSource;
+import dev.tessera.ingest.view.ViewFormat;
+import dev.tessera.sql.hive.ViewPlan;
+import dev.tessera.sql.hive.ViewPlanner;
+import dev.tessera.store.hadoop.LazyHadoop;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A table or view of a Hive Metastore. A view's files are those of its first table, read through a {@link ViewFormat}. */
+public record HiveTableSource(Dataset.Hive dataset, Table.BatchSource source, FileStore store, LazyHadoop hadoop)
+        implements TableSource {
+    @Override
+    public List<SourceFile> files(TimeRange wanted) {
+        try (HiveTable table = HiveTable.open(dataset, hadoop)) {
+            return table.viewText()
+                    .map(hiveQl -> filesOfView(hiveQl, table.columnNames(), wanted))
+                    .orElseGet(() -> filesOfTable(table, wanted));
+        }
+    }
+
+    @Override
+    public Map<String, DataType> columnTypes() {
+        try (HiveTable table = HiveTable.open(dataset, hadoop)) {
+            return table.columns();
+        }
+    }
+
+    private List<SourceFile> filesOfTable(HiveTable table, TimeRange wanted) {
+        Partitions partitions = new Partitions(source.partition(), wanted);
+        List<SourceFile> files = new ArrayList<>();
+        CommitLogs logs = new CommitLogs(store);
+        for (HiveTable.Partition partition : table.partitions(partitions::wants, source.zone())) {
+            FileFinder finder = new FileFinder(store, logs, folder -> true);
+            try {
+                // To Hive, a partition with no directory is empty.
+                finder.addPath(partition.location());
+            } catch (IOException | RuntimeException e) {
+                throw FileStore.unreadable(partition.location(), e);
+            }
+            Map<String, @Nullable String> values = Partitions.valuesOf(partition.name());
+            finder.files().forEach(file -> files.add(partitions.describe(file, partition.format(), values)));
+        }
+        partitions.requireFormatFits();
+        return files;
+    }
+
+    private List<SourceFile> filesOfView(String hiveQl, List<String> columns, TimeRange wanted) {
+        ViewPlan plan =
+                new ViewPlanner(dataset, batch -> behindView(batch, null).columns()).plan(hiveQl, columns);
+        Map<String, List<Split>> lookups = new TreeMap<>();
+        for (Table table : plan.joined().lookups()) {
+            List<SourceFile> files =
+                    behindView(requireNonNull(table.batch()), null).files(TimeRange.ALL);
+            lookups.put(table.name(), new Splits(store).plan(table, files, Long.MAX_VALUE));
+        }
+        TableSource first = behindView(requireNonNull(plan.joined().fact().batch()), partitioningOfFirstTable(plan));
+        return ViewFormat.over(first.files(wanted), dataset.table(), hiveQl, plan, lookups);
+    }
+
+    /** The view's partitioning, by the column of its first table that the view's partition column shows. */
+    private Table.@Nullable Partitioning partitioningOfFirstTable(ViewPlan plan) {
+        Table.Partitioning partition = source.partition();
+        if (partition == null) {
+            return null;
+        }
+        String prefix = plan.joined().factAlias() + ".";
+        if (!(plan.columns().get(SourceColumn.fold(partition.column())) instanceof Expr.Column column)
+                || !column.name().startsWith(prefix)) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_CUBE,
+                    "`partition` names " + partition.column() + ", which the view " + dataset.table()
+                            + " does not take as it is from "
+                            + plan.joined().fact().name());
+        }
+        return new Table.Partitioning(column.name().substring(prefix.length()), partition.format(), partition.slack());
+    }
+
+    /** A view names only tables of its own metastore. They share its zone and its store, and so are confined as it is. */
+    private TableSource behindView(Table.BatchSource table, Table.@Nullable Partitioning partition) {
+        Dataset.Hive hive = (Dataset.Hive) table.dataset();
+        return new HiveTableSource(hive, new Table.BatchSource(hive, partition).inZone(source.zone()), store, hadoop);
+    }
+}

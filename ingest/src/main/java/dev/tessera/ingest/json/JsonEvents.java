@@ -1,0 +1,28 @@
+package dev.tessera.ingest.json;
+
+import dev.tessera.ingest.format.EventDecoder;
+import dev.tessera.ingest.format.EventFormat;
+import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.Reject;
+import java.util.List;
+
+/** Each record is one JSON object in UTF-8. */
+public final class JsonEvents implements EventFormat {
+    @Override
+    public EventDecoder decoder(Projection projection) {
+        return new JsonDecoder(projection);
+    }
+
+    @Override
+    public List<SourceField> fields(List<byte[]> records) {
+        JsonFields fields = new JsonFields();
+        records.forEach(record -> fields.add(record, 0, record.length));
+        return fields.found();
+    }
+
+    @Override
+    public String excerpt(byte[] record) {
+        return Reject.excerpt(record, 0, record.length);
+    }
+}
