@@ -59,8 +59,7 @@ record Scram(
         byte[] binding = Bytes.concat(header.getBytes(UTF_8), bound ? requireNonNull(certificateHash) : new byte[0]);
         require(last.group(2).equals(base64(binding)) && last.group(3).equals(nonce));
 
-        byte[] signed =
-                String.join(",", first.group(2), challenge, last.group(1)).getBytes(UTF_8);
+        String signed = String.join(",", first.group(2), challenge, last.group(1));
         Session session = login.verify(signed, Base64.getDecoder().decode(last.group(4)));
         replies.authentication(Authentication.SASL_FINAL, "v=" + base64(login.serverSignature(signed)));
         return session;

@@ -24,7 +24,7 @@ public final class ScramLogin {
     }
 
     /** The arguments are RFC 5802's AuthMessage and ClientProof. A wrong proof is {@link ErrorCode#UNAUTHORIZED}. */
-    public Session verify(byte[] authMessage, byte[] clientProof) {
+    public Session verify(String authMessage, byte[] clientProof) {
         if (!verifier.accepts(authMessage, clientProof)) {
             throw Gateway.wrongLogin();
         }
@@ -32,7 +32,7 @@ public final class ScramLogin {
     }
 
     /** To be sent only after {@link #verify} has returned. */
-    public byte[] serverSignature(byte[] authMessage) {
+    public byte[] serverSignature(String authMessage) {
         return verifier.sign(authMessage);
     }
 }

@@ -1,7 +1,10 @@
 package dev.tessera.service.access;
 
+import static com.ongres.scram.common.ScramMechanism.SCRAM_SHA_256;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.ongres.scram.common.StringPreparation;
+import com.ongres.scram.common.ScramFunctions;
 import com.google.common.hash.Hashing;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -13,7 +16,7 @@ import javax.crypto.spec.PBEKeySpec;
  * What the server keeps to check a token by SCRAM-SHA-256 (RFC 5802). The salt follows from the user's name, so it
  * looks the same whether or not the user exists; random tokens need no more of it.
  */
-final class ScramVerifier {
+record ScramVerifier(byte[] storedKey, byte[] serverKey) {
     static final int ITERATIONS = 4096;
 
     private static final int SALT_BYTES = 16;
@@ -22,58 +25,24 @@ final class ScramVerifier {
     /** No proof matches it, since nothing is known to hash to zeros. */
     static final ScramVerifier NOBODY = new ScramVerifier(new byte[KEY_BYTES], new byte[KEY_BYTES]);
 
-    private final byte[] storedKey;
-    private final byte[] serverKey;
-
-    ScramVerifier(byte[] storedKey, byte[] serverKey) {
-        this.storedKey = storedKey;
-        this.serverKey = serverKey;
-    }
-
     static ScramVerifier of(String name, String token) {
-        try {
-            byte[] salted = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
-                    .generateSecret(new PBEKeySpec(token.toCharArray(), salt(name), ITERATIONS, KEY_BYTES * Byte.SIZE))
-                    .getEncoded();
-            return new ScramVerifier(
-                    sha256(hmac(salted, "Client Key".getBytes(UTF_8))), hmac(salted, "Server Key".getBytes(UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("This Java runtime has no PBKDF2", e);
-        }
+        byte[] salted = ScramFunctions.saltedPassword(
+                SCRAM_SHA_256, StringPreparation.POSTGRESQL_PREPARATION, token.toCharArray(), salt(name), ITERATIONS);
+        return new ScramVerifier(
+                ScramFunctions.storedKey(SCRAM_SHA_256, ScramFunctions.clientKey(SCRAM_SHA_256, salted)),
+                ScramFunctions.serverKey(SCRAM_SHA_256, salted));
     }
 
     static byte[] salt(String name) {
-        return Arrays.copyOf(sha256(("tessera:" + name).getBytes(UTF_8)), SALT_BYTES);
+        return Arrays.copyOf(ScramFunctions.hash(SCRAM_SHA_256, ("tessera:" + name).getBytes(UTF_8)), SALT_BYTES);
     }
 
-    boolean accepts(byte[] authMessage, byte[] clientProof) {
-        if (clientProof.length != KEY_BYTES) {
-            return false;
-        }
-        byte[] clientKey = hmac(storedKey, authMessage);
-        for (int index = 0; index < KEY_BYTES; index++) {
-            clientKey[index] ^= clientProof[index];
-        }
-        return MessageDigest.isEqual(sha256(clientKey), storedKey);
+    boolean accepts(String authMessage, byte[] clientProof) {
+        return clientProof.length == KEY_BYTES
+                && ScramFunctions.verifyClientProof(SCRAM_SHA_256, clientProof, storedKey, authMessage);
     }
 
-    byte[] sign(byte[] authMessage) {
-        return hmac(serverKey, authMessage);
-    }
-
-    byte[] storedKey() {
-        return storedKey;
-    }
-
-    byte[] serverKey() {
-        return serverKey;
-    }
-
-    private static byte[] hmac(byte[] key, byte[] message) {
-        return Hashing.hmacSha256(key).hashBytes(message).asBytes();
-    }
-
-    private static byte[] sha256(byte[] bytes) {
-        return Hashing.sha256().hashBytes(bytes).asBytes();
+    byte[] sign(String authMessage) {
+        return ScramFunctions.serverSignature(SCRAM_SHA_256, serverKey, authMessage);
     }
 }
