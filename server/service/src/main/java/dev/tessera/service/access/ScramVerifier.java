@@ -3,14 +3,9 @@ package dev.tessera.service.access;
 import static com.ongres.scram.common.ScramMechanism.SCRAM_SHA_256;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.ongres.scram.common.StringPreparation;
 import com.ongres.scram.common.ScramFunctions;
-import com.google.common.hash.Hashing;
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
+import com.ongres.scram.common.StringPreparation;
 import java.util.Arrays;
-import javax.crypto.SecretKeyFactory;
-import javax.crypto.spec.PBEKeySpec;
 
 /**
  * What the server keeps to check a token by SCRAM-SHA-256 (RFC 5802). The salt follows from the user's name, so it
