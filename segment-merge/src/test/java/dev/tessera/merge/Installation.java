@@ -194,7 +194,7 @@ final class Installation implements AutoCloseable {
     private void open() {
         database = Database.sqlite(folder.resolve("catalog.db"));
         catalog = new Catalog(database, new Json(), clock);
-        leases = catalog.leases();
+        leases = catalog.pins();
         cuts = new AppendBoundaries(catalog);
         parts = new PartStore(catalog, store);
         SegmentRewriter rewriter = new SegmentRewriter(

@@ -9,16 +9,16 @@ public final class BackupRoutes implements Routes {
     public void addTo(Api api) {
         api.post("/backup", Access.SERVER, (call, session) -> {
             call.context().contentType("application/zip");
-            session.backups().write(call.context().res().getOutputStream());
+            session.storage().backUp(call.context().res().getOutputStream());
             return null;
         });
         api.post(
                 "/restore/check",
                 Access.SERVER,
-                (call, session) -> session.backups().check(call.bytes(Summary.MAX_BYTES)));
+                (call, session) -> session.storage().checkBackup(call.bytes(Summary.MAX_BYTES)));
         api.post(
                 "/restore",
                 Access.SERVER,
-                (call, session) -> session.backups().restore(call.stream(), call.flag("keep_tokens")));
+                (call, session) -> session.storage().restore(call.stream(), call.flag("keep_tokens")));
     }
 }

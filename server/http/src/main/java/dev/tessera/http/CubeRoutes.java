@@ -1,11 +1,11 @@
 package dev.tessera.http;
 
-import dev.tessera.coordinator.cube.CubeAdmin;
+import dev.tessera.coordinator.cube.CubeApplier;
 import dev.tessera.ingest.draft.DraftRequest;
 import dev.tessera.realtime.StartOptions;
 import dev.tessera.service.access.Access;
 import dev.tessera.service.access.Session;
-import dev.tessera.service.access.UserCubes;
+import dev.tessera.service.access.UserDefinitions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +29,10 @@ public final class CubeRoutes implements Routes {
 
     @Override
     public void addTo(Api api) {
-        api.post("/drafts", Access.BUILD, (call, session) -> session.cubeAdmin().draft(call.body(DraftRequest.class)));
+        api.post(
+                "/drafts",
+                Access.BUILD,
+                (call, session) -> session.definitions().draft(call.body(DraftRequest.class)));
         api.post("/cubes", Access.BUILD, CubeRoutes::apply);
         api.get("/cubes", Access.QUERY, (call, session) -> list(session));
         api.delete(
@@ -47,29 +50,32 @@ public final class CubeRoutes implements Routes {
         api.get(
                 "/cubes/{cube}/definition",
                 Access.BUILD,
-                (call, session) -> session.cubeAdmin().definition(call.path(CUBE)));
+                (call, session) -> session.definitions().definition(call.path(CUBE)));
         api.post("/cubes/{cube}/definition", Access.BUILD, CubeRoutes::edit);
         api.get(
                 "/cubes/{cube}/timeline",
                 Access.INSPECT,
-                (call, session) -> session.cubeAdmin().timeline(call.path(CUBE)));
-        api.get("/cubes/{cube}/segments", Access.INSPECT, (call, session) -> session.segments(call.path(CUBE)));
+                (call, session) -> session.cubeData().timeline(call.path(CUBE)));
+        api.get(
+                "/cubes/{cube}/segments",
+                Access.INSPECT,
+                (call, session) -> session.cubeData().segments(call.path(CUBE)));
         api.get(
                 "/cubes/{cube}/rejects",
                 Access.BUILD,
-                (call, session) -> session.cubeAdmin().rejects(call.path(CUBE)));
+                (call, session) -> session.cubeData().rejects(call.path(CUBE)));
         api.get(
                 "/cubes/{cube}/reconciliation",
                 Access.INSPECT,
-                (call, session) -> session.cubeAdmin().reconciliation(call.path(CUBE)));
+                (call, session) -> session.cubeData().reconciliation(call.path(CUBE)));
         api.get(
                 "/cubes/{cube}/late",
                 Access.INSPECT,
                 (call, session) ->
-                        session.cubeAdmin().lateEvents(call.path(CUBE), call.query("from"), call.query("to")));
+                        session.cubeData().lateEvents(call.path(CUBE), call.query("from"), call.query("to")));
         api.post("/cubes/{cube}/late/drop", Access.BUILD, (call, session) -> {
             DropLate drop = call.body(DropLate.class);
-            return session.cubeAdmin().dropLateEvents(call.path(CUBE), drop.from(), drop.to(), drop.yes());
+            return session.cubeData().dropLateEvents(call.path(CUBE), drop.from(), drop.to(), drop.yes());
         });
         api.get("/cubes/{cube}/stream", Access.INSPECT, (call, session) -> session.cubeAdmin().stream(call.path(CUBE)));
         api.post(
@@ -83,32 +89,32 @@ public final class CubeRoutes implements Routes {
         api.post(
                 "/gc",
                 Access.SERVER,
-                (call, session) -> session.cubeAdmin()
+                (call, session) -> session.storage()
                         .collectGarbage(call.body(Collect.class).claim()));
     }
 
-    private static CubeAdmin.Applied apply(Call call, Session session) throws IOException {
+    private static CubeApplier.Applied apply(Call call, Session session) throws IOException {
         Apply apply = call.body(Apply.class);
-        return session.cubeAdmin()
+        return session.definitions()
                 .apply(
                         Call.required(apply.text(), "\"text\", the cube file"),
                         Objects.requireNonNullElse(apply.path(), "cube.yaml"),
-                        new UserCubes.Options(apply.dryRun(), apply.yes(), apply.rebuild()));
+                        new UserDefinitions.Options(apply.dryRun(), apply.yes(), apply.rebuild()));
     }
 
-    private static CubeAdmin.Applied edit(Call call, Session session) throws IOException {
+    private static CubeApplier.Applied edit(Call call, Session session) throws IOException {
         Edit edit = call.body(Edit.class);
-        return session.cubeAdmin()
+        return session.definitions()
                 .edit(
                         call.path(CUBE),
                         Call.required(edit.text(), "\"text\", the cube file"),
                         Call.required(edit.revision(), "\"revision\", as it came with the definition"),
-                        new UserCubes.Options(edit.dryRun(), edit.yes(), edit.rebuild()));
+                        new UserDefinitions.Options(edit.dryRun(), edit.yes(), edit.rebuild()));
     }
 
     private static List<?> list(Session session) {
         return session.has(Access.INSPECT)
-                ? session.summaries()
+                ? session.cubeData().summaries()
                 : session.cubes().stream()
                         .map(cube -> new CubeName(cube.name(), cube.model().project()))
                         .toList();

@@ -49,20 +49,20 @@ public final class JobRoutes implements Routes {
         api.post(
                 "/cubes/{cube}/flink/stream",
                 Access.SERVER,
-                (call, session) -> session.jobsByHand().stream(
+                (call, session) -> session.manualJobs().stream(
                         call.path("cube"), submitter(call.body(ManualSubmission.Request.class))));
         api.post("/cubes/{cube}/flink/build", Access.SERVER, JobRoutes::buildByHand);
         api.post(
                 "/jobs/{job}/flink",
                 Access.SERVER,
                 (call, session) ->
-                        session.jobsByHand().follow(call.path("job"), call.body(ManualSubmission.Call.class)));
+                        session.manualJobs().follow(call.path("job"), call.body(ManualSubmission.Call.class)));
     }
 
     private static ManualSubmission.Reply buildByHand(Call call, Session session) throws IOException {
         ManualSubmission.Request asked = call.body(ManualSubmission.Request.class);
         Build build = new Build(asked.from(), asked.to(), asked.stale(), asked.force(), asked.maxRejects());
-        return session.jobsByHand().build(request(build, call, session), submitter(asked));
+        return session.manualJobs().build(request(build, call, session), submitter(asked));
     }
 
     private static Submitter submitter(ManualSubmission.Request request) {

@@ -41,7 +41,7 @@ public final class OperationsRoutes implements Routes {
                 Access.QUERY,
                 (call, session) -> session.queries().cancel(call.path("query")));
         here.getAtRoot("/metrics", Access.INSPECT, (call, session) -> {
-            String text = session.oversight().metrics();
+            String text = session.metrics();
             call.context().contentType(Metrics.CONTENT_TYPE).result(text.getBytes(UTF_8));
             return null;
         });
@@ -50,24 +50,24 @@ public final class OperationsRoutes implements Routes {
                 "/health",
                 Access.INSPECT,
                 (call, session) ->
-                        session.oversight().health(call.query(CUBE), call.query(PROJECT), healthFilter(call)));
+                        session.monitoring().health(call.query(CUBE), call.query(PROJECT), healthFilter(call)));
         api.post(
                 "/health/notify",
                 Access.ADMINISTER,
-                (call, session) -> session.oversight().sendSummary());
+                (call, session) -> session.monitoring().sendSummary());
         api.get(
                 "/cubes/{cube}/cuboids",
                 Access.INSPECT,
-                (call, session) -> session.oversight().cuboids(call.path(CUBE)));
-        api.get("/advice", Access.BUILD, (call, session) -> session.oversight().advice());
+                (call, session) -> session.monitoring().cuboids(call.path(CUBE)));
+        api.get("/advice", Access.BUILD, (call, session) -> session.monitoring().advice());
         api.get(
                 "/cubes/{cube}/advice",
                 Access.BUILD,
-                (call, session) -> session.oversight().advice(call.path(CUBE)));
+                (call, session) -> session.monitoring().advice(call.path(CUBE)));
         api.post(
                 "/cubes/{cube}/advice/apply",
                 Access.BUILD,
-                (call, session) -> session.oversight().applyAdvice(call.path(CUBE)));
+                (call, session) -> session.monitoring().applyAdvice(call.path(CUBE)));
     }
 
     private static QueryFilter queryFilter(Call call) {

@@ -1,8 +1,10 @@
 package dev.tessera.http;
 
-import dev.tessera.coordinator.Coordinator;
+import dev.tessera.coordinator.build.BuildLauncher;
+import dev.tessera.coordinator.project.StoreChoice;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.dict.DictionaryService;
+import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.catalog.Catalog;
 import java.util.function.Supplier;
 
@@ -11,12 +13,22 @@ public final class TaskRoutes implements Routes {
     private static final int MAX_BYTES = 64 << 20;
 
     private final Catalog catalog;
-    private final Supplier<Coordinator> coordinator;
+    private final Supplier<StoreChoice> stores;
+    private final Supplier<StreamLedger> ledger;
+    private final Supplier<BuildLauncher> buildLauncher;
     private final DictionaryService dictionaries;
 
-    public TaskRoutes(Catalog catalog, Supplier<Coordinator> coordinator, DictionaryService dictionaries) {
+    /** The suppliers give those of the active coordinator, which change at each takeover. */
+    public TaskRoutes(
+            Catalog catalog,
+            Supplier<StoreChoice> stores,
+            Supplier<StreamLedger> ledger,
+            Supplier<BuildLauncher> buildLauncher,
+            DictionaryService dictionaries) {
         this.catalog = catalog;
-        this.coordinator = coordinator;
+        this.stores = stores;
+        this.ledger = ledger;
+        this.buildLauncher = buildLauncher;
         this.dictionaries = dictionaries;
     }
 
@@ -33,17 +45,14 @@ public final class TaskRoutes implements Routes {
     public void addTo(Api api) {
         api.task("/cubes/{id}", call -> {
             CubeState cube = catalog.byId(call.path("id"));
-            return coordinator.get().stores().definition(cube, cube.lookups());
+            return stores.get().definition(cube, cube.lookups());
         });
         ofDictionaries(dictionaries).addTo(api);
         api.task(
                 "/streams/{id}/{action}",
-                call -> coordinator.get().ledger().handle(call.path("id"), call.path("action"), call.bytes(MAX_BYTES)));
+                call -> ledger.get().handle(call.path("id"), call.path("action"), call.bytes(MAX_BYTES)));
         api.task(
                 "/builds/{id}/{action}",
-                call -> coordinator
-                        .get()
-                        .buildLauncher()
-                        .handle(call.path("id"), call.path("action"), call.bytes(MAX_BYTES)));
+                call -> buildLauncher.get().handle(call.path("id"), call.path("action"), call.bytes(MAX_BYTES)));
     }
 }

@@ -18,26 +18,26 @@ final class DictionaryRole implements Closeable {
     /** As many processes as this can share a dictionary that is made while there may be several. */
     private static final int SHARED_SHARDS = 8;
 
-    private final LocalNode base;
+    private final LocalNode node;
     private final @Nullable LeasedOwners peers;
     private final Stores stores;
     private final DictionaryService service;
 
-    DictionaryRole(LocalNode base) {
-        ServerSettings settings = base.settings();
-        Database database = base.database();
-        this.base = base;
+    DictionaryRole(LocalNode node) {
+        ServerSettings settings = node.settings();
+        Database database = node.database();
+        this.node = node;
         this.peers = settings.cluster().shared()
                 ? new LeasedOwners(
                         database,
                         url -> DictionaryEndpoint.of(
-                                new ApiClient(new ServerAddress(url, base.taskToken(), certificateAt(url)))),
+                                new ApiClient(new ServerAddress(url, node.taskToken(), certificateAt(url)))),
                         settings.cluster().lease(),
                         settings.clock())
                 : null;
         this.stores = settings.store().open(Installation.id(database));
         DictionaryService.Settings sizes =
-                DictionaryService.Settings.in(base.home().cache());
+                DictionaryService.Settings.in(node.home().cache());
         this.service = peers == null
                 ? new DictionaryService(database, stores, sizes, ShardOwners.ALONE)
                 : new DictionaryService(database, stores, sizes.withShards(SHARED_SHARDS), peers);
@@ -49,8 +49,8 @@ final class DictionaryRole implements Closeable {
 
     /** Takes a share of the shards if this server has the role. It must have joined the cluster. */
     void join() {
-        if (peers != null && base.settings().roles().dictionaries()) {
-            peers.serveAt(base.cluster().self().url());
+        if (peers != null && node.settings().roles().dictionaries()) {
+            peers.serveAt(node.cluster().self().url());
         }
     }
 
@@ -66,10 +66,10 @@ final class DictionaryRole implements Closeable {
 
     /** Servers on SQLite are not listed, and share one certificate. */
     private @Nullable String certificateAt(String url) {
-        return base.cluster().nodes().stream()
-                .filter(node -> node.url().equals(url))
-                .flatMap(node -> Stream.ofNullable(node.certificate()))
+        return node.cluster().nodes().stream()
+                .filter(peer -> peer.url().equals(url))
+                .flatMap(peer -> Stream.ofNullable(peer.certificate()))
                 .findAny()
-                .orElse(base.settings().certificate());
+                .orElse(node.settings().certificate());
     }
 }

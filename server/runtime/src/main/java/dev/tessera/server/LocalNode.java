@@ -24,26 +24,26 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * What a server of any role stands on.
+ * What a server of any role has: its home, its catalog database and its place in the cluster.
  *
  * @param database not fenced
  * @param token the admin's
  */
-public record LocalNode(
+record LocalNode(
         ServerSettings settings, Home home, Database database, Cluster cluster, Readiness readiness, String token) {
 
-    static LocalNode open(ServerSettings settings, Closer parts) throws IOException {
+    static LocalNode open(ServerSettings settings, Closer closer) throws IOException {
         Home home = new Home(settings.home());
-        parts.register(home::close);
+        closer.register(home::close);
         ClusterSettings sharing = settings.cluster();
         Database database = sharing.openCatalog(home);
-        parts.register(database::close);
+        closer.register(database::close);
         if (!sharing.onPostgres()) {
             Cluster alone = new Standalone();
             String token = sharing.adminToken() == null ? home.adminToken() : sharing.adminToken();
             return new LocalNode(settings, home, database, alone, new Readiness(alone), token);
         }
-        Cluster cluster = parts.register(
+        Cluster cluster = closer.register(
                 new PostgresCluster(database, thisMachine().getHostName() + ":" + settings.home(), sharing.lease()));
         if (sharing.ownStore() && !cluster.nodes().isEmpty()) {
             throw new TesseraException(
@@ -67,13 +67,17 @@ public record LocalNode(
     }
 
     /** The token of the server's own tasks, and of calls between servers. */
-    public String taskToken() {
+    String taskToken() {
         return AccessTokens.forTasks(token);
     }
 
     HttpServer.Settings httpSettings() {
         return new HttpServer.Settings(
-                settings.host(), settings.httpPort(), settings.tls(), settings.roles(), taskToken());
+                settings.ports().host(),
+                settings.ports().http(),
+                settings.ports().tls(),
+                settings.roles(),
+                taskToken());
     }
 
     /** Lists this server among the others, once it answers. */
@@ -98,7 +102,7 @@ public record LocalNode(
         String host = settings.cluster().advertise();
         if (host == null
                 && settings.cluster().onPostgres()
-                && InetAddress.getByName(settings.host()).isAnyLocalAddress()) {
+                && InetAddress.getByName(settings.ports().host()).isAnyLocalAddress()) {
             host = thisMachine().getHostAddress();
         }
         return host == null

@@ -1,6 +1,5 @@
 package dev.tessera.server;
 
-import dev.tessera.coordinator.Monitoring;
 import dev.tessera.coordinator.health.HealthSummary;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -41,12 +40,15 @@ public record OperationsConfig(
         return Duration.ofMillis(Objects.requireNonNullElse(slowQueryMs, SLOW_QUERY_MS));
     }
 
-    Monitoring.Settings oversight() {
+    /** How often cubes are considered for it; zero turns it off. */
+    Duration selfTuning() {
+        return Duration.ofSeconds(Objects.requireNonNullElse(selfTuningSeconds, SELF_TUNING_SECONDS));
+    }
+
+    HealthSummary.Settings summary() {
         boolean daily = summaryAt != null || webhook != null;
-        return new Monitoring.Settings(
-                Duration.ofSeconds(Objects.requireNonNullElse(selfTuningSeconds, SELF_TUNING_SECONDS)),
-                new HealthSummary.Settings(
-                        daily ? timeOfDay(Objects.requireNonNullElse(summaryAt, SUMMARY_AT)) : null, webhook));
+        return new HealthSummary.Settings(
+                daily ? timeOfDay(Objects.requireNonNullElse(summaryAt, SUMMARY_AT)) : null, webhook);
     }
 
     private static LocalTime timeOfDay(String text) {

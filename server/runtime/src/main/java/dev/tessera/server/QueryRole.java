@@ -1,71 +1,138 @@
 package dev.tessera.server;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
-import dev.tessera.coordinator.Background;
-import dev.tessera.coordinator.Tenancy;
-import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.coordinator.cube.CubeFiles;
+import dev.tessera.coordinator.cube.DisabledCubes;
+import dev.tessera.coordinator.project.ProjectTable;
+import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.coordinator.project.SourcePermissions;
+import dev.tessera.coordinator.project.UsageLog;
+import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.realtime.RealtimeSegments;
 import dev.tessera.realtime.fragment.RecentDemands;
-import dev.tessera.service.diagnostics.Diagnostics;
+import dev.tessera.service.cluster.Cluster;
+import dev.tessera.service.history.QueryMonitor;
+import dev.tessera.service.history.UsageRecorder;
+import dev.tessera.service.metrics.Metrics;
+import dev.tessera.store.Json;
+import dev.tessera.store.backends.Stores;
 import dev.tessera.store.blob.DeletedMappings;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
+import dev.tessera.store.catalog.Installation;
+import dev.tessera.store.catalog.SteadyClock;
+import dev.tessera.store.chore.Chores;
+import dev.tessera.store.part.PartStore;
+import dev.tessera.store.stream.StreamConditions;
+import java.net.URI;
 import java.time.Duration;
 
-/** What a server with the query or the coordinator role keeps for as long as it runs. None of it needs a coordinator. */
-public record QueryRole(Storage storage, Tenancy tenancy, QueryEngine engine, Diagnostics diagnostics) {
+/** Wires what a server with the query or the coordinator role keeps for as long as it runs. None of it needs a coordinator. */
+final class QueryRole {
     private static final Duration RELEASE_PAUSE = Duration.ofMinutes(1);
     private static final long MAX_DELETED_BYTES = 1L << 30;
 
-    static QueryRole open(LocalNode base, Closer parts) {
-        ServerSettings settings = base.settings();
-        Storage storage = Storage.over(
-                base.cluster().fence(base.database()),
-                settings.store(),
-                base.home().cache(),
-                settings.clock());
-        parts.register(storage.blobs()::close);
-        Background background = new Background();
-        parts.register(background::close);
-        background.repeat("release of deleted files", RELEASE_PAUSE, () -> {
-            storage.parts().forgetUnreferenced();
-            DeletedMappings.releaseAbove(MAX_DELETED_BYTES);
-        });
-        Tenancy tenancy = new Tenancy(storage, settings.clock());
-        parts.register(tenancy::close);
-        SegmentSource segments = storage.parts();
+    final Json json = new Json();
+    /** Only the active coordinator can write to it. */
+    final Database database;
+
+    final SteadyClock clock;
+    final Catalog catalog;
+    final Stores stores;
+    final PartStore parts;
+    final CubeFiles files;
+    final DisabledCubes disabled;
+    final StreamConditions conditions;
+    final ProjectTable projects;
+    final SourcePermissions permissions;
+    final UsageLog projectUsage;
+    final Quotas quotas;
+    final QueryEngine engine;
+    final QueryMonitor monitor;
+    final UsageRecorder cubeUsage;
+    final Metrics metrics;
+
+    private final Chores chores = Chores.interruptible();
+    private volatile String nodeName = "";
+
+    QueryRole(LocalNode node, Closer closer) {
+        ServerSettings settings = node.settings();
+        database = node.cluster().fence(node.database());
+        clock = new SteadyClock(database, settings.clock(), Ticker.systemTicker());
+        catalog = new Catalog(database, json, clock.latest());
+        stores = settings.store().open(Installation.id(database), node.home().cache());
+        closer.register(stores::close);
+        parts = new PartStore(catalog, stores);
+
+        Database unfenced = database.unfenced();
+        files = new CubeFiles(database, json);
+        disabled = new DisabledCubes(catalog, database);
+        conditions = new StreamConditions(database);
+        projects = new ProjectTable(database, json);
+        permissions = new SourcePermissions(projects, files::confined, disabled::enabled);
+        projectUsage = new UsageLog(unfenced, settings.clock());
+        closer.register(projectUsage::flush);
+        quotas = new Quotas(catalog, projects, projectUsage);
+
+        SegmentSource segments = parts;
         RecentDemands demands = new RecentDemands();
         if (settings.roles().query()) {
             RealtimeSegments folded = new RealtimeSegments(
-                    storage.catalog(),
-                    segments,
+                    catalog,
+                    parts,
                     demands,
-                    RealtimeSegments.Settings.in(base.home().cache()));
-            parts.register(folded::close);
+                    RealtimeSegments.Settings.in(node.home().cache()));
+            closer.register(folded::close);
             segments = folded;
         }
-        QueryEngine engine = new QueryEngine(
-                tenancy.switches()::enabledCubes,
-                cubeId -> condition(base, tenancy, cubeId),
+        engine = new QueryEngine(
+                disabled::enabledCubes,
+                cubeId -> condition(node.cluster(), cubeId),
                 segments,
                 settings.queries(),
                 settings.clock());
-        parts.register(engine::close);
-        Diagnostics diagnostics = parts.register(
-                new Diagnostics(storage, engine, settings.operations().slowQuery(), settings.clock()));
-        diagnostics
-                .queries()
-                .onEnd(trace -> trace.work().scans().forEach(scan -> demands.add(scan.cubeId(), scan.wanted())));
-        return new QueryRole(storage, tenancy, engine, diagnostics);
+        closer.register(engine::close);
+
+        monitor = new QueryMonitor(
+                catalog, unfenced, json, () -> nodeName, settings.operations().slowQuery(), settings.clock());
+        closer.register(monitor::save);
+        cubeUsage = new UsageRecorder(new UsageTable(unfenced, json, settings.clock()), settings.clock());
+        closer.register(cubeUsage::flush);
+        monitor.onEnd(cubeUsage::add);
+        monitor.onEnd(trace -> trace.work().scans().forEach(scan -> demands.add(scan.cubeId(), scan.wanted())));
+        metrics = new Metrics(catalog, monitor);
+        closer.register(metrics::close);
+        closer.register(chores);
+    }
+
+    /** The server is known by the host and port of its URL, so this comes once it listens. */
+    void start(String url) {
+        nodeName = URI.create(url).getAuthority();
+        metrics.start(nodeName);
+        metrics.addCache("result", engine::resultCacheHits, engine::resultCacheMisses);
+        metrics.addCache(
+                "block",
+                () -> stores.cacheStats().hits(),
+                () -> stores.cacheStats().misses());
+        monitor.runIn(chores);
+        chores.repeat("usage accounting", Duration.ofSeconds(10), projectUsage::flush);
+        chores.repeat("saving of the cubes' usage", UsageRecorder.FLUSH_PAUSE, cubeUsage::flush);
+        chores.repeat("removal of dropped cubes' metrics", Duration.ofMinutes(1), metrics::forgetDropped);
+        chores.repeat("release of deleted files", RELEASE_PAUSE, () -> {
+            parts.forgetUnreferenced();
+            DeletedMappings.releaseAbove(MAX_DELETED_BYTES);
+        });
     }
 
     /** Without a coordinator nothing is committed, and nobody is there to record that. */
-    private static StreamCondition condition(LocalNode base, Tenancy tenancy, String cubeId) {
-        StreamCondition recorded = tenancy.streams().of(cubeId);
-        return recorded.state() == StreamState.RUNNING
-                        && base.cluster().coordinator().isEmpty()
+    private StreamCondition condition(Cluster cluster, String cubeId) {
+        StreamCondition recorded = conditions.of(cubeId);
+        return recorded.state() == StreamState.RUNNING && cluster.coordinator().isEmpty()
                 ? new StreamCondition(StreamState.STALLED, "No coordinator is active")
                 : recorded;
     }

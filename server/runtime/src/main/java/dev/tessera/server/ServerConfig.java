@@ -4,7 +4,6 @@ import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.jobs.FlinkSettings;
-import dev.tessera.merge.MergeSettings;
 import dev.tessera.pgwire.ConnectionLimits;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.service.cluster.Roles;
@@ -88,21 +87,19 @@ public record ServerConfig(
     public ServerSettings settings(Path home, int httpPort, int pgPort) {
         Path folder = home.toAbsolutePath().normalize();
 
+        Map<String, String> environment = System.getenv();
         return new ServerSettings(
                 folder,
-                listeningHost(),
-                httpPort,
-                pgPort,
-                pgLimits(),
-                tls == null ? null : tls.read(folder),
-                new StoreConfig(folder, System.getenv()).settings(this),
+                new ServerSettings.Ports(
+                        listeningHost(), httpPort, pgPort, pgLimits(), tls == null ? null : tls.read(folder)),
+                new StoreConfig(folder, environment).settings(this),
                 flink == null ? FlinkSettings.EMBEDDED : flink.settings(folder),
                 querySettings(),
                 Objects.requireNonNullElse(operations, OperationsConfig.DEFAULTS),
-                MergeSettings.defaults(),
                 ScheduledBuild.Pauses.defaults(),
                 Clock.systemUTC(),
-                ClusterSettings.of(this, System.getenv()));
+                ClusterSettings.of(this, environment),
+                environment);
     }
 
     boolean namesDefaultStore() {

@@ -2,7 +2,6 @@ package dev.tessera.server;
 
 import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.jobs.FlinkSettings;
-import dev.tessera.merge.MergeSettings;
 import dev.tessera.pgwire.ConnectionLimits;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.service.cluster.Roles;
@@ -11,31 +10,40 @@ import dev.tessera.store.backends.StoreSettings;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a server runs.
  *
- * @param httpPort 0 picks a free one, as for {@code pgPort}
- * @param tls null leaves both ports unencrypted
+ * @param environment what {@code ${NAME}} in a webhook's URL or a stream's properties stands for
  */
 public record ServerSettings(
         Path home,
-        String host,
-        int httpPort,
-        int pgPort,
-        ConnectionLimits pgLimits,
-        @Nullable Tls tls,
+        Ports ports,
         StoreSettings store,
         FlinkSettings flink,
         QuerySettings queries,
         OperationsConfig operations,
-        MergeSettings merge,
         ScheduledBuild.Pauses pauses,
         Clock clock,
-        ClusterSettings cluster) {
+        ClusterSettings cluster,
+        Map<String, String> environment) {
     public static final String LOOPBACK = "127.0.0.1";
+
+    /**
+     * Where the server listens.
+     *
+     * @param http 0 takes a free port, as for {@code pg}
+     * @param tls null leaves both ports unencrypted
+     */
+    public record Ports(
+            String host,
+            int http,
+            int pg,
+            ConnectionLimits pgLimits,
+            @Nullable Tls tls) {}
 
     /** The defaults, on free ports. */
     public static ServerSettings in(Path home) {
@@ -53,24 +61,12 @@ public record ServerSettings(
 
     @Nullable
     String certificate() {
-        return tls == null ? null : tls.pem();
+        return ports.tls() == null ? null : ports.tls().pem();
     }
 
-    public ServerSettings withTime(Clock newClock, ScheduledBuild.Pauses newPauses) {
-        return new ServerSettings(
-                home,
-                host,
-                httpPort,
-                pgPort,
-                pgLimits,
-                tls,
-                store,
-                flink,
-                queries,
-                operations,
-                merge,
-                newPauses,
-                newClock,
-                cluster);
+    /** Leaves out the secrets. */
+    @Override
+    public String toString() {
+        return home.toString();
     }
 }

@@ -17,7 +17,12 @@ import dev.tessera.http.SqlRoutes;
 import dev.tessera.http.TaskRoutes;
 import dev.tessera.http.kylin.KylinApi;
 import dev.tessera.pgwire.PostgresServer;
+import dev.tessera.service.access.Accounts;
+import dev.tessera.service.access.AuditLog;
 import dev.tessera.service.access.Gateway;
+import dev.tessera.service.access.QueryRunner;
+import dev.tessera.service.access.ServerStorage;
+import dev.tessera.service.access.UseCases;
 import dev.tessera.service.cluster.Readiness;
 import dev.tessera.store.Json;
 import java.io.Closeable;
@@ -27,24 +32,24 @@ import org.jspecify.annotations.Nullable;
 
 /** One running server: wires all parts together, and takes them down in reverse. */
 public final class TesseraServer implements AutoCloseable {
-    private final Closer parts;
+    private final Closer closer;
     private final HttpServer http;
     private final ServerAddress address;
 
-    private TesseraServer(Closer parts, HttpServer http, ServerAddress address) {
-        this.parts = parts;
+    private TesseraServer(Closer closer, HttpServer http, ServerAddress address) {
+        this.closer = closer;
         this.http = http;
         this.address = address;
     }
 
     /** Returns once the server answers. */
     public static TesseraServer start(ServerSettings settings) throws IOException {
-        Closer parts = Closer.create();
+        Closer closer = Closer.create();
         try {
-            return wire(settings, parts);
+            return wire(settings, closer);
         } catch (IOException | RuntimeException e) {
-            try (parts) {
-                throw parts.rethrow(e);
+            try (closer) {
+                throw closer.rethrow(e);
             }
         }
     }
@@ -65,61 +70,60 @@ public final class TesseraServer implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        parts.close();
+        closer.close();
     }
 
-    private static TesseraServer wire(ServerSettings settings, Closer parts) throws IOException {
-        LocalNode base = LocalNode.open(settings, parts);
-        DictionaryRole dictionaries = parts.register(new DictionaryRole(base));
+    private static TesseraServer wire(ServerSettings settings, Closer closer) throws IOException {
+        LocalNode node = LocalNode.open(settings, closer);
+        DictionaryRole dictionaries = closer.register(new DictionaryRole(node));
         HttpServer http = new HttpServer(new Json());
         Integer pgPort = null;
         if (settings.roles().cubes()) {
-            pgPort = serveCubes(base, dictionaries, http, parts);
+            pgPort = serveCubes(node, dictionaries, http, closer);
         } else {
-            parts.register(http::close);
+            closer.register(http::close);
             http.start(
-                    base.httpSettings(),
-                    base.cluster(),
-                    base.readiness(),
+                    node.httpSettings(),
+                    node.cluster(),
+                    node.readiness(),
                     null,
                     () -> false,
                     List.of(TaskRoutes.ofDictionaries(dictionaries.service())));
-            base.join(http);
+            node.join(http);
             dictionaries.join();
         }
         String url = http.url();
-        parts.register(() -> base.readiness().enter(Readiness.State.STOPPING));
-        base.readiness().enter(Readiness.State.READY);
-        base.home().announce(new Home.Address(url, pgPort, base.token(), settings.certificate()), new Json());
-        return new TesseraServer(parts, http, new ServerAddress(url, base.token()));
+        closer.register(() -> node.readiness().enter(Readiness.State.STOPPING));
+        node.readiness().enter(Readiness.State.READY);
+        node.home().announce(new Home.Address(url, pgPort, node.token(), settings.certificate()), new Json());
+        return new TesseraServer(closer, http, new ServerAddress(url, node.token()));
     }
 
     /** Returns the PostgreSQL port, if this server has one. */
     private static @Nullable Integer serveCubes(
-            LocalNode base, DictionaryRole dictionaries, HttpServer http, Closer parts) throws IOException {
-        ServerSettings settings = base.settings();
-        QueryRole queries = QueryRole.open(base, parts);
-        CoordinatorRole coordinator = new CoordinatorRole(base, queries, dictionaries.service());
-        Gateway gateway = new Gateway(
-                queries.storage(),
-                queries.tenancy(),
-                queries.engine(),
-                queries.diagnostics(),
-                base.cluster(),
+            LocalNode node, DictionaryRole dictionaries, HttpServer http, Closer closer) throws IOException {
+        ServerSettings settings = node.settings();
+        QueryRole queries = new QueryRole(node, closer);
+        CoordinatorRole coordinator = new CoordinatorRole(node, queries, dictionaries.service());
+        Accounts accounts = new Accounts(queries.database, queries.json, node.token());
+        UseCases useCases = new UseCaseWiring(
+                queries,
                 coordinator::active,
-                base.token(),
-                settings.ownFolders(),
-                settings.clock());
-        base.cluster().follow(queries.storage().catalog());
+                accounts,
+                new AuditLog(queries.database, queries.json, settings.clock()),
+                new ServerStorage(queries.stores, settings.store().locations(), settings.ownFolders()));
+        QueryRunner runner = new QueryRunner(queries.engine, queries.monitor, queries.quotas, queries.catalog);
+        Gateway gateway = new Gateway(accounts, node.cluster(), queries.catalog, queries.projects, runner, useCases);
+        node.cluster().follow(queries.catalog);
 
         // Registered before what calls it, so that tasks can reach the server for as long as they run.
-        Json json = queries.storage().json();
+        Json json = queries.json;
 
-        parts.register(http::close);
+        closer.register(http::close);
         http.start(
-                base.httpSettings(),
-                base.cluster(),
-                base.readiness(),
+                node.httpSettings(),
+                node.cluster(),
+                node.readiness(),
                 gateway,
                 coordinator::isActive,
                 List.of(
@@ -133,26 +137,28 @@ public final class TesseraServer implements AutoCloseable {
                         new AccessRoutes(),
                         new BackupRoutes(),
                         new OpenApiRoutes(),
-                        new ClusterRoutes(base.cluster()),
+                        new ClusterRoutes(node.cluster()),
                         new KylinApi(settings.clock()),
-                        new TaskRoutes(queries.storage().catalog(), coordinator::active, dictionaries.service())));
-        base.join(http);
-        queries.diagnostics().start(base.cluster().self().url());
+                        new TaskRoutes(
+                                queries.catalog,
+                                () -> coordinator.active().stores,
+                                () -> coordinator.active().ledger,
+                                () -> coordinator.active().launcher,
+                                dictionaries.service())));
+        node.join(http);
+        queries.start(node.cluster().self().url());
         dictionaries.join();
 
+        ServerSettings.Ports ports = settings.ports();
         PostgresServer postgres = settings.roles().query()
-                ? parts.register(PostgresServer.start(
-                        gateway, settings.host(), settings.pgPort(), settings.tls(), settings.pgLimits()))
+                ? closer.register(
+                        PostgresServer.start(gateway, ports.host(), ports.pg(), ports.tls(), ports.pgLimits()))
                 : null;
         Closeable entrance = postgres == null ? () -> {} : postgres::stopListening;
-        parts.register(() -> base.readiness()
-                .drain(
-                        settings.cluster().shutdownNotice(),
-                        entrance,
-                        queries.tenancy().quotas()));
-        parts.register(base.cluster()::resign);
+        closer.register(() -> node.readiness().drain(settings.cluster().shutdownNotice(), entrance, queries.quotas));
+        closer.register(node.cluster()::resign);
         if (settings.roles().coordinator()) {
-            base.cluster().volunteer(coordinator);
+            node.cluster().volunteer(coordinator);
         }
         return postgres == null ? null : postgres.port();
     }

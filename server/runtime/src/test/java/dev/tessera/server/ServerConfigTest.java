@@ -57,14 +57,16 @@ class ServerConfigTest {
             assertThatThrownBy(() -> settings("{host: '" + host + "'" + more + "}"))
                     .hasMessageContainingAll("`host: " + host + "`", "`tls:", "`allow_plaintext: true`");
         }
-        assertThat(settings("{host: '" + host + "', allow_plaintext: true}").host())
+        assertThat(settings("{host: '" + host + "', allow_plaintext: true}")
+                        .ports()
+                        .host())
                 .isEqualTo(host);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"127.0.0.1", "127.0.0.2", "::1", "localhost"})
     void loopbackNeedsNoTls(String host) throws IOException {
-        assertThat(settings("host: '" + host + "'").host()).isEqualTo(host);
+        assertThat(settings("host: '" + host + "'").ports().host()).isEqualTo(host);
     }
 
     @Test

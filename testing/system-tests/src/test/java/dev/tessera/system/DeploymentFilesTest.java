@@ -70,7 +70,7 @@ class DeploymentFilesTest {
             Path local = Files.writeString(
                     folder.resolve("local.yaml"), Files.readString(file).replace(TLS_FOLDER, folder.toString()));
             ServerSettings settings = ServerConfig.read(local).settings(folder, 0, 0);
-            assertThat(settings.tls()).as("the TLS of %s", file).isNotNull();
+            assertThat(settings.ports().tls()).as("the TLS of %s", file).isNotNull();
             roles.add(settings.roles());
         }
         assertThat(files).hasSize(7);

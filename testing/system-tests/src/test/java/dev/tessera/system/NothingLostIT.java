@@ -146,7 +146,7 @@ class NothingLostIT {
 
     private static InProcessServer start(Path folder, MovableClock clock) throws IOException {
         return new InProcessServer(
-                folder, settings -> settings.withTime(clock, new ScheduledBuild.Pauses(PAUSE, PAUSE)));
+                folder, settings -> InProcessServer.withTime(settings, clock, new ScheduledBuild.Pauses(PAUSE, PAUSE)));
     }
 
     private static JsonNode jobs(InProcessServer server) {

@@ -39,7 +39,7 @@ class ScheduleIT {
         folder = temporary;
         Duration pause = Duration.ofMillis(100);
         server = new InProcessServer(
-                folder, settings -> settings.withTime(clock, new ScheduledBuild.Pauses(pause, pause)));
+                folder, settings -> InProcessServer.withTime(settings, clock, new ScheduledBuild.Pauses(pause, pause)));
         webhook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         webhook.createContext("/", exchange -> {
             notices.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));

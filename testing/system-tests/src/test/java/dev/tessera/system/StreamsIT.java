@@ -180,7 +180,8 @@ class StreamsIT {
     void theBuildThatTheStatusNamesReplacesACorruptDelta(Kafka kafka) throws Exception {
         // Where time stands still, no delta is old enough to be sealed before it is damaged.
         Clock still = Clock.fixed(Instant.now(), ZoneOffset.UTC);
-        UnaryOperator<ServerSettings> settings = defaults -> defaults.withTime(still, defaults.pauses());
+        UnaryOperator<ServerSettings> settings =
+                defaults -> InProcessServer.withTime(defaults, still, defaults.pauses());
         try (InProcessServer server = new InProcessServer(folder, settings)) {
             server.write("mended.json", Sales.events("2024-03-01", 0, 150));
             kafka.produce("mended", Sales.events("2024-03-01", 0, 100));

@@ -54,7 +54,7 @@ public final class Catalog {
     private final Database database;
     private final CubeTables tables;
     private final Clock clock;
-    private final FilePins leases;
+    private final FilePins pins;
     /** Files committed since collection last asked. */
     private final Set<String> published = new HashSet<>();
 
@@ -71,7 +71,7 @@ public final class Catalog {
         this.database = database;
         this.tables = new CubeTables(json);
         this.clock = clock;
-        this.leases = new FilePins(this::revision, database.journal()::oldestRead);
+        this.pins = new FilePins(this::revision, database.journal()::oldestRead);
         load();
     }
 
@@ -80,8 +80,13 @@ public final class Catalog {
         return index().all();
     }
 
-    public FilePins leases() {
-        return leases;
+    public FilePins pins() {
+        return pins;
+    }
+
+    /** Keeps every file that is read or written from now on from being collected, until the pin is closed. */
+    public FilePins.Pin pinFiles() {
+        return pins.hold();
     }
 
     /** That of the latest change in the journal that this copy is known to have. */
@@ -116,7 +121,7 @@ public final class Catalog {
     }
 
     /**
-     * Makes an empty cube, in place of any of that name and all its data. The caller holds a lease on the lookup snapshots.
+     * Makes an empty cube, in place of any of that name and all its data. The caller holds a pin on the lookup snapshots.
      *
      * @param extraWork runs in the same transaction, given the new cube
      */
@@ -138,7 +143,7 @@ public final class Catalog {
     }
 
     /**
-     * Changes a cube's model and lookup snapshots, and keeps its data. The caller holds a lease on new snapshots.
+     * Changes a cube's model and lookup snapshots, and keeps its data. The caller holds a pin on new snapshots.
      *
      * @param extraWork runs in the same transaction
      */

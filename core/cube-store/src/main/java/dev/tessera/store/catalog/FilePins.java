@@ -10,8 +10,8 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Keeps files from being collected under queries and jobs. A lease is taken before the catalog is read or a file is
- * written. A file that was unreferenced at some {@link #mark} is of use only to leases older than that, and to other
+ * Keeps files from being collected under queries and jobs. A pin is taken before the catalog is read or a file is
+ * written. A file that was unreferenced at some {@link #mark} is of use only to pins older than that, and to other
  * servers whose {@link #oldestRead} is below the revision of that moment.
  */
 public final class FilePins {
@@ -19,7 +19,7 @@ public final class FilePins {
     private final LongUnaryOperator oldestReadElsewhere;
     private final AtomicLong sequence = new AtomicLong();
 
-    /** By number, the catalog's revision when each lease was taken. */
+    /** By number, the catalog's revision when each pin was taken. */
     private final Map<Long, Long> held = new ConcurrentHashMap<>();
 
     /** By revision, its first mark, for as long as another server may be reading something older. */
@@ -42,14 +42,14 @@ public final class FilePins {
         return () -> held.remove(number);
     }
 
-    /** A point that every lease so far comes before. */
+    /** A point that every pin so far comes before. */
     public synchronized long mark() {
         long mark = sequence.incrementAndGet();
         marks.putIfAbsent(revision.getAsLong(), mark);
         return mark;
     }
 
-    /** Marks below this have no open lease before them, in any server. */
+    /** Marks below this have no open pin before them, in any server. */
     public synchronized long horizon() {
         if (!marks.isEmpty()) {
             marks.headMap(oldestReadElsewhere.applyAsLong(marks.lastKey()), true)
@@ -60,7 +60,7 @@ public final class FilePins {
                 .orElse(Long.MAX_VALUE);
     }
 
-    /** No lease of this server, open or yet to be taken, reads a revision below this. */
+    /** No pin of this server, open or yet to be taken, reads a revision below this. */
     public long oldestRead() {
         long current = revision.getAsLong();
         return held.values().stream().reduce(current, Math::min);

@@ -59,7 +59,7 @@ class SharedCatalogTest {
         }
 
         void beat(Duration time) {
-            nodes.renew(node, node.id(), time, catalog.leases().oldestRead());
+            nodes.renew(node, node.id(), time, catalog.pins().oldestRead());
         }
 
         void follow() {
@@ -189,17 +189,17 @@ class SharedCatalogTest {
     void aQueryOnAnotherServerHoldsCollectionBack() {
         CubeState cube = first.catalog.commit(add(first.catalog.create(Cubes.model("sales")), "old"));
         second.follow();
-        FilePins.Pin query = second.catalog.leases().hold();
+        FilePins.Pin query = second.catalog.pins().hold();
         first.catalog.commit(Commit.replace(cube.id(), cube.timeline().visible(), List.of()));
-        long mark = first.catalog.leases().mark();
+        long mark = first.catalog.pins().mark();
 
         second.follow();
         second.beat(LONG);
-        assertThat(first.catalog.leases().horizon()).isLessThanOrEqualTo(mark);
+        assertThat(first.catalog.pins().horizon()).isLessThanOrEqualTo(mark);
 
         query.close();
         second.beat(LONG);
-        assertThat(first.catalog.leases().horizon()).isGreaterThan(mark);
+        assertThat(first.catalog.pins().horizon()).isGreaterThan(mark);
     }
 
     @Test

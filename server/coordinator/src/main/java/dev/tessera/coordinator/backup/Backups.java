@@ -4,11 +4,13 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import dev.tessera.client.ApiError;
 import dev.tessera.client.BackupFormat;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.MappedBlob;
+import dev.tessera.store.Json;
+import dev.tessera.store.backends.Stores;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.dictionary.DictionaryLog;
@@ -44,15 +46,29 @@ public final class Backups {
     private static final ImmutableMap<String, String> PRECIOUS =
             ImmutableMap.of("cube", "cubes", "account", "users", "project", "project settings");
 
-    private final Storage storage;
+    private final Database database;
+    private final Catalog catalog;
+    private final Stores stores;
+    private final Json json;
     private final CollectionHold hold;
     private final Path scratch;
     private final Clock clock;
     private final Runnable resumeJobs;
     private final Lock restoring = new ReentrantLock();
 
-    public Backups(Storage storage, CollectionHold hold, Path scratch, Clock clock, Runnable resumeJobs) {
-        this.storage = storage;
+    public Backups(
+            Database database,
+            Catalog catalog,
+            Stores stores,
+            Json json,
+            CollectionHold hold,
+            Path scratch,
+            Clock clock,
+            Runnable resumeJobs) {
+        this.database = database;
+        this.catalog = catalog;
+        this.stores = stores;
+        this.json = json;
         this.hold = hold;
         this.scratch = scratch;
         this.clock = clock;
@@ -61,50 +77,50 @@ public final class Backups {
 
     /** Writes a {@link BackupFormat} archive. A failure of the store, after the first byte, is told only in there. */
     public void write(OutputStream out) throws IOException {
-        try (FilePins.Pin lease = hold.take();
+        try (FilePins.Pin pin = hold.take();
                 CatalogFile file = new CatalogFile(scratch)) {
             Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
             Contents contents;
             try (Database copy = file.open()) {
-                copy.write(to -> CatalogTables.copy(storage.database(), to));
-                contents = Contents.of(copy, storage.json(), clock);
+                copy.write(to -> CatalogTables.copy(database, to));
+                contents = Contents.of(copy, json, clock);
             }
             Summary summary = new Summary(
                     BackupFormat.VERSION,
                     now,
-                    storage.database().read(CatalogTables::migrations),
+                    database.read(CatalogTables::migrations),
                     contents.stores(),
                     contents.cubes().size(),
                     contents.keys().size());
             ArchiveWriter archive = new ArchiveWriter(out);
             try {
-                archive.add(BackupFormat.SUMMARY, Blob.of(storage.json().bytes(summary)));
+                archive.add(BackupFormat.SUMMARY, Blob.of(json.bytes(summary)));
                 archive.add(BackupFormat.CATALOG, new MappedBlob(file.path()));
                 for (String key : contents.keys()) {
-                    archive.add(BackupFormat.STORE + key, storage.blobs().open(key));
+                    archive.add(BackupFormat.STORE + key, stores.open(key));
                 }
                 archive.finish();
             } catch (TesseraException e) {
                 LOG.warn("A backup failed: {}", e.getMessage());
-                archive.abandon(storage.json().bytes(ApiError.of(e).reply()));
+                archive.abandon(json.bytes(ApiError.of(e).reply()));
             }
         }
     }
 
     /** Refuses, from its {@link BackupFormat#SUMMARY} alone, a backup that this server cannot take. */
     public Summary check(byte[] summaryFile) {
-        Summary summary = Summary.read(summaryFile, storage.json());
-        if (!storage.database().read(CatalogTables::migrations).containsAll(summary.migrations())) {
+        Summary summary = Summary.read(summaryFile, json);
+        if (!database.read(CatalogTables::migrations).containsAll(summary.migrations())) {
             throw Summary.tooNew();
         }
-        Set<String> unknown = Sets.difference(summary.stores(), storage.blobs().names());
+        Set<String> unknown = Sets.difference(summary.stores(), stores.names());
         if (!unknown.isEmpty()) {
             throw new TesseraException(
                     ErrorCode.INVALID_REQUEST,
                     "The backup uses stores that this server lacks: " + String.join(", ", unknown)
                             + ". Add them under `stores` in its configuration; they can be of any kind.");
         }
-        storage.database().read(Backups::belongings).ifPresent(Backups::refuse);
+        database.read(Backups::belongings).ifPresent(Backups::refuse);
         return summary;
     }
 
@@ -118,7 +134,7 @@ public final class Backups {
             if (!restoring.tryLock()) {
                 throw new TesseraException(ErrorCode.CONFLICT, "Another restore is running");
             }
-            try (FilePins.Pin lease = hold.take();
+            try (FilePins.Pin pin = hold.take();
                     CatalogFile file = new CatalogFile(scratch)) {
                 return restore(archive, file, extraWork);
             } finally {
@@ -133,8 +149,8 @@ public final class Backups {
         Summary summary = check(Summary.bytesOf(file.spool()));
         archive.save(BackupFormat.CATALOG, file.path());
         try (Database saved = file.open()) {
-            storeFiles(Contents.of(saved, storage.json(), clock).keys(), archive, file.spool());
-            storage.catalog().rewrite(to -> {
+            storeFiles(Contents.of(saved, json, clock).keys(), archive, file.spool());
+            catalog.rewrite(to -> {
                 belongings(to).ifPresent(Backups::refuse);
                 CatalogTables.copy(saved, to);
                 DictionaryLog.reincarnate(to);
@@ -150,8 +166,8 @@ public final class Backups {
         for (String key : keys) {
             archive.save(BackupFormat.STORE + key, spool);
             // An earlier attempt may have left the file, or a part of it.
-            storage.blobs().delete(key);
-            storage.blobs().put(key, spool);
+            stores.delete(key);
+            stores.put(key, spool);
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 
 /**
- * The lease of backups and restores: while one is out, nothing is collected. {@link FilePins} would not do, since they
+ * The pin of backups and restores: while one is out, nothing is collected. {@link FilePins} would not do, since they
  * keep only parts, and not the files of dictionaries.
  */
 public final class CollectionHold {

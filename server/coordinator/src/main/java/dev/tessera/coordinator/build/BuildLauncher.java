@@ -15,6 +15,8 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.PartRef;
 import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.source.BatchSources;
@@ -44,7 +46,7 @@ public final class BuildLauncher {
     private final Json json;
     private final Map<String, BuildSession> sessions = new ConcurrentHashMap<>();
     /** By job id, for as long as their programs call. */
-    private final Cache<String, ManualBuild> byHand =
+    private final Cache<String, ManualBuild> manualBuilds =
             Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(5)).build();
 
     public BuildLauncher(
@@ -65,21 +67,25 @@ public final class BuildLauncher {
     }
 
     /** Starts a build whose Flink job the user will submit. The lock keeps its thread from looking too early. */
-    public synchronized Job byHand(Submitter submitter, Supplier<Job> start) {
+    public synchronized Job startManual(Submitter submitter, Supplier<Job> start) {
         Job job = start.get();
-        byHand.put(job.id(), new ManualBuild(submitter.address(server.get()), submitter.parallelism()));
+        manualBuilds.put(job.id(), new ManualBuild(submitter.address(server.get()), submitter.parallelism()));
         return job;
     }
 
     /** Answers the user's program, with the job to submit when there is one. */
     public Optional<FlinkJob> answer(String jobId, ManualSubmission.Call call) {
-        ManualBuild build = byHand.getIfPresent(jobId);
+        ManualBuild build = manualBuilds.getIfPresent(jobId);
         if (build == null) {
             throw new TesseraException(
                     ErrorCode.NOT_FOUND,
                     "Job " + jobId + " waits for no `flink run`; after a restart the server finishes a build itself");
         }
         return build.answer(call);
+    }
+
+    CubeDefinition definition(CubeState cube, Map<String, PartRef> lookups) {
+        return stores.definition(cube, lookups);
     }
 
     BatchSources sources(CubeModel model) {
@@ -99,8 +105,8 @@ public final class BuildLauncher {
         ColumnCheck.require(sources(model), model.fact(), Projection.ofBatch(model), files)
                 .forEach(column -> progress.warn(
                         "No file of this build has the column " + column.field() + ", so it is read as NULL."));
-        Optional<ManualBuild> hand = takeByHand(progress.jobId());
-        int parallelism = hand.map(ManualBuild::parallelism).orElseGet(() -> flink.parallelism(model));
+        Optional<ManualBuild> manual = takeManual(progress.jobId());
+        int parallelism = manual.map(ManualBuild::parallelism).orElseGet(() -> flink.parallelism(model));
         long bytes = files.stream().mapToLong(SourceFile::length).sum();
         List<Split> splits = sources(model).splits().plan(model.fact(), files, BuildJob.splitBytes(bytes, parallelism));
         BuildSession session = new BuildSession(cube, parallelism, tally, json, listener);
@@ -114,11 +120,11 @@ public final class BuildLauncher {
         sessions.put(sessionId, session);
         try {
             progress.step("Reading", bytes);
-            ServerAddress address = hand.map(ManualBuild::server)
+            ServerAddress address = manual.map(ManualBuild::server)
                     .orElseGet(() -> flink.settings().forTasks(server.get()));
             FlinkJob job = FlinkJob.build(
                     model, new BuildJob(address, sessionId, splits, wanted, parallelism), flink.settings());
-            FlinkRun run = hand.map(user -> user.offer(job)).orElseGet(() -> flink.submit(job));
+            FlinkRun run = manual.map(user -> user.offer(job)).orElseGet(() -> flink.submit(job));
             try {
                 run.await();
             } finally {
@@ -130,7 +136,7 @@ public final class BuildLauncher {
         session.finish();
     }
 
-    private synchronized Optional<ManualBuild> takeByHand(String jobId) {
-        return Optional.ofNullable(byHand.getIfPresent(jobId)).filter(ManualBuild::take);
+    private synchronized Optional<ManualBuild> takeManual(String jobId) {
+        return Optional.ofNullable(manualBuilds.getIfPresent(jobId)).filter(ManualBuild::take);
     }
 }

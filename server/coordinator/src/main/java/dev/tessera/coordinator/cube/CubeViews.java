@@ -1,8 +1,5 @@
 package dev.tessera.coordinator.cube;
 
-import dev.tessera.batch.Reconciliation;
-import dev.tessera.coordinator.build.BuildReport;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
@@ -14,8 +11,9 @@ import dev.tessera.core.timeline.Slice;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.realtime.StreamLedger;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.FilePins;
-import java.time.Instant;
+import dev.tessera.store.part.PartStore;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,13 +24,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Cubes and their segments as users see them. */
 public final class CubeViews {
-    private final Storage storage;
-    private final DisabledCubes switches;
+    private final Catalog catalog;
+    private final PartStore parts;
+    private final DisabledCubes disabled;
     private final StreamLedger streams;
 
     /** Times are null where there is no bound. */
     public record RangeView(@Nullable String from, @Nullable String to) {
-        static RangeView of(TimeRange range) {
+        public static RangeView of(TimeRange range) {
             return new RangeView(timestamp(range.from()), timestamp(range.to()));
         }
     }
@@ -58,33 +57,10 @@ public final class CubeViews {
             int cuboids,
             boolean sealed) {}
 
-    public record ReportView(
-            @Nullable String from,
-            @Nullable String to,
-            boolean published,
-            String outcome,
-            @Nullable String reason,
-            String job,
-            Instant at,
-            List<Reconciliation.Value> values) {
-        public static ReportView of(BuildReport report, boolean rolledBack) {
-            RangeView range = RangeView.of(report.period());
-            String reason = report.published() ? null : "fewer rows than reconcile.min_ratio allows";
-            return new ReportView(
-                    range.from(),
-                    range.to(),
-                    report.published() && !rolledBack,
-                    rolledBack ? "rolled back" : report.published() ? "published" : "held back",
-                    reason,
-                    report.jobId(),
-                    report.at(),
-                    report.reconciliation().values());
-        }
-    }
-
-    public CubeViews(Storage storage, DisabledCubes switches, StreamLedger streams) {
-        this.storage = storage;
-        this.switches = switches;
+    public CubeViews(Catalog catalog, PartStore parts, DisabledCubes disabled, StreamLedger streams) {
+        this.catalog = catalog;
+        this.parts = parts;
+        this.disabled = disabled;
         this.streams = streams;
     }
 
@@ -96,12 +72,12 @@ public final class CubeViews {
                 .orElse(TimeRange.ALL));
         StreamState stream = null;
         if (cube.model().fact().stream() != null) {
-            stream = switches.enabled(cube) ? streams.state(cube.id()) : StreamState.STOPPED;
+            stream = disabled.enabled(cube) ? streams.state(cube.id()) : StreamState.STOPPED;
         }
         return new CubeView(
                 cube.name(),
                 cube.model().project(),
-                switches.enabled(cube),
+                disabled.enabled(cube),
                 range.from(),
                 range.to(),
                 segments.stream().mapToLong(SegmentView::rows).sum(),
@@ -126,8 +102,8 @@ public final class CubeViews {
     }
 
     public TimelineView timeline(String cubeId) {
-        try (FilePins.Pin lease = storage.leases().hold()) {
-            CubeState cube = storage.catalog().byId(cubeId);
+        try (FilePins.Pin pin = catalog.pinFiles()) {
+            CubeState cube = catalog.byId(cubeId);
             return TimelineView.of(cube, stale(cube.model(), cube.timeline()));
         }
     }
@@ -136,8 +112,8 @@ public final class CubeViews {
     public List<TimeRange> stale(CubeModel model, Timeline timeline) {
         return TimeRange.coalesce(timeline.visible().stream()
                 .filter(slice -> model.layouts().stream()
-                        .anyMatch(layout ->
-                                !storage.parts().fields(slice.segment(), layout).equals(layout.fingerprints())))
+                        .anyMatch(
+                                layout -> !parts.fields(slice.segment(), layout).equals(layout.fingerprints())))
                 .flatMap(slice -> slice.ranges().stream())
                 .toList());
     }

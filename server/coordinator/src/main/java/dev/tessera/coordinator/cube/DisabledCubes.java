@@ -30,7 +30,7 @@ public final class DisabledCubes {
         return enabled(cube) && cube.model().lifecycle().schedule() != null;
     }
 
-    /** The same list object until a cube changes or is switched. */
+    /** The same list object until a cube changes or is enabled or disabled. */
     @SuppressWarnings("ReferenceEquality") // Identity is what makes this free on every query.
     public List<CubeState> enabledCubes() {
         List<CubeState> all = catalog.cubes();

@@ -44,7 +44,7 @@ final class Discards {
         return !before.basis().equals(after.basis()) || !before.project().equals(after.project());
     }
 
-    /** Empty if nothing is lost. The new batch source is only listed if a stored field is dropped. The caller holds a lease. */
+    /** Empty if nothing is lost. The new batch source is only listed if a stored field is dropped. The caller holds a pin. */
     List<String> list(PartStore parts, Supplier<List<SourceFile>> source) {
         List<Portion> rows = Stream.concat(portions(timeline.visible()), timeline.heldLate().stream())
                 .toList();

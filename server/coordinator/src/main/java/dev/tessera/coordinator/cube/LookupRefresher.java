@@ -5,7 +5,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import dev.tessera.coordinator.project.StoreChoice;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -16,8 +15,10 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.ingest.source.LookupWatch;
 import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.catalog.FilePins;
+import dev.tessera.store.part.PartStore;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -43,7 +44,9 @@ public final class LookupRefresher {
     /** How long anyone waits for a table that goes on changing. */
     private static final Duration MAX_WAIT = Duration.ofMinutes(2);
 
-    private final Storage storage;
+    private final Catalog catalog;
+    private final PartStore parts;
+    private final UnseenFields unseenFields;
     private final StoreChoice stores;
     private final ProjectSources sources;
     private final Clock clock;
@@ -61,16 +64,24 @@ public final class LookupRefresher {
             @Nullable LookupWatch watch,
             @Nullable String problem) {}
 
-    public LookupRefresher(Storage storage, StoreChoice stores, ProjectSources sources, Clock clock) {
+    public LookupRefresher(
+            Catalog catalog,
+            PartStore parts,
+            UnseenFields unseenFields,
+            StoreChoice stores,
+            ProjectSources sources,
+            Clock clock) {
+        this.catalog = catalog;
+        this.parts = parts;
+        this.unseenFields = unseenFields;
         this.stores = stores;
-        this.storage = storage;
         this.sources = sources;
         this.clock = clock;
     }
 
     /**
      * Reads every lookup table for a build, reusing the earlier snapshots that are still true. Fails if one is not whole.
-     * The caller holds a lease.
+     * The caller holds a pin.
      */
     public Map<String, PartRef> snapshots(CubeModel model, Map<String, PartRef> earlier) {
         Map<String, PartRef> snapshots = new HashMap<>();
@@ -90,7 +101,7 @@ public final class LookupRefresher {
      * stream's refresh or a build takes one.
      */
     public Map<String, PartRef> snapshotsToApply(CubeModel model) {
-        Optional<CubeState> old = storage.catalog().find(model.name());
+        Optional<CubeState> old = catalog.find(model.name());
         Map<String, PartRef> snapshots = new HashMap<>();
         for (Table table : model.lookups()) {
             PartRef before = old.filter(cube -> readsAlike(cube.model(), model, table))
@@ -110,8 +121,8 @@ public final class LookupRefresher {
      * a table, and returns why one cannot be refreshed, if so.
      */
     public Optional<String> refreshDue(String cubeId) {
-        try (FilePins.Pin lease = storage.leases().hold()) {
-            CubeState cube = storage.catalog().byId(cubeId);
+        try (FilePins.Pin pin = catalog.pinFiles()) {
+            CubeState cube = catalog.byId(cubeId);
             List<String> problems = new ArrayList<>();
             for (Table table : cube.model().lookups()) {
                 List<String> key = List.of(cubeId, table.name());
@@ -129,14 +140,13 @@ public final class LookupRefresher {
                 snapshots,
                 snapshot -> !snapshot.getValue().equals(read.lookups().get(snapshot.getKey())));
         if (!changed.isEmpty()) {
-            storage.catalog()
-                    .commitIf(
-                            Commit.ofLookups(read.id(), changed),
-                            current -> current.definition() == read.definition()
-                                    && changed.keySet().stream()
-                                            .allMatch(table -> Objects.equals(
-                                                    current.lookups().get(table),
-                                                    read.lookups().get(table))));
+            catalog.commitIf(
+                    Commit.ofLookups(read.id(), changed),
+                    current -> current.definition() == read.definition()
+                            && changed.keySet().stream()
+                                    .allMatch(table -> Objects.equals(
+                                            current.lookups().get(table),
+                                            read.lookups().get(table))));
         }
     }
 
@@ -172,7 +182,7 @@ public final class LookupRefresher {
     }
 
     private LookupWatch watch(CubeModel model, Table table, @Nullable PartRef earlier) {
-        Part part = earlier == null ? null : storage.parts().open(earlier);
+        Part part = earlier == null ? null : parts.open(earlier);
         // Its waits are real ones, and it compares the time with that of files.
         return new LookupWatch(model, table, part, sources.of(model.project()), InstantSource.system());
     }
@@ -204,14 +214,12 @@ public final class LookupRefresher {
     private PartRef store(CubeModel model, Table table, LookupWatch.Whole rows, @Nullable PartRef earlier) {
         long now = clock.millis();
         byte[] bytes = rows.snapshot();
-        storage.catalog()
-                .find(model.name())
-                .ifPresent(cube -> new UnseenFields(storage.database()).note(cube.id(), table, rows.fieldsSeen()));
+        catalog.find(model.name()).ifPresent(cube -> unseenFields.note(cube.id(), table, rows.fieldsSeen()));
         if (earlier == null || !holds(earlier, bytes)) {
             return stores.uploader(model).put(Layout.Role.LOOKUP, bytes).takenAt(now);
         }
         // Queries read the project's newest snapshot, which must not be one that the table has since gone back on.
-        boolean overtaken = storage.catalog().cubes().stream()
+        boolean overtaken = catalog.cubes().stream()
                 .filter(cube -> cube.model().project().equals(model.project()))
                 .flatMap(cube -> cube.lookups().entrySet().stream())
                 .filter(other -> other.getKey().equalsIgnoreCase(table.name()))
@@ -222,6 +230,6 @@ public final class LookupRefresher {
 
     private boolean holds(PartRef snapshot, byte[] bytes) {
         return snapshot.bytes() == bytes.length
-                && storage.parts().blob(snapshot).read(0, bytes.length).equals(ByteBuffer.wrap(bytes));
+                && parts.blob(snapshot).read(0, bytes.length).equals(ByteBuffer.wrap(bytes));
     }
 }

@@ -5,10 +5,8 @@ import com.google.common.collect.Maps;
 import dev.tessera.client.ServerAddress;
 import dev.tessera.coordinator.flink.FlinkCluster;
 import dev.tessera.coordinator.project.Quotas;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
@@ -18,6 +16,7 @@ import dev.tessera.realtime.StreamJob;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.realtime.StreamProblems;
 import dev.tessera.realtime.StreamStatus;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.stream.SavedStream;
 import java.time.Duration;
 import java.util.HashMap;
@@ -36,9 +35,9 @@ public final class Streams {
     /** A submission is heavy work for a job manager, so one that fails is not repeated at once. */
     private static final Duration RESUBMISSION_PAUSE = Duration.ofSeconds(10);
 
-    private final Storage storage;
+    private final Catalog catalog;
     private final StreamLedger ledger;
-    private final DisabledCubes switches;
+    private final DisabledCubes disabled;
     private final Quotas quotas;
     private final FlinkCluster flink;
     private final Supplier<ServerAddress> server;
@@ -49,15 +48,15 @@ public final class Streams {
     private record Running(FlinkJob job, FlinkRun run, Stopwatch age) {}
 
     public Streams(
-            Storage storage,
+            Catalog catalog,
             StreamLedger ledger,
-            DisabledCubes switches,
+            DisabledCubes disabled,
             Quotas quotas,
             FlinkCluster flink,
             Supplier<ServerAddress> server) {
-        this.storage = storage;
+        this.catalog = catalog;
         this.ledger = ledger;
-        this.switches = switches;
+        this.disabled = disabled;
         this.quotas = quotas;
         this.flink = flink;
         this.server = server;
@@ -79,7 +78,7 @@ public final class Streams {
     public StreamStatus status(CubeState cube) {
         requireStream(cube);
         StreamStatus status = ledger.status(cube.id());
-        return switches.enabled(cube) || !ledger.shouldRun(cube.id()) ? status : status.stopped("The cube is disabled");
+        return disabled.enabled(cube) || !ledger.shouldRun(cube.id()) ? status : status.stopped("The cube is disabled");
     }
 
     /** Leaves a stream to the job that this returns, for a user to submit. Any earlier job commits no more. */
@@ -97,7 +96,7 @@ public final class Streams {
         Set<String> wanted = new HashSet<>();
         // Adds up all of a project's segments, so it is asked once for each.
         Map<String, Optional<String>> full = new HashMap<>();
-        for (CubeState cube : storage.catalog().cubes()) {
+        for (CubeState cube : catalog.cubes()) {
             Optional<SavedStream> stream = toRun(cube, full);
             stream.ifPresent(saved -> ledger.problems().watch(cube, saved));
             if (stream.isPresent() && !stream.get().byHand()) {
@@ -110,16 +109,11 @@ public final class Streams {
         Map<String, Running> unwanted = Maps.filterKeys(jobs, cubeId -> !wanted.contains(cubeId));
         unwanted.values().forEach(running -> running.run().abandon());
         unwanted.clear();
-        streaming.retainAll(
-                storage.catalog().cubes().stream().map(CubeState::id).collect(Collectors.toSet()));
+        streaming.retainAll(catalog.cubes().stream().map(CubeState::id).collect(Collectors.toSet()));
         // Only now has every job been adopted that can be.
         if (outage.isEmpty()) {
             flink.cancelOrphans();
         }
-    }
-
-    void check(CubeModel model) {
-        flink.settings().check(model);
     }
 
     /** Gives a cube's stream its first start, if it needs one. False if that must wait for Kafka, and be asked for again. */
@@ -142,12 +136,12 @@ public final class Streams {
         boolean hasStream = cube.model().fact().stream() != null;
         boolean waiting = !startIfNew(cube);
         supervise();
-        return hasStream && switches.enabled(cube) && (waiting || ledger.shouldRun(cube.id()));
+        return hasStream && disabled.enabled(cube) && (waiting || ledger.shouldRun(cube.id()));
     }
 
     private void begin(CubeState cube, StartOptions options) {
         requireStream(cube);
-        if (!switches.enabled(cube)) {
+        if (!disabled.enabled(cube)) {
             throw new TesseraException(
                     ErrorCode.CONFLICT,
                     "Cube " + cube.name() + " is disabled; `tessera enable " + cube.name() + "` comes first");
@@ -158,7 +152,7 @@ public final class Streams {
 
     /** The cube's stream if it should run. One that no longer may is stopped or fenced. */
     private Optional<SavedStream> toRun(CubeState cube, Map<String, Optional<String>> fullProjects) {
-        if (cube.model().fact().stream() == null || !switches.enabled(cube)) {
+        if (cube.model().fact().stream() == null || !disabled.enabled(cube)) {
             if (streaming.contains(cube.id())) {
                 ledger.nextRun(cube.id());
                 streaming.remove(cube.id());

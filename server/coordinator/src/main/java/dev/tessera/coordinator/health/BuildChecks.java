@@ -56,9 +56,9 @@ final class BuildChecks {
         return heldBack;
     }
 
-    void addTo(Findings checkup) {
+    void addTo(Findings findings) {
         if (!heldBack.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.HELD_BACK,
                     Severity.CRITICAL,
                     "The build of " + ranges(heldBack) + " had too few rows, and was not published.",
@@ -66,7 +66,7 @@ final class BuildChecks {
                             + command("build", cube, heldBack.get(0), "--force") + ".");
         }
         if (worst != null && worst.share() >= MUCH_DRIFT) {
-            checkup.add(
+            findings.add(
                     Kind.DRIFT,
                     Severity.WARNING,
                     "The build of " + ranges(List.of(worst.period())) + " differs from what it replaced by "

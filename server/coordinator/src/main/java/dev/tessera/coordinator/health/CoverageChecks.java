@@ -58,14 +58,14 @@ final class CoverageChecks {
     }
 
     /** {@code heldBack} have a finding of their own. */
-    void addTo(Findings checkup, List<TimeRange> heldBack, @Nullable Job lastBuild) {
-        failed(checkup, heldBack, lastBuild);
-        cancelled(checkup);
-        skipped(checkup);
-        strays(checkup);
+    void addTo(Findings findings, List<TimeRange> heldBack, @Nullable Job lastBuild) {
+        failed(findings, heldBack, lastBuild);
+        cancelled(findings);
+        skipped(findings);
+        strays(findings);
     }
 
-    private void failed(Findings checkup, List<TimeRange> heldBack, @Nullable Job lastBuild) {
+    private void failed(Findings findings, List<TimeRange> heldBack, @Nullable Job lastBuild) {
         List<Entry> entries = unfinished(Job.State.FAILED).stream()
                 .filter(entry ->
                         !TimeRange.subtract(List.of(entry.range()), heldBack).isEmpty())
@@ -78,7 +78,7 @@ final class CoverageChecks {
                     .map(job -> "Read `tessera jobs show " + job.id()
                             + "`, remove the cause, and run `tessera jobs retry " + job.id() + "` or ")
                     .orElse("Run ");
-            checkup.add(
+            findings.add(
                     Kind.BUILD_FAILED,
                     Severity.CRITICAL,
                     "A build of " + ranges(times) + " failed, and none has covered that since.",
@@ -88,7 +88,7 @@ final class CoverageChecks {
                 && heldBack.isEmpty()
                 && builds.stream().noneMatch(build -> after(build, lastBuild))) {
             // Such as a schedule that could not list its source, and so had no periods yet.
-            checkup.add(
+            findings.add(
                     Kind.BUILD_FAILED,
                     Severity.CRITICAL,
                     "The last build failed.",
@@ -98,12 +98,12 @@ final class CoverageChecks {
     }
 
     /** To cancel a second build of a period loses nothing, and a build that had yet to learn its bounds published nothing. */
-    private void cancelled(Findings checkup) {
+    private void cancelled(Findings findings) {
         List<TimeRange> times = TimeRange.subtract(rangesOf(unfinished(Job.State.CANCELLED)), built).stream()
                 .filter(TimeRange::bounded)
                 .toList();
         if (!times.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.BUILD_CANCELLED,
                     Severity.WARNING,
                     "A build was cancelled before it had published " + ranges(times) + ".",
@@ -111,7 +111,7 @@ final class CoverageChecks {
         }
     }
 
-    private void skipped(Findings checkup) {
+    private void skipped(Findings findings) {
         List<Entry> entries =
                 incomplete.stream().filter(entry -> !entry.unfinished()).toList();
         if (!entries.isEmpty()) {
@@ -122,7 +122,7 @@ final class CoverageChecks {
                             .stream()
                             .mapToLong(Long::longValue)
                             .sum();
-            checkup.add(
+            findings.add(
                     Kind.SKIPPED_ROWS,
                     Severity.WARNING,
                     "The build of " + ranges(rangesOf(entries)) + " skipped up to " + count(rows, "row")
@@ -133,7 +133,7 @@ final class CoverageChecks {
     }
 
     /** A period that is still to be built will read its slack anyway. */
-    private void strays(Findings checkup) {
+    private void strays(Findings findings) {
         List<Stray> named = strays.stream()
                 .filter(stray -> built.contains(stray.period())
                         || (!stray.inSlack()
@@ -143,7 +143,7 @@ final class CoverageChecks {
         if (!named.isEmpty()) {
             List<TimeRange> periods =
                     TimeRange.coalesce(named.stream().map(Stray::period).toList());
-            checkup.add(
+            findings.add(
                     Kind.STRAY_ROWS,
                     Severity.WARNING,
                     "The partitions of "

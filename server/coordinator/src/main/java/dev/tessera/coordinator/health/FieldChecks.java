@@ -7,10 +7,10 @@ import dev.tessera.core.timeline.CubeState;
 final class FieldChecks {
     private FieldChecks() {}
 
-    static void addTo(Findings checkup, CubeState cube, UnseenFields fields) {
+    static void addTo(Findings findings, CubeState cube, UnseenFields fields) {
         String unseen = String.join(" ", fields.describe(cube.id(), cube.model()));
         if (!unseen.isEmpty()) {
-            checkup.add(Finding.Kind.UNSEEN_FIELDS, Finding.Severity.WARNING, unseen, UnseenFields.CURE);
+            findings.add(Finding.Kind.UNSEEN_FIELDS, Finding.Severity.WARNING, unseen, UnseenFields.CURE);
         }
     }
 }

@@ -15,14 +15,16 @@ import dev.tessera.core.segment.Cuboid;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Slice;
+import dev.tessera.store.catalog.StoreMarks;
 import dev.tessera.store.part.PartStore;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What only a cube's files can tell of its health. Safe for many threads. */
-final class FileChecks {
+public final class FileChecks {
     private static final double MUCH_EXPANSION = 10;
     private static final int WORTH_SAVING_BYTES = 1 << 20;
     private static final int REMEMBERED_FILES = 10_000;
@@ -30,6 +32,7 @@ final class FileChecks {
     private final PartStore parts;
     private final CubeViews views;
     private final LostFiles lostFiles;
+    private final Supplier<List<String>> sharedStores;
 
     /** By a file's key. */
     private final Cache<String, Double> expansions = Caffeine.newBuilder()
@@ -37,18 +40,19 @@ final class FileChecks {
             .executor(Runnable::run)
             .build();
 
-    FileChecks(PartStore parts, CubeViews views, LostFiles lostFiles) {
+    public FileChecks(PartStore parts, CubeViews views, LostFiles lostFiles, Supplier<List<String>> sharedStores) {
         this.parts = parts;
         this.views = views;
         this.lostFiles = lostFiles;
+        this.sharedStores = sharedStores;
     }
 
     /** Returns the cube's expansion, if it has a file to measure that in. */
     @Nullable
-    Double addTo(Findings checkup, CubeState cube) {
+    Double addTo(Findings findings, CubeState cube) {
         LostFiles.Loss loss = lostFiles.of(cube).orElse(null);
         if (loss != null) {
-            checkup.add(
+            findings.add(
                     Kind.UNREADABLE,
                     Severity.CRITICAL,
                     "The data of " + ranges(List.of(loss.range())) + " cannot be read: " + loss.reason(),
@@ -59,10 +63,10 @@ final class FileChecks {
             return null;
         }
         try {
-            stale(checkup, cube);
-            return expansion(checkup, cube);
+            stale(findings, cube);
+            return expansion(findings, cube);
         } catch (TesseraException e) {
-            checkup.add(
+            findings.add(
                     Kind.UNREADABLE,
                     Severity.CRITICAL,
                     "The cube's files cannot be read: " + e.getMessage(),
@@ -71,10 +75,16 @@ final class FileChecks {
         }
     }
 
-    private void stale(Findings checkup, CubeState cube) {
+    void addSharedStoresTo(Findings findings) {
+        sharedStores
+                .get()
+                .forEach(problem -> findings.add(Kind.SHARED_STORE, Severity.WARNING, problem, StoreMarks.remedy()));
+    }
+
+    private void stale(Findings findings, CubeState cube) {
         List<TimeRange> stale = cube.definition() == 1 ? List.of() : views.stale(cube.model(), cube.timeline());
         if (!stale.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.STALE,
                     Severity.WARNING,
                     "The data of " + ranges(stale)
@@ -85,7 +95,7 @@ final class FileChecks {
         }
     }
 
-    private @Nullable Double expansion(Findings checkup, CubeState cube) {
+    private @Nullable Double expansion(Findings findings, CubeState cube) {
         PartRef largest = cube.timeline().visible().stream()
                 .map(Slice::segment)
                 .filter(segment -> !segment.delta())
@@ -98,7 +108,7 @@ final class FileChecks {
         double expansion = expansions.get(
                 largest.key(), key -> expansionOf(parts.open(largest).cuboids()));
         if (expansion >= MUCH_EXPANSION && largest.bytes() >= WORTH_SAVING_BYTES) {
-            checkup.add(
+            findings.add(
                     Kind.EXPANSION,
                     Severity.WARNING,
                     String.format(Locale.ROOT, "Its cuboids take %.0f times the room of the base cuboid.", expansion),

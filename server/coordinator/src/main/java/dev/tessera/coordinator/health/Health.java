@@ -3,14 +3,12 @@ package dev.tessera.coordinator.health;
 import dev.tessera.coordinator.build.BuildTables;
 import dev.tessera.coordinator.cube.CubeViews;
 import dev.tessera.coordinator.job.JobTable;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.coordinator.usage.CubeUsage;
 import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.realtime.StreamLedger;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.FilePins;
-import dev.tessera.store.catalog.StoreMarks;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,41 +18,43 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Scores cubes, and says what to do about them. Safe for many threads. */
-public final class Health implements AutoCloseable {
+public final class Health {
     public static final Duration SAMPLE_PAUSE = StreamWatch.SAMPLE_PAUSE;
 
     private static final int DAYS_UNUSED = 30;
 
-    private final Storage storage;
+    private final Catalog catalog;
     private final CubeViews views;
     private final BuildTables builds;
     private final JobTable jobs;
     private final UsageTable usage;
-    private final LostFiles lostFiles;
     private final FileChecks files;
     private final StreamWatch streams;
-    private final Supplier<List<String>> sharedStores;
     private final Clock clock;
 
     /** By cube id, why its last automatic merge failed. */
     private final Map<String, String> mergeFailures = new ConcurrentHashMap<>();
 
     public Health(
-            Storage storage, CubeViews views, StreamLedger ledger, Supplier<List<String>> sharedStores, Clock clock) {
-        this.sharedStores = sharedStores;
-        this.storage = storage;
+            Catalog catalog,
+            CubeViews views,
+            BuildTables builds,
+            JobTable jobs,
+            UsageTable usage,
+            FileChecks files,
+            StreamWatch streams,
+            Clock clock) {
+        this.catalog = catalog;
         this.views = views;
-        this.builds = new BuildTables(storage.database(), storage.json());
-        this.jobs = new JobTable(storage.database(), storage.json());
-        this.usage = new UsageTable(storage.database(), storage.json(), clock);
-        this.lostFiles = new LostFiles(storage);
-        this.files = new FileChecks(storage.parts(), views, lostFiles);
-        this.streams = new StreamWatch(storage.database(), ledger, clock);
+        this.builds = builds;
+        this.jobs = jobs;
+        this.usage = usage;
+        this.files = files;
+        this.streams = streams;
         this.clock = clock;
     }
 
@@ -62,9 +62,9 @@ public final class Health implements AutoCloseable {
     public List<CubeHealth> of(List<CubeState> cubes) {
         Map<String, StreamWatch.Reading> readings = streams.read(cubes);
         Set<String> ids = cubes.stream().map(CubeState::id).collect(Collectors.toSet());
-        try (FilePins.Pin lease = storage.leases().hold()) {
-            // Read again under the lease, which keeps their files.
-            return storage.catalog().cubes().stream()
+        try (FilePins.Pin pin = catalog.pinFiles()) {
+            // Read again under the pin, which keeps their files.
+            return catalog.cubes().stream()
                     .filter(cube -> ids.contains(cube.id()))
                     .map(cube -> check(cube, readings.get(cube.id())))
                     .sorted(Comparator.comparingInt(CubeHealth::score))
@@ -74,14 +74,8 @@ public final class Health implements AutoCloseable {
 
     /** To be called every {@link #SAMPLE_PAUSE}, for the speed of streams. */
     public void sample() {
-        streams.sample(storage.catalog().cubes());
-        mergeFailures
-                .keySet()
-                .removeIf(cubeId -> storage.catalog().findById(cubeId).isEmpty());
-    }
-
-    public void searchForLostFiles() {
-        lostFiles.search();
+        streams.sample(catalog.cubes());
+        mergeFailures.keySet().removeIf(cubeId -> catalog.findById(cubeId).isEmpty());
     }
 
     /** Runs a cube's automatic merges, whose failure no job would show. */
@@ -96,11 +90,6 @@ public final class Health implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
-        streams.close();
-    }
-
     private CubeHealth check(CubeState cube, StreamWatch.@Nullable Reading stream) {
         Instant now = clock.instant();
         CubeViews.CubeView view = views.cube(cube);
@@ -111,43 +100,40 @@ public final class Health implements AutoCloseable {
                 cube, builds.incomplete().of(cube.id()), builds.strays().unbuilt(cube.id()), jobs::find, now);
         Optional<Duration> sinceQuery = Optional.ofNullable(used.lastQuery()).map(last -> Duration.between(last, now));
 
-        Findings checkup = new Findings();
-        timeline.addTo(checkup);
-        coverage.addTo(checkup, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
-        built.addTo(checkup);
-        FieldChecks.addTo(checkup, cube, builds.unseenFields());
-        Double expansion = files.addTo(checkup, cube);
-        sharedStores
-                .get()
-                .forEach(problem ->
-                        checkup.add(Finding.Kind.SHARED_STORE, Finding.Severity.WARNING, problem, StoreMarks.remedy()));
+        Findings findings = new Findings();
+        timeline.addTo(findings);
+        coverage.addTo(findings, built.heldBack(), jobs.lastBuild(cube.id()).orElse(null));
+        built.addTo(findings);
+        FieldChecks.addTo(findings, cube, builds.unseenFields());
+        Double expansion = files.addTo(findings, cube);
+        files.addSharedStoresTo(findings);
         String mergeFailure = mergeFailures.get(cube.id());
         if (mergeFailure != null) {
-            checkup.add(
+            findings.add(
                     Finding.Kind.MERGE_FAILED,
                     Finding.Severity.WARNING,
                     "Its segments cannot be merged, and will pile up: " + mergeFailure,
                     "Remove the cause; merging then goes on by itself. Build the range of a lost or damaged file again.");
         }
         if (stream != null && view.enabled()) {
-            StreamChecks.addTo(checkup, cube, stream);
+            StreamChecks.addTo(findings, cube, stream);
         }
         sinceQuery
                 .or(timeline::sinceFirstData)
                 .filter(idle -> idle.toDays() >= DAYS_UNUSED)
-                .ifPresent(idle -> checkup.add(
+                .ifPresent(idle -> findings.add(
                         Finding.Kind.UNUSED,
                         Finding.Severity.NOTE,
                         "Nobody has queried it for " + Findings.count(idle.toDays(), "day") + ".",
                         "If it is no longer needed, disable or drop it."));
 
-        List<Finding> findings = checkup.worstFirst();
+        List<Finding> worstFirst = findings.worstFirst();
         return new CubeHealth(
                 cube.name(),
                 view.project(),
                 view.enabled(),
-                CubeHealth.score(findings),
-                CubeHealth.status(findings),
+                CubeHealth.score(worstFirst),
+                CubeHealth.status(worstFirst),
                 view.rows(),
                 view.bytes(),
                 view.segments(),
@@ -163,7 +149,7 @@ public final class Health implements AutoCloseable {
                 timeline.lookupMisses(),
                 built.drift(),
                 stream == null ? null : stream.status(),
-                findings);
+                worstFirst);
     }
 
     private static double rounded(double figure) {

@@ -2,10 +2,11 @@ package dev.tessera.coordinator.health;
 
 import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.schedule.Webhook;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
 import java.time.Clock;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -29,7 +30,8 @@ public final class HealthSummary {
     private static final Logger LOG = LoggerFactory.getLogger(HealthSummary.class);
     private static final int MAX_DESCRIBED = 20;
 
-    private final Storage storage;
+    private final Catalog catalog;
+    private final Database database;
     private final Health health;
     private final SourcePermissions permissions;
     private final Webhook webhook;
@@ -53,11 +55,18 @@ public final class HealthSummary {
     private record Recipient(@Nullable String project, String url) {}
 
     public HealthSummary(
-            Storage storage, Health health, SourcePermissions permissions, Settings settings, Clock clock) {
-        this.storage = storage;
+            Catalog catalog,
+            Database database,
+            Health health,
+            SourcePermissions permissions,
+            Webhook webhook,
+            Settings settings,
+            Clock clock) {
+        this.catalog = catalog;
+        this.database = database;
         this.health = health;
         this.permissions = permissions;
-        this.webhook = new Webhook(storage.json());
+        this.webhook = webhook;
         this.settings = settings;
         this.clock = clock;
     }
@@ -70,14 +79,14 @@ public final class HealthSummary {
             return;
         }
         sendAll().failures().forEach(failure -> LOG.warn("The daily health summary was not delivered. {}", failure));
-        storage.database().write(handle -> {
+        database.write(handle -> {
             handle.execute("DELETE FROM health_summary");
             handle.execute("INSERT INTO health_summary (day) VALUES (?)", today);
         });
     }
 
     public Sent sendAll() {
-        return send(storage.catalog().cubes(), settings.webhook());
+        return send(catalog.cubes(), settings.webhook());
     }
 
     /** Only to the webhooks that these cubes name. */
@@ -90,9 +99,9 @@ public final class HealthSummary {
                 .filter(permissions::mayNotify)
                 .collect(Collectors.toMap(CubeState::name, CubeState::model));
         List<CubeHealth> all = health.of(cubes);
-        Map<Recipient, List<CubeHealth>> letters = new LinkedHashMap<>();
+        Map<Recipient, List<CubeHealth>> notices = new LinkedHashMap<>();
         if (ofAll != null) {
-            letters.put(new Recipient(null, ofAll), all);
+            notices.put(new Recipient(null, ofAll), all);
         }
         for (CubeHealth cube : all) {
             Optional.ofNullable(models.get(cube.cube()))
@@ -100,23 +109,22 @@ public final class HealthSummary {
                     .map(model -> model.lifecycle().schedule())
                     .map(Schedule::webhook)
                     .filter(url -> !url.equals(ofAll))
-                    .ifPresent(url -> letters.computeIfAbsent(
+                    .ifPresent(url -> notices.computeIfAbsent(
                                     new Recipient(cube.project(), url), first -> new ArrayList<>())
                             .add(cube));
         }
         List<String> failures = new ArrayList<>();
-        letters.forEach((recipient, about) -> webhook.post(recipient.url(), new Notice("health", text(about), about))
+        notices.forEach((recipient, about) -> webhook.post(recipient.url(), new Notice("health", text(about), about))
                 .ifPresent(problem -> failures.add((recipient.project() == null
                                 ? "For the server: "
                                 : "For cube " + about.get(0).cube() + ": ")
                         + problem)));
-        return new Sent(letters.size() - failures.size(), failures);
+        return new Sent(notices.size() - failures.size(), failures);
     }
 
     /** Another server's clock may be past midnight already. One that was further ahead was wrong. */
     private boolean sentOn(LocalDate day) {
-        return storage.database()
-                .read(handle -> handle.select(
+        return database.read(handle -> handle.select(
                                 "SELECT day FROM health_summary WHERE day IN (?, ?)",
                                 day.toString(),
                                 day.plusDays(1).toString())
@@ -126,11 +134,11 @@ public final class HealthSummary {
     }
 
     private static String text(List<CubeHealth> cubes) {
-        List<CubeHealth> ailing =
+        List<CubeHealth> withFindings =
                 cubes.stream().filter(cube -> !cube.findings().isEmpty()).toList();
         StringBuilder text = new StringBuilder(
-                "Tessera: " + ailing.size() + " of " + Findings.count(cubes.size(), "cube") + " with findings.");
-        for (CubeHealth cube : ailing.subList(0, Math.min(MAX_DESCRIBED, ailing.size()))) {
+                "Tessera: " + withFindings.size() + " of " + Findings.count(cubes.size(), "cube") + " with findings.");
+        for (CubeHealth cube : withFindings.subList(0, Math.min(MAX_DESCRIBED, withFindings.size()))) {
             text.append("\n")
                     .append(cube.cube())
                     .append(", score ")
@@ -142,6 +150,6 @@ public final class HealthSummary {
                             .append(" ")
                             .append(finding.action()));
         }
-        return ailing.size() > MAX_DESCRIBED ? text + "\n`tessera health` lists the rest." : text.toString();
+        return withFindings.size() > MAX_DESCRIBED ? text + "\n`tessera health` lists the rest." : text.toString();
     }
 }

@@ -1,11 +1,12 @@
 package dev.tessera.coordinator.health;
 
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Slice;
+import dev.tessera.store.backends.Stores;
 import dev.tessera.store.blob.BlobStore;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.FilePins;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,18 +20,20 @@ import org.slf4j.LoggerFactory;
  * Finds the visible files that their stores lack, before a query does. That takes a listing of every store, so it is done
  * in the background and a health check only reads the outcome. Safe for many threads.
  */
-final class LostFiles {
+public final class LostFiles {
     private static final Logger LOG = LoggerFactory.getLogger(LostFiles.class);
 
-    private final Storage storage;
+    private final Catalog catalog;
+    private final Stores stores;
 
     /** By cube id. */
     private volatile Map<String, Loss> losses = Map.of();
 
     record Loss(String segmentId, TimeRange range, String reason) {}
 
-    LostFiles(Storage storage) {
-        this.storage = storage;
+    public LostFiles(Catalog catalog, Stores stores) {
+        this.catalog = catalog;
+        this.stores = stores;
     }
 
     /** The first that the last search found, unless its segment has been replaced since. */
@@ -40,21 +43,20 @@ final class LostFiles {
                         .anyMatch(slice -> slice.segment().id().equals(loss.segmentId())));
     }
 
-    void search() {
+    public void search() {
         Set<String> listed = new HashSet<>();
-        for (String folder : storage.blobs().everywhere(BlobStore.PARTS)) {
+        for (String folder : stores.everywhere(BlobStore.PARTS)) {
             try {
-                storage.blobs().list(folder).forEach(file -> listed.add(file.key()));
+                stores.list(folder).forEach(file -> listed.add(file.key()));
             } catch (TesseraException e) {
                 LOG.debug("The files in {} will be tried one by one", folder, e);
             }
         }
         Map<String, Loss> found = new HashMap<>();
-        for (CubeState cube : storage.catalog().cubes()) {
-            try (FilePins.Pin lease = storage.leases().hold()) {
-                storage.catalog()
-                        .findById(cube.id())
-                        .flatMap(leased -> firstLoss(leased, listed))
+        for (CubeState cube : catalog.cubes()) {
+            try (FilePins.Pin pin = catalog.pinFiles()) {
+                catalog.findById(cube.id())
+                        .flatMap(pinned -> firstLoss(pinned, listed))
                         .ifPresent(loss -> found.put(cube.id(), loss));
             }
         }
@@ -67,7 +69,7 @@ final class LostFiles {
             try {
                 slice.segment().parts().stream()
                         .filter(part -> !part.inline() && !listed.contains(part.key()))
-                        .forEach(part -> storage.blobs().open(part.key()));
+                        .forEach(part -> stores.open(part.key()));
             } catch (TesseraException e) {
                 return Optional.of(new Loss(slice.segment().id(), slice.span(), e.getMessage()));
             }

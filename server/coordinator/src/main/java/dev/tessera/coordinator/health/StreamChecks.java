@@ -20,29 +20,29 @@ final class StreamChecks {
 
     private StreamChecks() {}
 
-    static void addTo(Findings checkup, CubeState cube, StreamWatch.Reading reading) {
+    static void addTo(Findings findings, CubeState cube, StreamWatch.Reading reading) {
         StreamStatus status = reading.status();
         String reason = status.error() == null ? "." : ": " + status.error();
         if (status.state() == StreamState.FAILED) {
-            checkup.add(Kind.STREAM, Severity.CRITICAL, "The stream has failed" + reason, "Do as the error says.");
+            findings.add(Kind.STREAM, Severity.CRITICAL, "The stream has failed" + reason, "Do as the error says.");
         } else if (status.state() == StreamState.STOPPED) {
-            checkup.add(
+            findings.add(
                     Kind.STREAM,
                     Severity.WARNING,
                     "The stream is stopped" + reason,
                     "Run " + command("stream start", cube, TimeRange.ALL) + ".");
         } else if (status.state() == StreamState.STALLED) {
-            checkup.add(
+            findings.add(
                     Kind.STREAM,
                     Severity.WARNING,
                     "The stream is stalled" + reason,
                     "Remove the cause; the stream then goes on by itself.");
         } else if (status.error() != null) {
-            checkup.add(Kind.STREAM, Severity.WARNING, "The stream has a problem" + reason, "Remove the cause.");
+            findings.add(Kind.STREAM, Severity.WARNING, "The stream has a problem" + reason, "Remove the cause.");
         }
         double perSecond = Objects.requireNonNullElse(reading.perSecond(), 0.0);
         if (status.lag() != null && status.lag() > Math.max(MIN_LAG, perSecond * SECONDS_BEHIND)) {
-            checkup.add(
+            findings.add(
                     Kind.LAG,
                     Severity.WARNING,
                     "The stream is " + count(status.lag(), "record") + " behind.",
@@ -50,7 +50,7 @@ final class StreamChecks {
         }
         if (status.rejected() > 0) {
             double share = (double) status.rejected() / (status.accepted() + status.filtered() + status.rejected());
-            checkup.add(
+            findings.add(
                     Kind.REJECTS,
                     share >= MANY_REJECTS ? Severity.WARNING : Severity.NOTE,
                     "The stream has rejected " + count(status.rejected(), "record") + " (" + percent(share) + ").",

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * The state, lag and speed of many streams at once. The counts come from the catalog. Kafka is asked only when someone
  * looks, and is not waited for long. Safe for many threads.
  */
-final class StreamWatch implements AutoCloseable {
+public final class StreamWatch implements AutoCloseable {
     static final Duration SAMPLE_PAUSE = Duration.ofSeconds(10);
 
     private static final int SAMPLES = 6;
@@ -58,7 +58,7 @@ final class StreamWatch implements AutoCloseable {
 
     private record Sample(long millis, long records) {}
 
-    StreamWatch(Database database, StreamLedger ledger, Clock clock) {
+    public StreamWatch(Database database, StreamLedger ledger, Clock clock) {
         this.database = database;
         this.ledger = ledger;
         this.clock = clock;

@@ -78,19 +78,19 @@ final class TimelineChecks {
         return ages(built.stream()).min(Comparator.naturalOrder()).map(Duration::toDays);
     }
 
-    void addTo(Findings checkup) {
-        noData(checkup);
-        holes(checkup);
-        emptySegments(checkup);
-        tinySegments(checkup);
-        notBuilt(checkup);
-        lateEvents(checkup);
-        lookupMisses(checkup);
+    void addTo(Findings findings) {
+        noData(findings);
+        holes(findings);
+        emptySegments(findings);
+        tinySegments(findings);
+        notBuilt(findings);
+        lateEvents(findings);
+        lookupMisses(findings);
     }
 
-    private void noData(Findings checkup) {
+    private void noData(Findings findings) {
         if (visible.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.NO_DATA,
                     Severity.WARNING,
                     "Nothing has been built or streamed.",
@@ -101,10 +101,10 @@ final class TimelineChecks {
         }
     }
 
-    private void holes(Findings checkup) {
+    private void holes(Findings findings) {
         List<TimeRange> gaps = cube.timeline().gaps();
         if (!gaps.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.HOLES,
                     buildable() ? Severity.CRITICAL : Severity.WARNING,
                     "There is no data for " + ranges(gaps) + ", so answers over that time lack it.",
@@ -115,13 +115,13 @@ final class TimelineChecks {
         }
     }
 
-    private void emptySegments(Findings checkup) {
+    private void emptySegments(Findings findings) {
         List<TimeRange> empty = built.stream()
                 .filter(portion -> portion.rows() == 0)
                 .map(Portion::period)
                 .toList();
         if (!empty.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.EMPTY_SEGMENTS,
                     Severity.NOTE,
                     "The build found no rows for " + ranges(empty) + ".",
@@ -130,13 +130,13 @@ final class TimelineChecks {
         }
     }
 
-    private void tinySegments(Findings checkup) {
+    private void tinySegments(Findings findings) {
         long tiny = cube.timeline().visible().stream()
                 .map(Slice::segment)
                 .filter(segment -> !segment.delta() && !segment.parts().isEmpty() && segment.bytes() < TINY_BYTES)
                 .count();
         if (tiny >= MANY_TINY) {
-            checkup.add(
+            findings.add(
                     Kind.TINY_SEGMENTS,
                     Severity.NOTE,
                     count(tiny, "segment") + " are under 256 kB, and each costs a query some time.",
@@ -153,7 +153,7 @@ final class TimelineChecks {
                 .map(Portion::period)
                 .toList();
         if (!suspect.isEmpty()) {
-            checkup.add(
+            findings.add(
                     Kind.TINY_SEGMENTS,
                     Severity.WARNING,
                     "A typical period has " + count(typical, "row") + ", but less than 1% of that was built for "
@@ -162,13 +162,13 @@ final class TimelineChecks {
         }
     }
 
-    private void notBuilt(Findings checkup) {
+    private void notBuilt(Findings findings) {
         TimeSpec time = cube.model().time();
         int limit = time != null && time.period() == Granularity.MONTH ? DAYS_UNBUILT_BY_MONTH : DAYS_UNBUILT;
         boolean scheduled = cube.model().lifecycle().schedule() != null;
         daysSinceBuild()
                 .filter(days -> buildable() && days >= limit)
-                .ifPresent(days -> checkup.add(
+                .ifPresent(days -> findings.add(
                         Kind.NOT_BUILT,
                         scheduled ? Severity.WARNING : Severity.NOTE,
                         "The last build was " + count(days, "day") + " ago.",
@@ -177,10 +177,10 @@ final class TimelineChecks {
                                 : "If the source still gets data, give the cube a `schedule`."));
     }
 
-    private void lateEvents(Findings checkup) {
+    private void lateEvents(Findings findings) {
         if (!held.isEmpty()) {
             List<TimeRange> periods = held.stream().map(Portion::period).toList();
-            checkup.add(
+            findings.add(
                     Kind.LATE_EVENTS,
                     Severity.WARNING,
                     count(heldLateEvents(), "late event") + " came after a build of " + ranges(periods)
@@ -191,7 +191,7 @@ final class TimelineChecks {
         }
     }
 
-    private void lookupMisses(Findings checkup) {
+    private void lookupMisses(Findings findings) {
         long accepted = visible.stream().mapToLong(Portion::rows).sum();
         for (Join join : cube.model().joins()) {
             long missed = misses.getOrDefault(join.alias(), 0L);
@@ -201,7 +201,7 @@ final class TimelineChecks {
                         .filter(portion -> portion.misses().containsKey(join.alias()))
                         .map(Portion::period)
                         .toList();
-                checkup.add(
+                findings.add(
                         Kind.LOOKUP_MISSES,
                         share >= MANY_MISSES ? Severity.WARNING : Severity.NOTE,
                         count(missed, "row") + " (" + percent(share) + ") found no partner in " + join.alias() + " for "

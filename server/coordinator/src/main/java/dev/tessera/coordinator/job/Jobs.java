@@ -8,6 +8,7 @@ import dev.tessera.client.Job;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.store.chore.FailureMessages;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

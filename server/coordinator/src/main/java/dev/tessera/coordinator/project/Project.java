@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What the server's admin has settled for a project.
  *
  * @param store where its cubes keep their data unless they name a store
- * @param allowed what its users' cubes may reach, spelled as {@link AllowedSources} says
+ * @param allowed what its users' cubes may reach, written as {@link AllowedSources} says
  */
 public record Project(
         @JsonProperty("name") String name,

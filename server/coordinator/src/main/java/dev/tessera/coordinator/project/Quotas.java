@@ -85,11 +85,11 @@ public final class Quotas {
         }
     }
 
-    /** Does a job's work on this thread, once it is the job's turn in the cube's project. */
-    public <T> T inTurn(String cubeId, Work<T> work) throws InterruptedException {
+    /** Does a job's work on this thread, once the cube's project has a free slot for it. */
+    public <T> T inJobSlot(String cubeId, Work<T> work) throws InterruptedException {
         String project = catalog.byId(cubeId).model().project();
         try {
-            awaitTurn(project);
+            awaitJobSlot(project);
             Stopwatch working = Stopwatch.createStarted();
             try {
                 return work.run();
@@ -133,7 +133,7 @@ public final class Quotas {
         });
     }
 
-    private synchronized void awaitTurn(String project) throws InterruptedException {
+    private synchronized void awaitJobSlot(String project) throws InterruptedException {
         List<Thread> line = jobs.computeIfAbsent(project, name -> new ArrayList<>());
         line.add(Thread.currentThread());
         while (line.indexOf(Thread.currentThread())

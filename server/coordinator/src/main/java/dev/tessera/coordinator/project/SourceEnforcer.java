@@ -1,11 +1,12 @@
 package dev.tessera.coordinator.project;
 
 import dev.tessera.coordinator.job.Jobs;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.realtime.StartOptions;
 import dev.tessera.realtime.StreamLedger;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamTables;
 import java.util.Optional;
@@ -15,13 +16,16 @@ public final class SourceEnforcer {
     /** Starts the stored reason of a stream that was stopped here. A stream that a user stopped stays so. */
     private static final String STOPPED_HERE = "Stopped until its sources are allowed again: ";
 
-    private final Storage storage;
+    private final Catalog catalog;
+    private final Database database;
     private final SourcePermissions permissions;
     private final StreamLedger ledger;
     private final Jobs jobs;
 
-    public SourceEnforcer(Storage storage, SourcePermissions permissions, StreamLedger ledger, Jobs jobs) {
-        this.storage = storage;
+    public SourceEnforcer(
+            Catalog catalog, Database database, SourcePermissions permissions, StreamLedger ledger, Jobs jobs) {
+        this.catalog = catalog;
+        this.database = database;
         this.permissions = permissions;
         this.ledger = ledger;
         this.jobs = jobs;
@@ -32,7 +36,7 @@ public final class SourceEnforcer {
      * link or a Hive table. So each starts again, and fails if it does.
      */
     public void afterDisallow(String project) {
-        for (CubeState cube : storage.catalog().cubes()) {
+        for (CubeState cube : catalog.cubes()) {
             if (cube.model().project().equals(project) && permissions.confined(cube)) {
                 jobs.restartBuilds(cube.id(), "The project's allowed sources have changed; starting again.");
                 stopStreamIfRefused(cube);
@@ -64,6 +68,6 @@ public final class SourceEnforcer {
     }
 
     private Optional<SavedStream> saved(CubeState cube) {
-        return storage.database().read(handle -> new StreamTables(handle, cube.id()).find());
+        return database.read(handle -> new StreamTables(handle, cube.id()).find());
     }
 }

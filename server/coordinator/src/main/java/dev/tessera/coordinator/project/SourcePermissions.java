@@ -1,6 +1,5 @@
 package dev.tessera.coordinator.project;
 
-import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -9,6 +8,8 @@ import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an applied cube may read or call now. One that a project's user applied is held to the project's present
@@ -16,11 +17,14 @@ import java.util.function.BiConsumer;
  */
 public final class SourcePermissions {
     private final ProjectTable projects;
-    private final CubeFiles files;
+    private final Predicate<CubeState> confined;
+    private final Predicate<CubeState> enabled;
 
-    public SourcePermissions(ProjectTable projects, CubeFiles files) {
+    /** {@code confined} says whether a project's user applied a cube. */
+    public SourcePermissions(ProjectTable projects, Predicate<CubeState> confined, Predicate<CubeState> enabled) {
         this.projects = projects;
-        this.files = files;
+        this.confined = confined;
+        this.enabled = enabled;
     }
 
     /** A source of a project's user, confined to the folders that are allowed now; or {@link ErrorCode#FORBIDDEN}. */
@@ -37,6 +41,17 @@ public final class SourcePermissions {
         forbid(streamRefusal(cube));
     }
 
+    /**
+     * Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it.
+     *
+     * @param project the user's; null for the server's admin
+     */
+    public void requireAllowedIfDisabled(@Nullable String project, CubeState cube) {
+        if (project != null && !enabled.test(cube)) {
+            CubeModel unused = new AllowedSources(projects.get(project)).confine(cube.model());
+        }
+    }
+
     public Optional<String> streamRefusal(CubeState cube) {
         return refusal(cube, AllowedSources::checkStream);
     }
@@ -50,7 +65,7 @@ public final class SourcePermissions {
     }
 
     boolean confined(CubeState cube) {
-        return files.confined(cube);
+        return confined.test(cube);
     }
 
     private Optional<String> refusal(CubeState cube, BiConsumer<AllowedSources, CubeModel> check) {

@@ -7,7 +7,6 @@ import dev.failsafe.RetryPolicy;
 import dev.tessera.coordinator.build.BuildOrder;
 import dev.tessera.coordinator.build.Builds;
 import dev.tessera.coordinator.cube.DisabledCubes;
-import dev.tessera.coordinator.job.FailureMessages;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.model.Schedule;
@@ -15,6 +14,7 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.SteadyClock;
+import dev.tessera.store.chore.FailureMessages;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class ScheduledBuild {
 
     public ScheduledBuild(
             Catalog catalog,
-            DisabledCubes switches,
+            DisabledCubes disabled,
             SourcePermissions permissions,
             DuePeriods duePeriods,
             Builds builds,
@@ -62,7 +62,7 @@ public final class ScheduledBuild {
             Pauses pauses,
             SteadyClock clock) {
         this.catalog = catalog;
-        this.scheduled = switches::scheduled;
+        this.scheduled = disabled::scheduled;
         this.permissions = permissions;
         this.duePeriods = duePeriods;
         this.builds = builds;

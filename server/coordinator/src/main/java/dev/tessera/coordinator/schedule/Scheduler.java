@@ -29,7 +29,7 @@ public final class Scheduler {
     private static final Duration JITTER = Duration.ofMinutes(1);
 
     private final Database database;
-    private final DisabledCubes switches;
+    private final DisabledCubes disabled;
     private final Jobs jobs;
     private final SteadyClock clock;
     /** By cube id; saves reading the catalog and parsing on every tick. */
@@ -37,15 +37,15 @@ public final class Scheduler {
 
     private record Upcoming(long definition, Instant through, Instant due) {}
 
-    public Scheduler(Database database, DisabledCubes switches, Jobs jobs, SteadyClock clock) {
+    public Scheduler(Database database, DisabledCubes disabled, Jobs jobs, SteadyClock clock) {
         this.database = database;
-        this.switches = switches;
+        this.disabled = disabled;
         this.jobs = jobs;
         this.clock = clock;
     }
 
     public synchronized void tick(CubeState cube) {
-        if (!switches.scheduled(cube)) {
+        if (!disabled.scheduled(cube)) {
             return;
         }
         Instant now = now(cube.model(), clock);

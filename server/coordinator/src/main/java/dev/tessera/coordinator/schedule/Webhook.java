@@ -13,6 +13,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.text.StringSubstitutor;
@@ -22,12 +23,14 @@ public final class Webhook {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final Json json;
+    private final Map<String, String> environment;
 
     /** {@code text} is the member that chat services show. */
     private record Notice(String event, String project, String cube, String job, String text) {}
 
-    public Webhook(Json json) {
+    public Webhook(Json json, Map<String, String> environment) {
         this.json = json;
+        this.environment = environment;
     }
 
     /** A failure becomes a warning of the job. */
@@ -48,7 +51,7 @@ public final class Webhook {
                 .withDelay(Duration.ofSeconds(1))
                 .build();
         try {
-            HttpRequest request = HttpRequest.newBuilder(URI.create(StringSubstitutor.replace(url, System.getenv())))
+            HttpRequest request = HttpRequest.newBuilder(URI.create(StringSubstitutor.replace(url, environment)))
                     .header("Content-Type", "application/json")
                     .timeout(TIMEOUT)
                     .POST(HttpRequest.BodyPublishers.ofByteArray(json.bytes(notice)))

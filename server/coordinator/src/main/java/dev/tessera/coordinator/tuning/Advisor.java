@@ -1,7 +1,6 @@
 package dev.tessera.coordinator.tuning;
 
 import com.google.common.collect.Lists;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.coordinator.usage.CubeUsage;
 import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.cubing.CuboidForecast;
@@ -13,7 +12,9 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.FilePins;
+import dev.tessera.store.part.PartStore;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Clock;
@@ -34,21 +35,23 @@ public final class Advisor {
 
     private static final MathContext SHARE_DIGITS = new MathContext(3);
 
-    private final Storage storage;
+    private final Catalog catalog;
+    private final PartStore parts;
     private final UsageTable usage;
     private final boolean selfTuning;
     private final Clock clock;
 
-    public Advisor(Storage storage, boolean selfTuning, Clock clock) {
-        this.storage = storage;
-        this.usage = new UsageTable(storage.database(), storage.json(), clock);
+    public Advisor(Catalog catalog, PartStore parts, UsageTable usage, boolean selfTuning, Clock clock) {
+        this.catalog = catalog;
+        this.parts = parts;
+        this.usage = usage;
         this.selfTuning = selfTuning;
         this.clock = clock;
     }
 
     public CuboidListing cuboids(String cubeId) {
-        try (FilePins.Pin lease = storage.leases().hold()) {
-            return CuboidListing.of(storage.catalog().byId(cubeId), storage.parts(), usage.get(cubeId));
+        try (FilePins.Pin pin = catalog.pinFiles()) {
+            return CuboidListing.of(catalog.byId(cubeId), parts, usage.get(cubeId));
         }
     }
 
@@ -61,26 +64,26 @@ public final class Advisor {
     }
 
     public Advice advise(String cubeId) {
-        try (FilePins.Pin lease = storage.leases().hold()) {
-            CubeState cube = storage.catalog().byId(cubeId);
+        try (FilePins.Pin pin = catalog.pinFiles()) {
+            CubeState cube = catalog.byId(cubeId);
             CubeModel model = cube.model();
             CubeUsage used = usage.get(cubeId);
             Workload workload = workload(model, used);
             List<PartRef> files = sealed(cube).stream()
                     .flatMap(segment -> segment.parts(Layout.Role.AGGREGATES).stream())
                     .toList();
-            TuningForecast prospect =
+            TuningForecast forecast =
                     workload.demands().isEmpty() ? new TuningForecast() : forecast(model.tunedFor(workload), files);
             return new Advice(
                     cube.name(),
                     automatic(model),
                     model.cuboids().workload().tunedAt(),
                     Math.round(used.scans()),
-                    prospect.rowsPerQuery(),
-                    prospect.bytes(
+                    forecast.rowsPerQuery(),
+                    forecast.bytes(
                             sealed(cube).stream().mapToLong(Segment::bytes).sum()),
-                    prospect.additions(model.aggregates()),
-                    prospect.removals(model.aggregates(), used),
+                    forecast.additions(model.aggregates()),
+                    forecast.removals(model.aggregates(), used),
                     missing(used),
                     notes(cube, workload, used));
         }
@@ -130,15 +133,15 @@ public final class Advisor {
         List<PartRef> bySize = files.stream()
                 .sorted(Comparator.comparingLong(PartRef::bytes).reversed())
                 .toList();
-        TuningForecast prospect = new TuningForecast();
+        TuningForecast forecast = new TuningForecast();
         for (List<PartRef> alike :
                 Lists.partition(bySize, Math.max(1, (files.size() + SAMPLED_FILES - 1) / SAMPLED_FILES))) {
-            prospect.add(
-                    CuboidForecast.of(storage.parts().open(alike.get(0)), tuned.aggregates(), tuned.cuboids()),
+            forecast.add(
+                    CuboidForecast.of(parts.open(alike.get(0)), tuned.aggregates(), tuned.cuboids()),
                     (double) alike.stream().mapToLong(PartRef::bytes).sum()
                             / alike.get(0).bytes());
         }
-        return prospect;
+        return forecast;
     }
 
     private static List<Advice.Missing> missing(CubeUsage used) {
@@ -159,7 +162,7 @@ public final class Advisor {
         }
         if (!rules.groups().isEmpty()) {
             List<CuboidListing.Entry> cuboids =
-                    CuboidListing.of(cube, storage.parts(), used).cuboids();
+                    CuboidListing.of(cube, parts, used).cuboids();
             long unused = cuboids.stream()
                     .filter(cuboid -> !cuboid.base() && cuboid.queries() == 0)
                     .count();

@@ -41,7 +41,7 @@ public record CuboidListing(String cube, List<String> dimensions, List<Entry> cu
         }
     }
 
-    /** The caller holds a lease. */
+    /** The caller holds a pin. */
     static CuboidListing of(CubeState cube, PartStore parts, CubeUsage usage) {
         Map<List<String>, Stored> stored = new HashMap<>();
         for (Segment segment : Advisor.sealed(cube)) {

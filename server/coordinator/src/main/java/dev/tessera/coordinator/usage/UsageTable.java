@@ -29,7 +29,7 @@ public final class UsageTable {
     /** Does nothing for a cube that has been dropped. */
     public void add(String cubeId, CubeUsage more) {
         database.write(handle -> {
-            // Locks the row, so that servers add in turn.
+            // Locks the row, so that servers add one after another.
             handle.execute(
                     "INSERT INTO cube_usage (cube_id, body) SELECT id, ? FROM cube WHERE id = ? ON CONFLICT (cube_id) DO UPDATE SET cube_id = excluded.cube_id",
                     json.text(CubeUsage.NONE),

@@ -3,9 +3,11 @@ package dev.tessera.coordinator.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.TesseraException;
+import dev.tessera.store.Json;
 import dev.tessera.store.backends.StoreSettings;
+import dev.tessera.store.backends.Stores;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.dictionary.ShardId;
@@ -38,17 +40,17 @@ class BackupsTest {
     @TempDir
     Path folder;
 
-    private Storage source;
-    private Storage target;
+    private Server source;
+    private Server target;
     private DictionaryLog log;
     private DictionaryLog.Ownership shard;
     private byte[] values;
 
     @BeforeEach
     void fillADictionary() {
-        source = storage("source");
-        target = storage("target");
-        log = new DictionaryLog(source.database(), source.blobs());
+        source = server("source");
+        target = server("target");
+        log = new DictionaryLog(source.database(), source.stores());
         shard = log.take(new ShardId(log.open("buyers", 1).id(), 0));
         values = new byte[200_000];
         new Random(1).nextBytes(values);
@@ -77,7 +79,7 @@ class BackupsTest {
         assertThat(hold.unlessHeld(log::collect)).contains((long) values.length);
 
         backups(target).restore(new ByteArrayInputStream(upload(archive)), (transaction, summary) -> {});
-        DictionaryLog restored = new DictionaryLog(target.database(), target.blobs());
+        DictionaryLog restored = new DictionaryLog(target.database(), target.stores());
         assertThat(restored.entries(shard.shard()).get(0).content().get()).isEqualTo(ByteBuffer.wrap(values));
         Map<String, Long> old = Map.of("buyers", log.open("buyers", 1).incarnation());
         assertThatThrownBy(() -> target.database().write(handle -> DictionaryLog.requireIncarnations(handle, old)))
@@ -101,7 +103,7 @@ class BackupsTest {
                                 (transaction, summary) -> transaction.execute("no SQL")))
                 .isInstanceOf(TesseraException.class);
 
-        DictionaryLog untouched = new DictionaryLog(target.database(), target.blobs());
+        DictionaryLog untouched = new DictionaryLog(target.database(), target.stores());
         assertThat(untouched.ids()).isEmpty();
         assertThat(hold.unlessHeld(untouched::collect)).contains((long) values.length);
         assertThat(resumptions).hasValue(0);
@@ -144,15 +146,23 @@ class BackupsTest {
         return upload.toByteArray();
     }
 
-    private Backups backups(Storage storage) {
-        return new Backups(storage, hold, folder, CLOCK, resumptions::incrementAndGet);
+    private Backups backups(Server server) {
+        return new Backups(
+                server.database(),
+                new Catalog(server.database(), new Json(), CLOCK),
+                server.stores(),
+                new Json(),
+                hold,
+                folder,
+                CLOCK,
+                resumptions::incrementAndGet);
     }
 
-    private Storage storage(String name) {
-        return Storage.over(
+    private Server server(String name) {
+        return new Server(
                 Database.sqlite(folder.resolve(name + ".db")),
-                StoreSettings.in(folder.resolve(name)),
-                folder.resolve(name + "-cache"),
-                CLOCK);
+                StoreSettings.in(folder.resolve(name)).open(name));
     }
+
+    private record Server(Database database, Stores stores) {}
 }

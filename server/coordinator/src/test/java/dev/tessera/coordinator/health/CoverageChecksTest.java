@@ -104,15 +104,15 @@ class CoverageChecksTest {
     /** With every job that left something incomplete in one state. */
     private static List<String> findings(BuildFixture cube, Job.State state) {
         String id = cube.cube().id();
-        Findings checkup = new Findings();
+        Findings findings = new Findings();
         new CoverageChecks(
                         cube.cube(),
                         cube.tables.incomplete().of(id),
                         cube.tables.strays().unbuilt(id),
                         job -> Optional.of(BuildFixture.job(job, state)),
                         NOW)
-                .addTo(checkup, List.of(), null);
-        return checkup.worstFirst().stream()
+                .addTo(findings, List.of(), null);
+        return findings.worstFirst().stream()
                 .map(found -> found.severity() + " " + found.kind() + ": " + found.message() + " " + found.action())
                 .toList();
     }

@@ -63,7 +63,7 @@ class QuotasTest {
         List<String> events = Collections.synchronizedList(new ArrayList<>());
         Thread cancelled = job("cancelled", events);
         Thread waiting = job("waiting", events);
-        quotas.inTurn(cubeId, () -> {
+        quotas.inJobSlot(cubeId, () -> {
             for (Thread job : List.of(cancelled, waiting)) {
                 job.start();
                 await().until(() -> job.getState() == Thread.State.TIMED_WAITING);
@@ -81,7 +81,7 @@ class QuotasTest {
     private Thread job(String name, List<String> events) {
         return new Thread(() -> {
             try {
-                events.add(quotas.inTurn(cubeId, () -> name + " ran"));
+                events.add(quotas.inJobSlot(cubeId, () -> name + " ran"));
             } catch (InterruptedException e) {
                 events.add(name + " gave up");
             }

@@ -54,9 +54,9 @@ final class KylinCubes {
                 .put("project", cube.model().project())
                 .put("descriptor", cube.name())
                 .put("model", Descriptors.modelName(cube))
-                .put("status", session.summary(cube.name()).enabled() ? "READY" : "DISABLED");
+                .put("status", session.cubeData().summary(cube.name()).enabled() ? "READY" : "DISABLED");
         ArrayNode segments = instance.putArray("segments");
-        session.segments(cube.name()).forEach(segment -> segments.add(segment(cube, segment)));
+        session.cubeData().segments(cube.name()).forEach(segment -> segments.add(segment(cube, segment)));
         return instance;
     }
 

@@ -16,13 +16,13 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Every account: durable in the catalog, and held in memory so that checking a token costs nothing. */
-final class Accounts {
+public final class Accounts {
 
     private final StoredJson json;
     private final Account admin;
     private final Mirror<Map<String, Account>> byTokenHash;
 
-    Accounts(Database database, Json json, String adminToken) {
+    public Accounts(Database database, Json json, String adminToken) {
 
         this.json = json.stored();
         this.admin = Account.of(User.SERVER_ADMIN, adminToken);

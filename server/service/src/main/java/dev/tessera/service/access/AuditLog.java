@@ -38,7 +38,7 @@ public final class AuditLog {
         }
     }
 
-    AuditLog(Database database, Json json, Clock clock) {
+    public AuditLog(Database database, Json json, Clock clock) {
         this.database = database;
         this.json = json.stored();
         this.clock = clock;

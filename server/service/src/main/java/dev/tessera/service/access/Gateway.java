@@ -1,64 +1,53 @@
 package dev.tessera.service.access;
 
-import dev.tessera.coordinator.Coordinator;
-import dev.tessera.coordinator.Tenancy;
-import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.query.QueryEngine;
 import dev.tessera.service.cluster.Cluster;
-import dev.tessera.service.diagnostics.Diagnostics;
-import java.nio.file.Path;
-import java.time.Clock;
-import java.util.List;
+import dev.tessera.store.catalog.Catalog;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Where every protocol lets a user in. Wrong credentials are {@link ErrorCode#UNAUTHORIZED}. Safe for many threads. */
 public final class Gateway {
     private final Accounts accounts;
-    private final Services services;
+    private final Cluster cluster;
+    private final Catalog catalog;
+    private final ProjectTable projects;
+    private final QueryRunner runner;
+    private final UseCases useCases;
 
     public Gateway(
-            Storage storage,
-            Tenancy tenancy,
-            QueryEngine engine,
-            Diagnostics diagnostics,
+            Accounts accounts,
             Cluster cluster,
-            Supplier<Coordinator> coordinator,
-            String adminToken,
-            List<Path> ownFolders,
-            Clock clock) {
-        this.accounts = new Accounts(storage.database(), storage.json(), adminToken);
-        this.services = new Services(
-                storage,
-                tenancy,
-                engine,
-                diagnostics,
-                cluster,
-                coordinator,
-                accounts,
-                new AuditLog(storage.database(), storage.json(), clock),
-                ownFolders);
+            Catalog catalog,
+            ProjectTable projects,
+            QueryRunner runner,
+            UseCases useCases) {
+        this.accounts = accounts;
+        this.cluster = cluster;
+        this.catalog = catalog;
+        this.projects = projects;
+        this.runner = runner;
+        this.useCases = useCases;
     }
 
     public Session login(String token) {
-        services.cluster().awaitCurrent();
+        cluster.awaitCurrent();
         return session(accounts.withToken(token)
                 .orElseThrow(() -> new TesseraException(ErrorCode.UNAUTHORIZED, "The token is not valid")));
     }
 
     /** The name matches in any letter case. */
     public Session login(String name, String token) {
-        services.cluster().awaitCurrent();
+        cluster.awaitCurrent();
         return session(accounts.withToken(token)
                 .filter(account -> account.user().name().equalsIgnoreCase(name))
                 .orElseThrow(Gateway::wrongLogin));
     }
 
     public ScramLogin scram(String name) {
-        services.cluster().awaitCurrent();
+        cluster.awaitCurrent();
         String lowerCase = name.toLowerCase(Locale.ROOT);
         Optional<Account> account = accounts.named(lowerCase);
         return new ScramLogin(
@@ -72,6 +61,6 @@ public final class Gateway {
     }
 
     private Session session(Account account) {
-        return new Session(account, services);
+        return new Session(account, accounts, cluster, catalog, projects, runner, useCases);
     }
 }

@@ -15,23 +15,23 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link QueryResult} that holds its lease and its place among the project's queries until it is closed. Cancelling
+ * A {@link QueryResult} that holds its pin and its place among the project's queries until it is closed. Cancelling
  * it, or revoking its user's token, closes it even if its client never asks for another row.
  */
 public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
     private final QueryResult result;
     private final Session session;
-    private final FilePins.Pin lease;
+    private final FilePins.Pin pin;
     private final Quotas.QuerySlot slot;
     private final QueryTrace trace;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private boolean fetching;
     private volatile @Nullable TesseraException stopped;
 
-    RunningQuery(QueryResult result, Session session, FilePins.Pin lease, Quotas.QuerySlot slot, QueryTrace trace) {
+    RunningQuery(QueryResult result, Session session, FilePins.Pin pin, Quotas.QuerySlot slot, QueryTrace trace) {
         this.result = result;
         this.session = session;
-        this.lease = lease;
+        this.pin = pin;
         this.slot = slot;
         this.trace = trace;
     }
@@ -104,7 +104,7 @@ public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
         if (open.getAndSet(false)) {
             result.close();
             trace.finish();
-            lease.close();
+            pin.close();
             slot.release(TimeUnit.NANOSECONDS.toMicros(result.busyNanos()), result.rowsScanned());
         }
     }

@@ -1,22 +1,17 @@
 package dev.tessera.service.access;
 
-import dev.tessera.coordinator.cube.CubeViews;
-import dev.tessera.coordinator.project.AllowedSources;
-import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
-import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.query.QueryResult;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.StatementDescription;
+import dev.tessera.service.cluster.Cluster;
 import dev.tessera.service.history.Protocol;
-import dev.tessera.service.history.QueryTrace;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.dialect.SqlTable;
 import dev.tessera.store.catalog.Catalog;
-import dev.tessera.store.catalog.FilePins;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -30,11 +25,28 @@ import org.jspecify.annotations.Nullable;
 public final class Session {
 
     private final Account account;
-    private final Services services;
+    private final Accounts accounts;
+    private final Cluster cluster;
+    private final Catalog catalog;
+    private final ProjectTable projects;
+    private final QueryRunner runner;
+    private final UseCases useCases;
 
-    Session(Account account, Services services) {
+    Session(
+            Account account,
+            Accounts accounts,
+            Cluster cluster,
+            Catalog catalog,
+            ProjectTable projects,
+            QueryRunner runner,
+            UseCases useCases) {
         this.account = account;
-        this.services = services;
+        this.accounts = accounts;
+        this.cluster = cluster;
+        this.catalog = catalog;
+        this.projects = projects;
+        this.runner = runner;
+        this.useCases = useCases;
     }
 
     public User user() {
@@ -46,7 +58,7 @@ public final class Session {
     }
 
     public boolean revoked() {
-        return !services.accounts().isCurrent(account);
+        return !accounts.isCurrent(account);
     }
 
     public void require(Access access) {
@@ -60,20 +72,18 @@ public final class Session {
 
     /** Returns once this server knows of every revocation that a reply, from any server, has told of. */
     public void awaitCurrent() {
-        services.cluster().awaitCurrent();
+        cluster.awaitCurrent();
     }
 
     /** The names of the user's projects, in order. */
     public List<String> projects() {
-        services.cluster().awaitCurrent();
+        cluster.awaitCurrent();
         require(Access.QUERY);
         return Stream.of(
                         Stream.of(CubeFile.DEFAULT_PROJECT),
-                        services.tenancy().projects().names().stream(),
-                        services.storage().catalog().cubes().stream()
-                                .map(cube -> cube.model().project()),
-                        services.accounts()
-                                .all()
+                        projects.names().stream(),
+                        catalog.cubes().stream().map(cube -> cube.model().project()),
+                        accounts.all()
                                 .flatMap(other -> Stream.ofNullable(other.user().project())))
                 .flatMap(names -> names)
                 .filter(user()::worksIn)
@@ -84,7 +94,7 @@ public final class Session {
 
     /** The project of that name, or with no name the user's own. */
     public String project(@Nullable String name) {
-        services.cluster().awaitCurrent();
+        cluster.awaitCurrent();
         String own = Objects.requireNonNullElse(user().project(), CubeFile.DEFAULT_PROJECT);
         require(Access.QUERY);
         if (name != null && !name.equals(own) && !(user().worksIn(name) && exists(name))) {
@@ -95,61 +105,23 @@ public final class Session {
 
     /** The source tables and the cubes' flat tables that the user can query. */
     public List<SqlTable> tables(String project) {
-        return services.engine().tables(project(project), user().restrictions());
+        return runner.tables(user(), project(project));
     }
 
-    /** A statement that fails here is never run, so it goes into the history now. */
     public StatementDescription describe(
             Protocol protocol, String sql, List<@Nullable DataType> knownTypes, String project) {
-        String known = project(project);
-        try {
-            return services.engine().describe(sql, knownTypes, known, user().restrictions());
-        } catch (RuntimeException e) {
-            trace(protocol, sql, known).fail(e);
-            throw e;
-        }
+        return runner.describe(user(), protocol, sql, knownTypes, project(project));
     }
 
     /** The caller must close the query. */
     public RunningQuery execute(Protocol protocol, QueryRequest request) {
-        QueryTrace trace = trace(protocol, request.sql(), project(request.project()));
-        try {
-            return open(request, trace);
-        } catch (RuntimeException | Error e) {
-            trace.fail(e);
-            throw e;
-        }
-    }
-
-    private QueryTrace trace(Protocol protocol, String sql, String project) {
-        return services.diagnostics()
-                .queries()
-                .start(new QueryTrace.Asker(user().name(), user().id(), project, protocol), sql);
-    }
-
-    private RunningQuery open(QueryRequest request, QueryTrace trace) {
-        Quotas.QuerySlot slot = services.tenancy().quotas().startQuery(request.project());
-        FilePins.Pin lease = services.storage().leases().hold();
-        RunningQuery query = null;
-        try {
-            QueryResult result = services.engine().execute(request, user().restrictions());
-            query = new RunningQuery(result, this, lease, slot, trace);
-            trace.opened(result, query);
-            return query;
-        } finally {
-            if (query == null) {
-                lease.close();
-                slot.release(0, 0);
-            }
-        }
+        return runner.execute(this, protocol, request);
     }
 
     /** The cubes that the user can query, disabled ones included. Their models hold secrets, and are not for showing. */
     public List<CubeState> cubes() {
         require(Access.QUERY);
-        return services.storage().catalog().cubes().stream()
-                .filter(user()::sees)
-                .toList();
+        return catalog.cubes().stream().filter(user()::sees).toList();
     }
 
     public CubeState cube(String name) {
@@ -159,71 +131,67 @@ public final class Session {
                 .orElseThrow(() -> Catalog.noCube(name));
     }
 
-    public List<CubeViews.CubeView> summaries() {
-        require(Access.INSPECT);
-        return cubes().stream().map(services.coordinator().views()::cube).toList();
-    }
-
-    public CubeViews.CubeView summary(String cube) {
-        require(Access.INSPECT);
-        return services.coordinator().views().cube(cube(cube));
-    }
-
-    public List<CubeViews.SegmentView> segments(String cube) {
-        require(Access.INSPECT);
-        return services.coordinator().views().segments(cube(cube));
-    }
-
     public UserJobs jobs() {
         require(Access.BUILD);
-        return new UserJobs(this, services);
+        return useCases.jobs(this);
     }
 
-    public ManualJobs jobsByHand() {
+    public ManualJobs manualJobs() {
         require(Access.SERVER);
-        return new ManualJobs(this, services);
+        return useCases.manualJobs(this);
     }
 
     public UserAdmin users() {
         require(Access.ADMINISTER);
-        return new UserAdmin(this, services);
+        return useCases.users(this);
     }
 
     public UserQueries queries() {
         require(Access.QUERY);
-        return new UserQueries(this, services);
+        return useCases.queries(this);
     }
 
-    public UserMonitoring oversight() {
+    public UserMonitoring monitoring() {
         require(Access.INSPECT);
-        return new UserMonitoring(this, services);
+        return useCases.monitoring(this);
+    }
+
+    public UserDefinitions definitions() {
+        return useCases.definitions(this);
     }
 
     public UserCubes cubeAdmin() {
-        return new UserCubes(this, services);
+        return useCases.cubeAdmin(this);
     }
 
-    public UserBackups backups() {
-        return new UserBackups(this, services);
+    public UserCubeData cubeData() {
+        return useCases.cubeData(this);
+    }
+
+    public UserStorage storage() {
+        require(Access.SERVER);
+        return useCases.storage(this);
     }
 
     public UserProjects projectAdmin() {
-        return new UserProjects(this, services);
+        return useCases.projectAdmin(this);
+    }
+
+    /** A project's users get the series of its cubes, and none of the server's. */
+    public String metrics() {
+        require(Access.INSPECT);
+        return useCases.metrics().scrape(user().project());
+    }
+
+    CubeState cube(Access access, String name) {
+        require(access);
+        return cube(name);
     }
 
     /** Asked for each query of the server's admin, so the likely and cheap case comes first. */
     private boolean exists(String project) {
-        return services.storage().catalog().cubes().stream()
-                        .anyMatch(cube -> cube.model().project().equals(project))
+        return catalog.cubes().stream().anyMatch(cube -> cube.model().project().equals(project))
                 || projects().contains(project);
-    }
-
-    /** Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it. */
-    void requireSourcesIfDisabled(CubeState cube) {
-        String project = user().project();
-        if (project != null && !services.tenancy().switches().enabled(cube)) {
-            CubeModel unused = new AllowedSources(services.tenancy().projects().get(project)).confine(cube.model());
-        }
     }
 
     static TesseraException revocation() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.query.QueryEngine;
 import dev.tessera.query.api.QueryRequest;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** The users that one admin manages: those of their project, or for the server's admin all. */
 public final class UserAdmin {
     private final Session session;
-    private final Services services;
+    private final Accounts accounts;
+    private final QueryEngine engine;
+    private final AuditLog audit;
 
     /** The one time that a token is shown. */
     public record Issued(User user, String token) {}
@@ -27,14 +30,15 @@ public final class UserAdmin {
     /** After a restore a user has no token until it is {@linkplain #rotate rotated}. */
     public record Listed(@JsonUnwrapped User user, boolean hasToken) {}
 
-    UserAdmin(Session session, Services services) {
+    public UserAdmin(Session session, Accounts accounts, QueryEngine engine, AuditLog audit) {
         this.session = session;
-        this.services = services;
+        this.accounts = accounts;
+        this.engine = engine;
+        this.audit = audit;
     }
 
     public List<Listed> list() {
-        return services.accounts()
-                .all()
+        return accounts.all()
                 .filter(account -> manages(account.user()))
                 .sorted(Comparator.comparing(account -> account.user().name()))
                 .map(account -> new Listed(account.user(), account.hasToken()))
@@ -62,17 +66,17 @@ public final class UserAdmin {
         for (String cube : user.filters().keySet()) {
             // Proves that the filter compiles, and that the cube keeps what it reads.
             QueryRequest probe = new QueryRequest("EXPLAIN SELECT COUNT(*) FROM \"" + cube + "\"", List.of(), project);
-            services.engine().execute(probe, user.restrictions()).close();
+            engine.execute(probe, user.restrictions()).close();
         }
         String token = AccessTokens.random();
-        services.accounts().add(Account.of(user, token), audited("user.add", user));
+        accounts.add(Account.of(user, token), audited("user.add", user));
         return new Issued(user, token);
     }
 
     /** Removes the user. Their open connections and running queries fail from now on. */
     public User revoke(String name) {
         Account account = account(name);
-        services.accounts().replace(account, null, audited("user.revoke", account.user()));
+        accounts.replace(account, null, audited("user.revoke", account.user()));
         return account.user();
     }
 
@@ -80,7 +84,7 @@ public final class UserAdmin {
     public Issued rotate(String name) {
         Account account = account(name);
         String token = AccessTokens.random();
-        services.accounts().replace(account, Account.of(account.user(), token), audited("user.rotate", account.user()));
+        accounts.replace(account, Account.of(account.user(), token), audited("user.rotate", account.user()));
         return new Issued(account.user(), token);
     }
 
@@ -105,8 +109,7 @@ public final class UserAdmin {
     }
 
     private Account account(String name) {
-        Account account = services.accounts()
-                .named(name.toLowerCase(Locale.ROOT))
+        Account account = accounts.named(name.toLowerCase(Locale.ROOT))
                 .filter(found -> manages(found.user()))
                 .orElseThrow(() -> new TesseraException(
                         ErrorCode.NOT_FOUND, "There is no user named " + name + "; `tessera users` lists them"));
@@ -126,8 +129,8 @@ public final class UserAdmin {
         String detail = "role " + user.role()
                 + (user.filters().isEmpty() ? "" : ", filters " + user.filters())
                 + (user.maxRows() == null ? "" : ", at most " + user.maxRows() + " rows");
-        return transaction -> services.audit()
-                .add(transaction, session.user(), new AuditLog.Change(user.project(), action, user.name(), detail));
+        return transaction -> audit.add(
+                transaction, session.user(), new AuditLog.Change(user.project(), action, user.name(), detail));
     }
 
     private static TesseraException invalid(String message) {

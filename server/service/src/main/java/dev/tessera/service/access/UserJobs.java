@@ -1,7 +1,7 @@
 package dev.tessera.service.access;
 
 import dev.tessera.client.Job;
-import dev.tessera.coordinator.Coordinator;
+import dev.tessera.coordinator.build.BuildReports;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.job.JobTable;
 import dev.tessera.coordinator.job.Jobs;
@@ -26,17 +26,17 @@ public final class UserJobs {
     private static final int MAX_UNFINISHED = 100;
 
     private final Session session;
-    private final Coordinator coordinator;
     private final Jobs jobs;
+    private final BuildReports reports;
     private final SourcePermissions permissions;
     private final AuditLog audit;
 
-    UserJobs(Session session, Services services) {
+    public UserJobs(Session session, Jobs jobs, BuildReports reports, SourcePermissions permissions, AuditLog audit) {
         this.session = session;
-        this.coordinator = services.coordinator();
-        this.jobs = coordinator.jobs();
-        this.permissions = services.tenancy().permissions();
-        this.audit = services.audit();
+        this.jobs = jobs;
+        this.reports = reports;
+        this.permissions = permissions;
+        this.audit = audit;
     }
 
     public Job submit(JobRequest request) {
@@ -44,7 +44,7 @@ public final class UserJobs {
                 .filter(own -> own.id().equals(request.cubeId()))
                 .findAny()
                 .orElseThrow(() -> Catalog.noCube(request.cubeId()));
-        session.requireSourcesIfDisabled(cube);
+        permissions.requireAllowedIfDisabled(session.user().project(), cube);
         if (request.kind() == JobRequest.Kind.BUILD) {
             permissions.requireBuild(cube);
         }
@@ -56,7 +56,7 @@ public final class UserJobs {
 
     /** Where the last built period of one of the user's cubes ends. */
     public OptionalLong builtThrough(String cube) {
-        return coordinator.builtThrough(session.cube(cube));
+        return reports.builtThrough(session.cube(cube));
     }
 
     /** The latest first; of one cube, or of all. */
@@ -81,7 +81,8 @@ public final class UserJobs {
 
     public Job retry(String id) {
         requireRoomInLine();
-        session.requireSourcesIfDisabled(session.cube(await(id, Duration.ZERO).cube()));
+        permissions.requireAllowedIfDisabled(
+                session.user().project(), session.cube(await(id, Duration.ZERO).cube()));
         return audited(jobs.retry(id), "job.retry", "");
     }
 

@@ -1,18 +1,17 @@
 package dev.tessera.service.access;
 
 import com.google.common.collect.Sets;
-import dev.tessera.coordinator.project.AllowedSources;
 import dev.tessera.coordinator.project.Project;
+import dev.tessera.coordinator.project.ProjectTable;
+import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.UsageLog;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.ingest.files.ConfinedFiles;
-import dev.tessera.store.backends.StoreLocation;
-import java.io.IOException;
-import java.nio.file.Path;
+import dev.tessera.store.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** One user's projects: their settings, what they use, and what was changed in them. */
 public final class UserProjects {
     private final Session session;
-    private final Services services;
+    private final ProjectTable projects;
+    private final UsageLog usage;
+    private final Quotas quotas;
+    private final ServerStorage storage;
+    private final Consumer<String> afterDisallow;
+    private final AuditLog audit;
+    private final Json json;
 
     /** What a project holds now, and what it used over some days; see {@link UsageLog.Usage}. */
     public record UsageReport(
@@ -40,20 +45,33 @@ public final class UserProjects {
             @Nullable Integer concurrentJobs,
             @Nullable Long storageBytes) {}
 
-    UserProjects(Session session, Services services) {
+    /** {@code afterDisallow} is given a project that has lost sources. */
+    public UserProjects(
+            Session session,
+            ProjectTable projects,
+            UsageLog usage,
+            Quotas quotas,
+            ServerStorage storage,
+            Consumer<String> afterDisallow,
+            AuditLog audit,
+            Json json) {
         this.session = session;
-        this.services = services;
+        this.projects = projects;
+        this.usage = usage;
+        this.quotas = quotas;
+        this.storage = storage;
+        this.afterDisallow = afterDisallow;
+        this.audit = audit;
+        this.json = json;
     }
 
     public List<Project> list() {
         session.require(Access.BUILD);
-        return session.projects().stream()
-                .map(services.tenancy().projects()::get)
-                .toList();
+        return session.projects().stream().map(projects::get).toList();
     }
 
     public Project limit(String name, LimitChange change) {
-        return update(name, "project.limit", services.storage().json().text(change), project -> {
+        return update(name, "project.limit", json.text(change), project -> {
             Project.Limits old = project.limits();
             return project.withLimits(new Project.Limits(
                     changed(old.concurrentQueries(), change.concurrentQueries()),
@@ -65,14 +83,14 @@ public final class UserProjects {
     /** Data that is stored already stays where it is, until a merge or a build writes it anew. */
     public Project store(String name, String store) {
         return update(name, "project.store", store, project -> {
-            services.storage().blobs().require(store, ErrorCode.INVALID_REQUEST);
+            storage.requireStore(store);
             return project.withStore(store);
         });
     }
 
     public Project allow(String name, Set<String> sources) {
         return update(name, "project.allow", describe(sources), project -> {
-            sources.forEach(this::validate);
+            sources.forEach(storage::requireAllowable);
             return project.withAllowed(Sets.union(Set.copyOf(project.allowed()), sources));
         });
     }
@@ -85,7 +103,7 @@ public final class UserProjects {
             }
             return project.withAllowed(Sets.difference(Set.copyOf(project.allowed()), sources));
         });
-        services.coordinator().afterDisallow(name);
+        afterDisallow.accept(name);
         return changed;
     }
 
@@ -100,17 +118,17 @@ public final class UserProjects {
         if (project != null && !session.user().worksIn(project)) {
             throw session.noProject(project);
         }
-        return services.audit().read(project == null ? session.user().project() : project, before, limit);
+        return audit.read(project == null ? session.user().project() : project, before, limit);
     }
 
     private UsageReport usage(String project, int days) {
-        UsageLog.Usage used = services.tenancy().usage().total(project, days);
+        UsageLog.Usage used = usage.total(project, days);
         return new UsageReport(
                 project,
                 session.cubes().stream()
                         .filter(cube -> cube.model().project().equals(project))
                         .count(),
-                services.tenancy().quotas().storedBytes(project),
+                quotas.storedBytes(project),
                 used.queries(),
                 used.refused(),
                 TimeUnit.MICROSECONDS.toMillis(used.queryMicros()),
@@ -122,41 +140,7 @@ public final class UserProjects {
     private Project update(String name, String action, String detail, UnaryOperator<Project> change) {
         session.require(Access.SERVER);
         AuditLog.Change entry = new AuditLog.Change(AccountNames.project(name), action, name, detail);
-        return services.tenancy()
-                .projects()
-                .update(name, change, transaction -> services.audit().add(transaction, session.user(), entry));
-    }
-
-    private void validate(String source) {
-        AllowedSources.validate(source);
-        if (source.startsWith(AllowedSources.STORE)) {
-            services.storage()
-                    .blobs()
-                    .require(source.substring(AllowedSources.STORE.length()), ErrorCode.INVALID_REQUEST);
-        }
-        for (StoreLocation store :
-                services.storage().storeSettings().locations().values()) {
-            store.remoteFolderOverlapping(source).ifPresent(own -> {
-                throw overlap(source, own);
-            });
-        }
-        for (Path own : source.startsWith("/") ? services.ownFolders() : List.<Path>of()) {
-            try {
-                Path folder = ConfinedFiles.followed(Path.of(source));
-                Path real = ConfinedFiles.followed(own);
-                if (real.startsWith(folder) || folder.startsWith(real)) {
-                    throw overlap(source, own.toString());
-                }
-            } catch (IOException e) {
-                throw new TesseraException(ErrorCode.INVALID_REQUEST, "Cannot follow the links of " + source, e);
-            }
-        }
-    }
-
-    private static TesseraException overlap(String source, String own) {
-        return new TesseraException(
-                ErrorCode.INVALID_REQUEST,
-                source + " overlaps " + own + ", where the server keeps its secrets and every project's data");
+        return projects.update(name, change, transaction -> audit.add(transaction, session.user(), entry));
     }
 
     /** A webhook's path is often its secret. */

@@ -15,9 +15,9 @@ public final class UserQueries {
     private final Session session;
     private final QueryMonitor monitor;
 
-    UserQueries(Session session, Services services) {
+    public UserQueries(Session session, QueryMonitor monitor) {
         this.session = session;
-        this.monitor = services.diagnostics().queries();
+        this.monitor = monitor;
     }
 
     /** The latest first. */

@@ -1,5 +1,6 @@
 package dev.tessera.service.cluster;
 
+import dev.tessera.store.chore.Chores;
 import dev.tessera.store.cluster.CoordinatorLease;
 import dev.tessera.store.cluster.Node;
 import java.io.Closeable;
@@ -19,7 +20,7 @@ final class Election implements Closeable {
     private final Cluster.Duty duty;
     private final BooleanSupplier mayBeFree;
     private final Runnable catchUp;
-    private final Loop loop = new Loop("coordinator election", PAUSE, this::step);
+    private final Chores chores = Chores.uninterruptible();
     private boolean onDuty;
 
     Election(CoordinatorLease lease, Node self, Cluster.Duty duty, BooleanSupplier mayBeFree, Runnable catchUp) {
@@ -32,12 +33,12 @@ final class Election implements Closeable {
 
     void start() throws IOException {
         step();
-        loop.start();
+        chores.repeat("coordinator election", PAUSE, this::step);
     }
 
     @Override
     public void close() throws IOException {
-        loop.close();
+        chores.close();
         standDown();
     }
 

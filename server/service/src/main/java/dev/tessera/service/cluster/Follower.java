@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.chore.Chores;
 import dev.tessera.store.cluster.CoordinatorLease;
 import dev.tessera.store.cluster.JournalTable;
 import java.time.Duration;
@@ -23,20 +24,19 @@ final class Follower implements AutoCloseable {
     private final JournalTable journal;
     private final CoordinatorLease lease;
     private final Catalog catalog;
-    private final Loop loop = new Loop("catalog follower", PAUSE, this::catchUp);
+    private final Chores chores = Chores.uninterruptible();
+    private final Chores.Chore following;
 
     /** By {@link System#nanoTime}: the copy has every change that was made before this. */
     private volatile long currentAt = System.nanoTime() - PATIENCE.toNanos();
 
+    /** Returns once the copy is current. */
     Follower(JournalTable journal, CoordinatorLease lease, Catalog catalog) {
         this.journal = journal;
         this.lease = lease;
         this.catalog = catalog;
-    }
-
-    void start() {
         catchUp();
-        loop.start();
+        this.following = chores.repeat("catalog follower", PAUSE, this::catchUp);
     }
 
     boolean inTouch() {
@@ -56,11 +56,11 @@ final class Follower implements AutoCloseable {
 
     @Override
     public void close() {
-        loop.close();
+        chores.close();
     }
 
     private synchronized void awaitCurrentAt(long wanted) {
-        loop.hurry();
+        following.hurry();
         long start = System.nanoTime();
         try {
             while (currentAt - wanted < 0) {

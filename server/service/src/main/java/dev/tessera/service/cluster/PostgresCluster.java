@@ -6,6 +6,7 @@ import com.google.common.io.Closer;
 import dev.tessera.store.Json;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
+import dev.tessera.store.chore.Chores;
 import dev.tessera.store.cluster.CoordinatorLease;
 import dev.tessera.store.cluster.JournalTable;
 import dev.tessera.store.cluster.Node;
@@ -53,7 +54,6 @@ public final class PostgresCluster implements Cluster {
     public void follow(Catalog followed) {
         Follower started = new Follower(journal, lease, followed);
         parts.register(started::close);
-        started.start();
         catalog = followed;
         follower = started;
     }
@@ -63,9 +63,7 @@ public final class PostgresCluster implements Cluster {
         self = node;
         beat();
         parts.register(() -> table.remove(node));
-        Loop heartbeat = new Loop("heartbeat", HEARTBEAT, this::beat);
-        parts.register(heartbeat::close);
-        heartbeat.start();
+        parts.register(Chores.uninterruptible()).repeat("heartbeat", HEARTBEAT, this::beat);
     }
 
     @Override
@@ -131,7 +129,7 @@ public final class PostgresCluster implements Cluster {
                 self(),
                 home,
                 leaseTime,
-                catalog == null ? Long.MAX_VALUE : catalog.leases().oldestRead());
+                catalog == null ? Long.MAX_VALUE : catalog.pins().oldestRead());
         members = table.live();
     }
 }

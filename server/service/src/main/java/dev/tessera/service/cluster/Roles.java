@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 public record Roles(boolean query, boolean coordinator, boolean dictionaries) {
     public static final String QUERY = "query";
 
-    /** As {@code roles} spells them. */
+    /** As {@code roles} names them. */
     public enum Name {
         QUERY,
         COORDINATOR,

@@ -1,6 +1,6 @@
 package dev.tessera.service.history;
 
-/** Each project keeps its latest queries on each shelf, so that a flood of one kind does not push out the others. */
+/** Each project keeps its latest queries in each category, so that a flood of one kind does not push out the others. */
 enum HistoryCategory {
     SLOW,
     UNANSWERED,

@@ -25,7 +25,7 @@ final class HistoryTable {
     private final StoredJson json;
     private final Clock clock;
 
-    private record Place(String project, HistoryCategory shelf) {
+    private record Place(String project, HistoryCategory category) {
         static Place of(QueryRecord query) {
             return new Place(query.project(), HistoryCategory.of(query.status(), query.slow()));
         }
@@ -49,7 +49,7 @@ final class HistoryTable {
                     batch.add(
                             query.id(),
                             query.project(),
-                            Place.of(query).shelf().name(),
+                            Place.of(query).category().name(),
                             query.user(),
                             query.userId(),
                             query.started().toEpochMilli(),
@@ -63,9 +63,9 @@ final class HistoryTable {
                     .forEach(place -> handle.execute(
                             "DELETE FROM query_history WHERE project = ? AND shelf = ? AND started_ms <= (SELECT started_ms FROM query_history WHERE project = ? AND shelf = ? ORDER BY started_ms DESC LIMIT 1 OFFSET ?)",
                             place.project(),
-                            place.shelf().name(),
+                            place.category().name(),
                             place.project(),
-                            place.shelf().name(),
+                            place.category().name(),
                             HistoryCategory.CAPACITY));
             handle.execute(
                     "DELETE FROM query_history WHERE started_ms < " + SteadyClock.TRUSTED_MILLIS + " - ?",
@@ -76,7 +76,7 @@ final class HistoryTable {
     /** The latest first. */
     List<QueryRecord> list(QueryFilter filter, int limit) {
         List<Object> arguments = new ArrayList<>(
-                filter.shelves().stream().map(HistoryCategory::name).toList());
+                filter.categories().stream().map(HistoryCategory::name).toList());
         StringBuilder sql = new StringBuilder(
                 "SELECT body FROM query_history WHERE shelf IN (?" + ", ?".repeat(arguments.size() - 1) + ")");
         if (filter.project() != null) {

@@ -27,7 +27,7 @@ public record QueryFilter(
     }
 
     /** Where such queries may be. */
-    Set<HistoryCategory> shelves() {
+    Set<HistoryCategory> categories() {
         if (onlySlow) {
             return Set.of(HistoryCategory.SLOW);
         }

@@ -1,11 +1,11 @@
 package dev.tessera.service.history;
 
-import dev.tessera.coordinator.Background;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.plan.Refusal;
 import dev.tessera.store.Json;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
+import dev.tessera.store.chore.Chores;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -35,7 +35,7 @@ public final class QueryMonitor {
     private static final Duration WATCH_PAUSE = Duration.ofMillis(100);
     private static final Duration ANNOUNCE_PAUSE = Duration.ofSeconds(1);
     private static final Duration SAVE_PAUSE = Duration.ofSeconds(3);
-    private static final int MAX_SAVED_PER_SHELF = 100;
+    private static final int MAX_SAVED_PER_CATEGORY = 100;
     private static final int MAX_ANNOUNCED = 200;
     private static final int PREFIX_LENGTH = 8;
 
@@ -66,11 +66,11 @@ public final class QueryMonitor {
         this.clock = clock;
     }
 
-    public void runIn(Background background) {
-        background.repeat("watch for slow queries", WATCH_PAUSE, () -> open.forEach(this::logIfSlow));
-        background.repeat("watch for revoked tokens", WATCH_PAUSE, () -> open.forEach(QueryTrace::stopIfRevoked));
-        background.repeat("sharing of running queries", ANNOUNCE_PAUSE, () -> announce(ANNOUNCE_PAUSE));
-        background.repeat("saving of the query history", SAVE_PAUSE, this::save);
+    public void runIn(Chores chores) {
+        chores.repeat("watch for slow queries", WATCH_PAUSE, () -> open.forEach(this::logIfSlow));
+        chores.repeat("watch for revoked tokens", WATCH_PAUSE, () -> open.forEach(QueryTrace::stopIfRevoked));
+        chores.repeat("sharing of running queries", ANNOUNCE_PAUSE, () -> announce(ANNOUNCE_PAUSE));
+        chores.repeat("saving of the query history", SAVE_PAUSE, this::save);
     }
 
     /** The listener runs on the thread of each query that ends, and must return at once. */
@@ -148,7 +148,7 @@ public final class QueryMonitor {
 
     /** Writes the latest queries to the catalog. If that fails, they stay in this server's memory only. */
     public void save() {
-        List<QueryRecord> queries = recent.takeUnsaved(MAX_SAVED_PER_SHELF).stream()
+        List<QueryRecord> queries = recent.takeUnsaved(MAX_SAVED_PER_CATEGORY).stream()
                 .map(this::record)
                 .toList();
         if (!queries.isEmpty()) {

@@ -45,7 +45,7 @@ final class RecentQueries {
     void add(QueryTrace trace) {
         requireNonNull(projects.computeIfAbsent(
                                 trace.asker().project(),
-                                project -> Maps.toMap(List.of(HistoryCategory.values()), shelf -> new Ring()))
+                                project -> Maps.toMap(List.of(HistoryCategory.values()), category -> new Ring()))
                         .get(HistoryCategory.of(trace.status(), trace.slow())))
                 .add(trace);
     }
@@ -54,17 +54,17 @@ final class RecentQueries {
     List<QueryTrace> candidates(QueryFilter filter) {
         return projects.entrySet().stream()
                 .filter(project -> filter.project() == null || filter.project().equals(project.getKey()))
-                .flatMap(project -> filter.shelves().stream().map(project.getValue()::get))
+                .flatMap(project -> filter.categories().stream().map(project.getValue()::get))
                 .flatMap(ring -> ring.all().stream())
                 .filter(trace -> filter.mayPass(trace.asker()))
                 .sorted(Comparator.comparingLong(QueryTrace::number).reversed())
                 .toList();
     }
 
-    /** What has been added since the last call, but of each shelf only so many of the latest. */
+    /** What has been added since the last call, but of each category only so many of the latest. */
     List<QueryTrace> takeUnsaved(int most) {
         return projects.values().stream()
-                .flatMap(shelves -> shelves.values().stream())
+                .flatMap(categories -> categories.values().stream())
                 .flatMap(ring -> ring.takeUnsaved(most).stream())
                 .toList();
     }

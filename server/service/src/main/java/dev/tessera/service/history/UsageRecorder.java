@@ -53,10 +53,10 @@ public final class UsageRecorder {
             }
         }
 
-        List<CubeUsage.Tally> list(Function<K, List<String>> spelling) {
+        List<CubeUsage.Tally> list(Function<K, List<String>> keyOf) {
             return sums.entrySet().stream()
                     .map(sum -> new CubeUsage.Tally(
-                            spelling.apply(sum.getKey()), (double) sum.getValue()[0], (double) sum.getValue()[1]))
+                            keyOf.apply(sum.getKey()), (double) sum.getValue()[0], (double) sum.getValue()[1]))
                     .toList();
         }
     }

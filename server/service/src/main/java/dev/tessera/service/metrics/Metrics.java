@@ -3,13 +3,13 @@ package dev.tessera.service.metrics;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.client.Job;
-import dev.tessera.coordinator.Coordinator;
 import dev.tessera.coordinator.health.CubeHealth;
 import dev.tessera.coordinator.health.Health;
-import dev.tessera.coordinator.storage.Storage;
+import dev.tessera.coordinator.job.Jobs;
 import dev.tessera.core.TesseraException;
 import dev.tessera.service.history.QueryMonitor;
 import dev.tessera.service.history.QueryTrace;
+import dev.tessera.store.catalog.Catalog;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;
@@ -47,7 +47,7 @@ public final class Metrics implements AutoCloseable {
     private static final Duration MAX_REST = Duration.ofSeconds(30);
     private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
 
-    private final Storage storage;
+    private final Catalog catalog;
     private final QueryMonitor queries;
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<CubeLabel, QueryMeters> queryMeters = new ConcurrentHashMap<>();
@@ -58,8 +58,8 @@ public final class Metrics implements AutoCloseable {
     private List<CubeHealth> lastCheck = List.of();
     private long nextCheckNanos = System.nanoTime();
 
-    public Metrics(Storage storage, QueryMonitor queries) {
-        this.storage = storage;
+    public Metrics(Catalog catalog, QueryMonitor queries) {
+        this.catalog = catalog;
         this.queries = queries;
     }
 
@@ -88,9 +88,9 @@ public final class Metrics implements AutoCloseable {
     }
 
     /** Shows the coordinator's cubes and jobs, until the result is closed. */
-    public Closeable watch(Coordinator coordinator) {
-        coordinator.jobs().onEnd(this::add);
-        health = coordinator.oversight().health();
+    public Closeable watch(Jobs jobs, Health checks) {
+        jobs.onEnd(this::add);
+        health = checks;
         return () -> health = null;
     }
 
@@ -145,7 +145,7 @@ public final class Metrics implements AutoCloseable {
     }
 
     private void add(Job job) {
-        storage.catalog().find(job.cube()).map(CubeLabel::of).ifPresent(label -> {
+        catalog.find(job.cube()).map(CubeLabel::of).ifPresent(label -> {
             synchronized (jobTimers) {
                 jobTimers
                         .computeIfAbsent(label, first -> new HashMap<>())
@@ -173,7 +173,7 @@ public final class Metrics implements AutoCloseable {
             if (checker == null) {
                 lastCheck = List.of();
             } else if (start - nextCheckNanos >= 0 || !checked().containsAll(labels())) {
-                lastCheck = checker.of(storage.catalog().cubes());
+                lastCheck = checker.of(catalog.cubes());
                 long end = System.nanoTime();
                 nextCheckNanos = end + Math.min(MAX_REST.toNanos(), REST_PER_CHECK * (end - start));
             }
@@ -192,6 +192,6 @@ public final class Metrics implements AutoCloseable {
     }
 
     private Set<CubeLabel> labels() {
-        return storage.catalog().cubes().stream().map(CubeLabel::of).collect(Collectors.toSet());
+        return catalog.cubes().stream().map(CubeLabel::of).collect(Collectors.toSet());
     }
 }

@@ -2,6 +2,7 @@ package dev.tessera.system.harness;
 
 import com.google.common.io.Closer;
 import dev.tessera.client.ServerAddress;
+import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
 import dev.tessera.server.TesseraServer;
@@ -9,6 +10,7 @@ import dev.tessera.testing.PostgresSandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -29,6 +31,21 @@ public final class InProcessServer extends TestServer {
         server = TesseraServer.start(settings);
         parts.register(server::close);
         location = ServerAddress.inHome(settings.home());
+    }
+
+    /** The same settings, on a clock of the test's. */
+    public static ServerSettings withTime(ServerSettings usual, Clock clock, ScheduledBuild.Pauses pauses) {
+        return new ServerSettings(
+                usual.home(),
+                usual.ports(),
+                usual.store(),
+                usual.flink(),
+                usual.queries(),
+                usual.operations(),
+                pauses,
+                clock,
+                usual.cluster(),
+                usual.environment());
     }
 
     @Override

@@ -31,7 +31,7 @@ final class Operated {
     static InProcessServer start(Path folder, String config, Clock clock) throws IOException {
         ServerConfig read = ServerConfig.read(Files.writeString(folder.resolve("server.yaml"), config));
         return new InProcessServer(
-                folder, usual -> read.settings(usual.home(), 0, 0).withTime(clock, usual.pauses()));
+                folder, usual -> InProcessServer.withTime(read.settings(usual.home(), 0, 0), clock, usual.pauses()));
     }
 
     /** Cube {@code <table>_cube} over the file {@code <table>.jsonl}, with more keys for its table and lines of its own. */

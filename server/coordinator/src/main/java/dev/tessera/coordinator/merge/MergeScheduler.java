@@ -1,4 +1,4 @@
-package dev.tessera.coordinator;
+package dev.tessera.coordinator.merge;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,9 +21,9 @@ import java.util.function.Predicate;
 
 /**
  * Merges in the background, one cube at a time, which bounds the memory. A merge that has gone to Flink takes none, and may
- * wait long for slots; so the next cube has its turn meanwhile. For one thread.
+ * wait long for slots; so the next cube is merged meanwhile. For one thread.
  */
-final class MergeScheduler implements AutoCloseable {
+public final class MergeScheduler implements AutoCloseable {
     private static final long RECHECK_MILLIS = 200;
 
     private final Consumer<String> merge;
@@ -37,13 +37,13 @@ final class MergeScheduler implements AutoCloseable {
     private final Map<String, Future<?>> begun = new HashMap<>();
 
     /** Both take a cube's id. */
-    MergeScheduler(Consumer<String> merge, Predicate<String> onFlink) {
+    public MergeScheduler(Consumer<String> merge, Predicate<String> onFlink) {
         this.merge = merge;
         this.onFlink = onFlink;
     }
 
-    /** Returns once the cube's merge has ended or is on Flink. One that fails there throws at the next turn. */
-    void give(String cubeId) {
+    /** Returns once the cube's merge has ended or is on Flink. One that fails there throws at the next call. */
+    public void merge(String cubeId) {
         Future<?> merging = begun.computeIfAbsent(cubeId, id -> threads.submit(() -> merge.accept(id)));
         while (!onFlink.test(cubeId)) {
             try {

@@ -1,4 +1,4 @@
-package dev.tessera.coordinator;
+package dev.tessera.coordinator.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,13 +29,13 @@ class MergeSchedulerTest {
                 throw new TesseraException(ErrorCode.UNAVAILABLE, "No slots");
             }
         };
-        try (MergeScheduler turns = new MergeScheduler(merge, onFlink::contains)) {
-            List.of("large", "small", "large", "small").forEach(turns::give);
+        try (MergeScheduler scheduler = new MergeScheduler(merge, onFlink::contains)) {
+            List.of("large", "small", "large", "small").forEach(scheduler::merge);
             assertThat(begun).containsExactly("large", "small", "small");
 
             onFlink.clear();
             givenUp.complete(true);
-            assertThatThrownBy(() -> turns.give("large")).hasMessage("No slots");
+            assertThatThrownBy(() -> scheduler.merge("large")).hasMessage("No slots");
         }
     }
 }

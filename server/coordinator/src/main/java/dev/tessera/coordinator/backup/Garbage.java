@@ -1,20 +1,20 @@
-package dev.tessera.coordinator;
+package dev.tessera.coordinator.backup;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.coordinator.backup.CollectionHold;
-import dev.tessera.coordinator.storage.Storage;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.merge.Expiry;
 import dev.tessera.merge.GarbageCollector;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.blob.BlobStore;
+import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.StoreMarks;
+import dev.tessera.store.chore.Chores;
+import dev.tessera.store.part.PartStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.LongSupplier;
 
 /** Collects parts and dictionaries, unless a backup or another catalog may need them. */
@@ -22,44 +22,40 @@ public final class Garbage {
     private static final Duration COLLECTION_PAUSE = Duration.ofSeconds(30);
     private static final Duration MARK_PAUSE = Duration.ofMillis(250);
 
-    private final Storage storage;
+    private final Catalog catalog;
+    private final Map<String, StoreMarks> marks;
     private final Expiry expiry;
     private final CollectionHold hold;
     private final LongSupplier dictionaries;
     private final GarbageCollector parts;
 
-    /** By store. */
-    private final Map<String, StoreMarks> marks = new TreeMap<>();
-
-    /** {@code dictionaries} collects those, and returns the bytes freed. */
-    Garbage(Storage storage, Expiry expiry, CollectionHold hold, LongSupplier dictionaries) {
-        this.storage = storage;
+    /**
+     * Nothing is collected before {@link #runIn} or {@link #collect}.
+     *
+     * @param marks by store
+     * @param dictionaries collects those, and returns the bytes freed
+     */
+    public Garbage(
+            Catalog catalog,
+            Stores stores,
+            PartStore parts,
+            Map<String, StoreMarks> marks,
+            Expiry expiry,
+            CollectionHold hold,
+            LongSupplier dictionaries) {
+        this.catalog = catalog;
+        this.marks = marks;
         this.expiry = expiry;
         this.hold = hold;
         this.dictionaries = dictionaries;
-        storage.storeSettings()
-                .locations()
-                .forEach((store, location) -> marks.put(
-                        store,
-                        new StoreMarks(
-                                storage.database(),
-                                storage.catalog(),
-                                storage.blobs(),
-                                store,
-                                location.localFolder().orElse(null))));
         this.parts = new GarbageCollector(
-                storage.catalog(),
-                storage.leases(),
-                storage.blobs(),
-                storage.blobs().everywhere(BlobStore.PARTS),
-                storage.parts(),
-                this::requireUnshared);
+                catalog, catalog.pins(), stores, stores.everywhere(BlobStore.PARTS), parts, this::requireUnshared);
     }
 
-    void runIn(Background background) {
-        marks.forEach((store, own) -> background.repeat("marking of store " + store, MARK_PAUSE, own::update));
-        background.repeat("garbage collection", COLLECTION_PAUSE, () -> hold.unlessHeld(parts::collectRound));
-        background.repeat("dictionary collection", COLLECTION_PAUSE, () -> hold.unlessHeld(this::collectDictionaries));
+    public void runIn(Chores chores) {
+        marks.forEach((store, own) -> chores.repeat("marking of store " + store, MARK_PAUSE, own::update));
+        chores.repeat("garbage collection", COLLECTION_PAUSE, () -> hold.unlessHeld(parts::collectRound));
+        chores.repeat("dictionary collection", COLLECTION_PAUSE, () -> hold.unlessHeld(this::collectDictionaries));
     }
 
     /** Drops what has expired, then deletes all that nothing needs. */
@@ -76,14 +72,14 @@ public final class Garbage {
     }
 
     /** One sentence for each store that another catalog was last seen to use. */
-    List<String> sharedStores() {
+    public List<String> sharedStores() {
         return marks.values().stream()
                 .flatMap(store -> store.problem().stream())
                 .toList();
     }
 
     private GarbageCollector.Collected expireAndCollect() {
-        storage.catalog().cubes().forEach(cube -> expiry.run(cube.id()));
+        catalog.cubes().forEach(cube -> expiry.run(cube.id()));
         GarbageCollector.Collected collected = parts.collectNow();
         return new GarbageCollector.Collected(collected.files(), collected.bytes() + collectDictionaries());
     }

@@ -1,4 +1,4 @@
-package dev.tessera.coordinator.job;
+package dev.tessera.store.chore;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;

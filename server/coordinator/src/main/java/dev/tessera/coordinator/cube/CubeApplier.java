@@ -1,0 +1,97 @@
+package dev.tessera.coordinator.cube;
+
+import dev.tessera.coordinator.project.Project;
+import dev.tessera.core.cubing.CuboidPlanner;
+import dev.tessera.core.cubing.Lattice;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.segment.DimensionSet;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.FilePins;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Applies cube files. It does the slow reading of sources, outside the lock under which {@link CubeAdmin} makes the change. */
+public final class CubeApplier {
+    private final Catalog catalog;
+    private final CubeReader reader;
+    private final LookupRefresher lookups;
+    private final ChangePreview preview;
+    private final CubeAdmin admin;
+    private final Streams streams;
+
+    /**
+     * What a change did or would do.
+     *
+     * @param cuboids those that the rules require, or in a dry run those that a sample of the source gets
+     * @param plansMore whether builds may add others within the budget
+     * @param discards what is lost by the change
+     */
+    public record Applied(
+            String name,
+            String project,
+            String change,
+            int cuboids,
+            boolean plansMore,
+            @Nullable Long estimatedBytes,
+            List<CubeViews.RangeView> stale,
+            List<String> discards,
+            boolean streaming) {}
+
+    public CubeApplier(
+            Catalog catalog,
+            CubeReader reader,
+            LookupRefresher lookups,
+            ChangePreview preview,
+            CubeAdmin admin,
+            Streams streams) {
+        this.catalog = catalog;
+        this.reader = reader;
+        this.lookups = lookups;
+        this.preview = preview;
+        this.admin = admin;
+        this.streams = streams;
+    }
+
+    /** {@code project} is the one whose allowed sources the cube must keep to; null for the server's admin. */
+    public Applied apply(CubeAdmin.Apply request, @Nullable Project project) {
+        return project == null
+                ? apply(reader.read(request.text(), request.path()), request, false)
+                : apply(reader.readWithin(project, request.text(), request.path()), request, true);
+    }
+
+    private Applied apply(CubeModel model, CubeAdmin.Apply request, boolean confined) {
+        try (FilePins.Pin pin = catalog.pinFiles()) {
+            Optional<CubeState> old = catalog.find(model.name());
+            List<String> discards =
+                    old.map(cube -> preview.discards(cube, model)).orElse(List.of());
+            Map<String, PartRef> snapshots = lookups.snapshotsToApply(model);
+            Optional<CuboidPlanner.Estimate> estimate =
+                    request.dryRun() ? preview.estimate(model, snapshots) : Optional.empty();
+            CubeAdmin.Defined defined =
+                    admin.define(model, snapshots, request, confined, new CubeAdmin.Checked(old, discards));
+            // This waits for Kafka, so it must not hold up the changes of others.
+            boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
+            return new Applied(
+                    model.name(),
+                    model.project(),
+                    defined.change().name().toLowerCase(Locale.ROOT),
+                    estimate.map(CuboidPlanner.Estimate::cuboids)
+                            .orElseGet(() -> requiredCuboids(model).size()),
+                    estimate.isEmpty() && model.cuboids().budget() > 0,
+                    estimate.map(CuboidPlanner.Estimate::bytes).orElse(null),
+                    defined.stale().stream().map(CubeViews.RangeView::of).toList(),
+                    defined.discards(),
+                    streaming);
+        }
+    }
+
+    private static Set<DimensionSet> requiredCuboids(CubeModel model) {
+        return new Lattice(model.aggregates()).required(model.cuboids());
+    }
+}

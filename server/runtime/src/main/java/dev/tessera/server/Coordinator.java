@@ -1,0 +1,278 @@
+package dev.tessera.server;
+
+import com.google.common.io.Closer;
+import dev.tessera.batch.SizeEstimator;
+import dev.tessera.coordinator.JobWork;
+import dev.tessera.coordinator.backup.Backups;
+import dev.tessera.coordinator.backup.CollectionHold;
+import dev.tessera.coordinator.backup.Garbage;
+import dev.tessera.coordinator.build.BuildLauncher;
+import dev.tessera.coordinator.build.BuildReports;
+import dev.tessera.coordinator.build.BuildTables;
+import dev.tessera.coordinator.build.Builds;
+import dev.tessera.coordinator.build.RequestedBuild;
+import dev.tessera.coordinator.build.StreamHandover;
+import dev.tessera.coordinator.cube.ChangePreview;
+import dev.tessera.coordinator.cube.CubeAdmin;
+import dev.tessera.coordinator.cube.CubeApplier;
+import dev.tessera.coordinator.cube.CubeReader;
+import dev.tessera.coordinator.cube.CubeViews;
+import dev.tessera.coordinator.cube.Drafts;
+import dev.tessera.coordinator.cube.LookupRefresher;
+import dev.tessera.coordinator.cube.Streams;
+import dev.tessera.coordinator.cube.UnseenFields;
+import dev.tessera.coordinator.flink.FlinkCluster;
+import dev.tessera.coordinator.flink.FlinkMerges;
+import dev.tessera.coordinator.health.FileChecks;
+import dev.tessera.coordinator.health.Health;
+import dev.tessera.coordinator.health.HealthSummary;
+import dev.tessera.coordinator.health.LostFiles;
+import dev.tessera.coordinator.health.StreamWatch;
+import dev.tessera.coordinator.job.JobTable;
+import dev.tessera.coordinator.job.Jobs;
+import dev.tessera.coordinator.merge.MergeScheduler;
+import dev.tessera.coordinator.merge.MergeWork;
+import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.coordinator.project.SourceEnforcer;
+import dev.tessera.coordinator.project.SourcePermissions;
+import dev.tessera.coordinator.project.StoreChoice;
+import dev.tessera.coordinator.schedule.DuePeriods;
+import dev.tessera.coordinator.schedule.ScheduledBuild;
+import dev.tessera.coordinator.schedule.Scheduler;
+import dev.tessera.coordinator.schedule.Webhook;
+import dev.tessera.coordinator.tuning.Advisor;
+import dev.tessera.coordinator.tuning.SelfTuner;
+import dev.tessera.coordinator.tuning.Tuning;
+import dev.tessera.coordinator.usage.UsageTable;
+import dev.tessera.core.cubing.Cuber;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.dict.DictionaryService;
+import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.merge.AppendBoundaries;
+import dev.tessera.merge.Expiry;
+import dev.tessera.merge.MergeSettings;
+import dev.tessera.merge.Merger;
+import dev.tessera.merge.Rollback;
+import dev.tessera.merge.SegmentRewriter;
+import dev.tessera.realtime.StreamLedger;
+import dev.tessera.realtime.StreamProblems;
+import dev.tessera.store.Json;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.Database;
+import dev.tessera.store.catalog.Installation;
+import dev.tessera.store.catalog.StoreMarks;
+import dev.tessera.store.chore.Chores;
+import dev.tessera.store.part.PartStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
+/** Wires the coordinator's use cases from one takeover to the next, and runs their chores once started. */
+final class Coordinator implements Closeable {
+    final StoreChoice stores;
+    final StreamLedger ledger;
+    final CubeViews views;
+    final Streams streams;
+    final BuildLauncher launcher;
+    final BuildReports reports;
+    final Advisor advisor;
+    final Jobs jobs;
+    final Drafts drafts;
+    final CubeAdmin admin;
+    final CubeApplier applier;
+    final Garbage garbage;
+    final Backups backups;
+    final Health health;
+    final HealthSummary summary;
+
+    private final QueryRole shared;
+    private final Duration selfTuning;
+    private final Expiry expiry;
+    private final LookupRefresher lookups;
+    private final Merger merger;
+    private final MergeScheduler merges;
+    private final SourceEnforcer enforcer;
+    private final Scheduler scheduler;
+    private final LostFiles lostFiles;
+    private final Chores chores = Chores.interruptible();
+    private final Closer closer = Closer.create();
+
+    Coordinator(LocalNode node, QueryRole shared, DictionaryService dictionaries, FlinkCluster flink) {
+        this.shared = shared;
+        ServerSettings settings = node.settings();
+        Path scratch = node.home().scratch();
+        Database database = shared.database;
+        Catalog catalog = shared.catalog;
+        PartStore parts = shared.parts;
+        Json json = shared.json;
+        Quotas quotas = shared.quotas;
+        SourcePermissions permissions = shared.permissions;
+        shared.clock.resume();
+        Clock clock = shared.clock.latest();
+
+        ProjectSources sources = new ProjectSources(settings.store().hadoop(), permissions::confine);
+        closer.register(sources::close);
+        stores = new StoreChoice(shared.stores, settings.store(), Installation.id(database), shared.projects);
+        ledger = new StreamLedger(catalog, database, shared.conditions, permissions::streamRefusal, json, clock);
+        views = new CubeViews(catalog, parts, shared.disabled, ledger);
+        lookups = new LookupRefresher(catalog, parts, new UnseenFields(database), stores, sources, clock);
+        streams = new Streams(catalog, ledger, shared.disabled, quotas, flink, node::address);
+
+        AppendBoundaries boundaries = new AppendBoundaries(catalog);
+        FlinkMerges onFlink = new FlinkMerges(flink, node::address, json);
+        SegmentRewriter rewriter = new SegmentRewriter(
+                parts, stores::uploader, Cuber.Settings.in(scratch), threadPerCore(), threadPerCore(), onFlink);
+        merger = new Merger(catalog, catalog.pins(), boundaries, rewriter, MergeSettings.defaults(), clock);
+        expiry = new Expiry(catalog, shared.clock.earliest(), clock);
+
+        BuildTables buildTables = new BuildTables(database, json);
+        Webhook webhook = new Webhook(json, settings.environment());
+        launcher = new BuildLauncher(flink, node::address, stores, sources, json);
+        reports = new BuildReports(buildTables, ledger, clock);
+        Builds builds = new Builds(
+                catalog,
+                parts,
+                launcher,
+                buildTables,
+                lookups,
+                new StreamHandover(ledger, boundaries, clock),
+                quotas,
+                clock);
+        DuePeriods due = new DuePeriods(catalog, sources, buildTables);
+
+        UsageTable usage = new UsageTable(database, json, clock);
+        selfTuning = settings.operations().selfTuning();
+        advisor = new Advisor(catalog, parts, usage, !selfTuning.isZero(), clock);
+
+        JobTable jobTable = new JobTable(database, json);
+        JobWork work = new JobWork(
+                new RequestedBuild(catalog, views, permissions, builds),
+                new ScheduledBuild(
+                        catalog, shared.disabled, permissions, due, builds, webhook, settings.pauses(), shared.clock),
+                new MergeWork(catalog, views, expiry, merger),
+                new Tuning(catalog, advisor, merger),
+                new Rollback(catalog, shared.clock.earliest()),
+                quotas);
+        jobs = new Jobs(jobTable, work, clock);
+        enforcer = new SourceEnforcer(catalog, database, permissions, ledger, jobs);
+        scheduler = new Scheduler(database, shared.disabled, jobs, shared.clock);
+
+        drafts = new Drafts(sources);
+        ChangePreview preview = new ChangePreview(parts, sources, views, new SizeEstimator(sources, scratch), clock);
+        admin = new CubeAdmin(catalog, database, shared.files, preview, jobs, streams, cube -> {
+            expiry.run(cube.id());
+            scheduler.tick(cube);
+        });
+        CubeReader reader = new CubeReader(catalog, sources, shared.stores, flink.settings(), quotas);
+        applier = new CubeApplier(catalog, reader, lookups, preview, admin, streams);
+
+        Map<String, StoreMarks> marks = new TreeMap<>();
+        settings.store()
+                .locations()
+                .forEach((name, location) -> marks.put(
+                        name,
+                        new StoreMarks(
+                                database,
+                                catalog,
+                                shared.stores,
+                                name,
+                                location.localFolder().orElse(null))));
+        CollectionHold hold = new CollectionHold();
+        garbage = new Garbage(
+                catalog, shared.stores, parts, marks, expiry, hold, () -> admin.collectDictionaries(dictionaries));
+        backups = new Backups(database, catalog, shared.stores, json, hold, scratch, clock, this::resume);
+
+        lostFiles = new LostFiles(catalog, shared.stores);
+        FileChecks files = new FileChecks(parts, views, lostFiles, garbage::sharedStores);
+        StreamWatch watch = new StreamWatch(database, ledger, clock);
+        closer.register(watch::close);
+        health = new Health(catalog, views, buildTables, jobTable, usage, files, watch, clock);
+        summary = new HealthSummary(
+                catalog,
+                database,
+                health,
+                permissions,
+                webhook,
+                settings.operations().summary(),
+                clock);
+        merges = new MergeScheduler(
+                cubeId -> health.watchMerging(cubeId, () -> merger.mergeDueUnlessBusy(cubeId)), onFlink::has);
+
+        closer.register(jobs::close);
+        closer.register(merges::close);
+        closer.register(chores);
+    }
+
+    /** Resumes jobs and streams. Their tasks call the server, which must be listening. */
+    void start() {
+        resume();
+        Supplier<List<CubeState>> all = shared.catalog::cubes;
+        Supplier<List<CubeState>> enabled = shared.disabled::enabledCubes;
+        chores.repeat("saving of the time", Duration.ofSeconds(15), shared.clock::save);
+        chores.repeatForEach("first stream start", Duration.ofSeconds(2), all, streams::startIfNew);
+        chores.repeatForEach("check of allowed sources", Duration.ofSeconds(2), all, enforcer::stopStreamIfRefused);
+        chores.repeatForEach("resumption of streams", Duration.ofSeconds(2), all, enforcer::resumeStreamIfAllowed);
+        chores.repeat("stream supervision", Duration.ofSeconds(2), streams::supervise);
+        chores.repeatForEach(
+                "sealing",
+                Duration.ofSeconds(1),
+                all,
+                cube -> ledger.watchSealing(cube.id(), () -> merger.sealDue(cube.id())));
+        chores.repeatForEach("expiry", Duration.ofSeconds(15), all, cube -> expiry.run(cube.id()));
+        chores.repeatForEach("merging", Duration.ofSeconds(15), all, cube -> merges.merge(cube.id()));
+        chores.repeatForEach("schedule", Duration.ofSeconds(1), all, scheduler::tick);
+        chores.repeatForEach("lookup refresh", Duration.ofSeconds(1), enabled, this::refreshLookups);
+        chores.repeat("sampling of streams", Health.SAMPLE_PAUSE, health::sample);
+        chores.repeat("search for lost files", Duration.ofMinutes(1), lostFiles::search);
+        chores.repeat("daily health summary", Duration.ofSeconds(30), summary::sendIfDue);
+        if (!selfTuning.isZero()) {
+            SelfTuner tuner = new SelfTuner(advisor, jobs, shared.quotas, shared.clock.latest());
+            chores.repeatForEach("self-tuning", selfTuning, enabled, tuner::consider);
+        }
+        garbage.runIn(chores);
+    }
+
+    /** Ends the reading of sources that a project has just lost. */
+    void afterDisallow(String project) {
+        enforcer.afterDisallow(project);
+        streams.supervise();
+    }
+
+    @Override
+    public void close() throws IOException {
+        closer.close();
+    }
+
+    /** Takes up the work that the catalog holds, at a start and after a restore. */
+    private void resume() {
+        shared.catalog.cubes().forEach(enforcer::stopStreamIfRefused);
+        jobs.resume();
+    }
+
+    private void refreshLookups(CubeState cube) {
+        if (cube.model().fact().stream() != null
+                && !cube.model().lookups().isEmpty()
+                && shared.permissions.streamRefusal(cube).isEmpty()) {
+            ledger.problems()
+                    .set(
+                            cube.id(),
+                            StreamProblems.Source.LOOKUPS,
+                            lookups.refreshDue(cube.id()).orElse(null));
+        }
+    }
+
+    private ExecutorService threadPerCore() {
+        ExecutorService threads =
+                Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+        closer.register(threads::shutdownNow);
+        return threads;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tessera.service.access;
+
+import dev.tessera.coordinator.project.Quotas;
+import dev.tessera.core.column.DataType;
+import dev.tessera.query.QueryEngine;
+import dev.tessera.query.QueryResult;
+import dev.tessera.query.api.QueryRequest;
+import dev.tessera.query.api.StatementDescription;
+import dev.tessera.service.history.Protocol;
+import dev.tessera.service.history.QueryMonitor;
+import dev.tessera.service.history.QueryTrace;
+import dev.tessera.sql.dialect.SqlTable;
+import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.catalog.FilePins;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements within a user's restrictions and the project's quota, and enters them in the history. */
+public final class QueryRunner {
+    private final QueryEngine engine;
+    private final QueryMonitor monitor;
+    private final Quotas quotas;
+    private final Catalog catalog;
+
+    public QueryRunner(QueryEngine engine, QueryMonitor monitor, Quotas quotas, Catalog catalog) {
+        this.engine = engine;
+        this.monitor = monitor;
+        this.quotas = quotas;
+        this.catalog = catalog;
+    }
+
+    List<SqlTable> tables(User user, String project) {
+        return engine.tables(project, user.restrictions());
+    }
+
+    /** A statement that fails here is never run, so it goes into the history now. */
+    StatementDescription describe(
+            User user, Protocol protocol, String sql, List<@Nullable DataType> knownTypes, String project) {
+        try {
+            return engine.describe(sql, knownTypes, project, user.restrictions());
+        } catch (RuntimeException e) {
+            trace(user, protocol, sql, project).fail(e);
+            throw e;
+        }
+    }
+
+    RunningQuery execute(Session session, Protocol protocol, QueryRequest request) {
+        QueryTrace trace = trace(session.user(), protocol, request.sql(), session.project(request.project()));
+        try {
+            return open(session, request, trace);
+        } catch (RuntimeException | Error e) {
+            trace.fail(e);
+            throw e;
+        }
+    }
+
+    private QueryTrace trace(User user, Protocol protocol, String sql, String project) {
+        return monitor.start(new QueryTrace.Asker(user.name(), user.id(), project, protocol), sql);
+    }
+
+    private RunningQuery open(Session session, QueryRequest request, QueryTrace trace) {
+        Quotas.QuerySlot slot = quotas.startQuery(request.project());
+        FilePins.Pin pin = catalog.pinFiles();
+        RunningQuery query = null;
+        try {
+            QueryResult result = engine.execute(request, session.user().restrictions());
+            query = new RunningQuery(result, session, pin, slot, trace);
+            trace.opened(result, query);
+            return query;
+        } finally {
+            if (query == null) {
+                pin.close();
+                slot.release(0, 0);
+            }
+        }
+    }
+}
