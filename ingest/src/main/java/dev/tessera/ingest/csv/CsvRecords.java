@@ -61,13 +61,15 @@ final class CsvRecords implements Closeable {
             throw e.getCause();
         } catch (CsvParseException e) {
             String problem = String.valueOf(Throwables.getRootCause(e).getMessage());
-            throw new Malformed(problem.contains("buffer size") ? Limits.RECORD_TOO_LARGE : problem);
+            // FastCSV has one type of exception, so only its words tell that its buffer is full.
+            throw new Malformed(
+                    problem.contains("buffer size") ? Limits.RECORD_TOO_LARGE : problem, cells >= Limits.CELLS);
         }
         ended = length(cells - 1) > 0
                 && chars[length - 2] == END_MARK
                 && (length(cells - 1) == 1 || chars[length - 3] == '\n');
         if (ended && length(cells - 1) > 1) {
-            throw new Malformed("a quote is never closed");
+            throw new Malformed("a quote is never closed", false);
         }
         return !ended;
     }
@@ -127,8 +129,11 @@ final class CsvRecords implements Closeable {
     static final class Malformed extends IOException {
         private static final long serialVersionUID = 1L;
 
-        Malformed(String problem) {
+        final boolean tooManyCells;
+
+        Malformed(String problem, boolean tooManyCells) {
             super(problem);
+            this.tooManyCells = tooManyCells;
         }
     }
 

@@ -38,7 +38,7 @@ record FirstRecord(long line, long lastLine, List<String> cells, List<String> wr
                 }
             }
         } catch (CsvRecords.Malformed wrongDelimiter) {
-            if (first.isEmpty() && Limits.TOO_MANY_CELLS.equals(wrongDelimiter.getMessage())) {
+            if (first.isEmpty() && wrongDelimiter.tooManyCells) {
                 throw wrongDelimiter;
             }
             // If it is the right one after all, reading the rows meets the fault again and reports it.

@@ -1,15 +1,18 @@
 package dev.tessera.ingest.draft;
 
-import static dev.tessera.ingest.draft.YamlLines.scalar;
+import static dev.tessera.core.yaml.CubeFileWriter.putUnlessEmpty;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Maps;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Identifiers;
 import dev.tessera.core.model.Table;
+import dev.tessera.core.yaml.CubeFileWriter;
+import dev.tessera.core.yaml.Quoting;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class DraftWriter {
     private static final int MAX_NAMED = 12;
 
-    private final YamlLines yaml = new YamlLines();
+    private final CubeFileWriter yaml = new CubeFileWriter(Quoting.CAUTIOUS);
     private final List<String> warnings = new ArrayList<>();
     private final Sample sample;
     private final List<DraftColumn> columns;
@@ -41,14 +44,15 @@ final class DraftWriter {
     Draft write(String table, @Nullable ZoneId zone, Table.@Nullable Partitioning partition) {
         String cube = table.substring(table.indexOf('.') + 1) + "_cube";
         introduce(table, cube);
-        yaml.line("name: " + scalar(cube));
-        yaml.line("tables:");
-        yaml.line("  " + scalar(table) + ":");
-        yaml.line("    "
-                + (sample.stream() == null
-                        ? batch(requireNonNull(sample.batch()), partition, time == null ? zone : null)
-                        : stream(sample.stream())));
-        yaml.line("    columns:");
+        yaml.entry(0, "name", cube, "");
+        yaml.section(0, "tables");
+        yaml.section(1, table);
+        if (sample.stream() == null) {
+            yaml.entry(2, "batch", batch(requireNonNull(sample.batch()), partition, time == null ? zone : null), "");
+        } else {
+            yaml.entry(2, "stream", stream(sample.stream()), "");
+        }
+        yaml.section(2, "columns");
         columns.forEach(this::declare);
         List<String> leftOut = sample.seen().leftOut();
         if (!leftOut.isEmpty()) {
@@ -107,33 +111,27 @@ final class DraftWriter {
     }
 
     private void declare(DraftColumn column) {
-        Map<String, String> keys = new LinkedHashMap<>();
-        String type = scalar(column.type().toString());
+        String type = column.type().toString();
+        Map<String, Object> keys = new LinkedHashMap<>(Map.of("type", type));
         List<String> path = column.profile().field.path();
-        keys.put("type", type);
         if (!path.equals(List.of(column.name()))) {
-            keys.put(
-                    "path",
-                    path.stream().anyMatch(name -> name.isEmpty() || name.contains("."))
-                            ? YamlLines.list(path)
-                            : scalar(String.join(".", path)));
+            boolean needsList = path.stream().anyMatch(name -> name.isEmpty() || name.contains("."));
+            keys.put("path", needsList ? path : String.join(".", path));
         }
-        if (column.format() != null) {
-            keys.put("format", scalar(column.format()));
-        }
-        if (!column.nulls().isEmpty()) {
-            keys.put("nulls", YamlLines.list(column.nulls()));
-        }
+        putUnlessEmpty(keys, "format", column.format());
+        putUnlessEmpty(keys, "nulls", column.nulls());
         // Rows that were not seen, or that come later, may have more places. Only a Hive table's type is the rule.
         if (column.type().kind() == DataType.Kind.DECIMAL && !sample.hasDeclaredSchema()) {
-            keys.put("round", "false");
+            keys.put("round", false);
         }
         if (column.doubtful()) {
             warnings.add("The column " + column.name() + " is kept as "
                     + (column.type().numeric() ? "a number" : "text") + ": " + column.note());
         }
-        yaml.line(
-                "      " + scalar(column.name()) + ": " + (keys.size() == 1 ? type : YamlLines.mapping(keys)),
+        yaml.entry(
+                3,
+                column.name(),
+                keys.size() == 1 ? type : keys,
                 column.note().isEmpty() ? roles.reason(column) : column.note());
     }
 
@@ -148,71 +146,50 @@ final class DraftWriter {
             return;
         }
         TimeSpread spread = requireNonNull(time.column().times());
-        yaml.line("time:");
-        yaml.line("  column: " + scalar(time.column().name()), spread.days() == 0 ? "" : spread.toString());
+        yaml.section(0, "time");
+        yaml.entry(1, "column", time.column().name(), spread.days() == 0 ? "" : spread.toString());
         if (zone != null) {
-            yaml.line("  zone: " + scalar(zone.getId()), "epoch times and times with an offset are converted to it");
+            yaml.entry(1, "zone", zone.getId(), "epoch times and times with an offset are converted to it");
         }
-        yaml.line("  grain: " + time.grain(), "the finest that queries can ask for: minute, hour or day");
-        yaml.line("  segment: " + time.period(), "what is built and replaced as one: hour, day or month");
+        yaml.entry(1, "grain", time.grain().toString(), "the finest that queries can ask for: minute, hour or day");
+        yaml.entry(1, "segment", time.period().toString(), "what is built and replaced as one: hour, day or month");
     }
 
     private void writeList(String key, String meaning, List<ColumnRoles.Item> items) {
-        yaml.line(key + (items.isEmpty() ? ": []" : ": ["), meaning);
-        for (ColumnRoles.Item item : items) {
-            yaml.line(
-                    item.entries().stream().map(YamlLines::scalar).collect(Collectors.joining(", ", "  ", ",")),
-                    item.comment());
-        }
-        if (!items.isEmpty()) {
-            yaml.line("  ]");
-        }
+        yaml.list(key, meaning, Lists.transform(items, item -> new CubeFileWriter.Row(item.entries(), item.comment())));
     }
 
-    private static String stream(Table.StreamSource source) {
-        Map<String, String> keys = new LinkedHashMap<>();
-        keys.put("kafka", scalar(source.kafka()));
-        keys.put("topic", scalar(source.topic()));
-        if (!source.properties().isEmpty()) {
-            keys.put("properties", YamlLines.mapping(Maps.transformValues(source.properties(), YamlLines::scalar)));
-        }
-        return "stream: " + YamlLines.mapping(keys);
+    private static Map<String, Object> stream(Table.StreamSource source) {
+        Map<String, Object> keys =
+                new LinkedHashMap<>(ImmutableMap.of("kafka", source.kafka(), "topic", source.topic()));
+        putUnlessEmpty(keys, "properties", source.properties());
+        return keys;
     }
 
-    private static String batch(
+    private static Map<String, Object> batch(
             Table.BatchSource source, Table.@Nullable Partitioning partition, @Nullable ZoneId zone) {
-        Map<String, String> keys = source.dataset().match(DraftWriter::files, DraftWriter::hive);
+        Map<String, Object> keys = new LinkedHashMap<>(source.dataset()
+                .<Map<String, Object>>match(
+                        DraftWriter::files, hive -> ImmutableMap.of("hive", hive.metastore(), "table", hive.table())));
         if (zone != null && source.zone() != null) {
-            keys.put("zone", scalar(zone.getId()));
+            keys.put("zone", zone.getId());
         }
         if (partition != null) {
-            keys.put("partition", "{column: " + scalar(partition.column()) + ", format: " + partition.format() + "}");
-        }
-        return "batch: " + YamlLines.mapping(keys);
-    }
-
-    private static Map<String, String> files(Dataset.Files files) {
-        Map<String, String> keys = new LinkedHashMap<>();
-        keys.put("files", scalar(files.location()));
-        if (files.format() != null) {
-            keys.put("format", files.format());
-        }
-        if (!files.header()) {
-            keys.put("header", "false");
-        }
-        if (files.delimiter() != null) {
-            keys.put("delimiter", scalar(files.delimiter()));
-        }
-        if (!files.encoding().equals(UTF_8.name())) {
-            keys.put("encoding", scalar(files.encoding()));
+            keys.put("partition", ImmutableMap.of("column", partition.column(), "format", partition.format()));
         }
         return keys;
     }
 
-    private static Map<String, String> hive(Dataset.Hive hive) {
-        Map<String, String> keys = new LinkedHashMap<>();
-        keys.put("hive", scalar(hive.metastore()));
-        keys.put("table", scalar(hive.table()));
+    private static Map<String, Object> files(Dataset.Files files) {
+        Map<String, Object> keys = new LinkedHashMap<>(Map.of("files", files.location()));
+        putUnlessEmpty(keys, "format", files.format());
+        if (!files.header()) {
+            keys.put("header", false);
+        }
+        putUnlessEmpty(keys, "delimiter", files.delimiter());
+        if (!files.encoding().equals(UTF_8.name())) {
+            keys.put("encoding", files.encoding());
+        }
         return keys;
     }
 }

@@ -3,11 +3,15 @@ package dev.tessera.cli.kylin;
 import static dev.tessera.cli.kylin.KylinMetadata.items;
 import static dev.tessera.cli.kylin.KylinMetadata.lower;
 import static dev.tessera.cli.kylin.KylinMetadata.text;
+import static dev.tessera.core.yaml.CubeFileWriter.putUnlessEmpty;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
+import dev.tessera.cli.output.TerminalText;
 import dev.tessera.core.model.CuboidRules;
+import dev.tessera.core.yaml.CubeFileWriter;
+import dev.tessera.core.yaml.Quoting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,13 +55,13 @@ final class CubeDraft {
         time = timeDraft.map(TimeDraft::column).orElse(null);
 
         content.put("name", name);
-        CubeYaml.putUnlessEmpty(content, "project", safeName(project));
+        putUnlessEmpty(content, "project", safeName(project));
         content.put("tables", star.tables(Objects.requireNonNullElse(metastore, TableDraft.LOCAL_METASTORE)));
-        CubeYaml.putUnlessEmpty(content, "from", star.from());
-        CubeYaml.putUnlessEmpty(content, "where", HiveFilter.translate(text(model, "filter_condition"), star, notes));
+        putUnlessEmpty(content, "from", star.from());
+        putUnlessEmpty(content, "where", HiveFilter.translate(text(model, "filter_condition"), star, notes));
         timeDraft.ifPresent(draft -> content.put("time", draft.content(text(properties, ZONE))));
         fields.addTo(content, time);
-        CubeYaml.putUnlessEmpty(content, "cuboids", cuboids());
+        putUnlessEmpty(content, "cuboids", cuboids());
         if (time != null) {
             addLifecycle();
         }
@@ -73,12 +77,20 @@ final class CubeDraft {
         return name;
     }
 
-    String description() {
-        return text(cube, "description");
-    }
-
-    Map<String, Object> content() {
-        return content;
+    /** The cube file, under the cube's description and the notes. */
+    String cubeFile() {
+        CubeFileWriter yaml = new CubeFileWriter(Quoting.MINIMAL);
+        String description = text(cube, "description");
+        description.lines().forEach(line -> yaml.wrappedComment("", TerminalText.line(line)));
+        if (!notes.isEmpty()) {
+            if (!description.isEmpty()) {
+                yaml.comment("");
+            }
+            yaml.comment("Differences from the Kylin cube:");
+            notes().forEach(note -> yaml.wrappedComment("- ", TerminalText.line(note)));
+        }
+        yaml.entries(content);
+        return yaml.toString();
     }
 
     List<String> notes() {
@@ -104,10 +116,10 @@ final class CubeDraft {
                         - cube.path("measures").size()
                         - 1);
         Map<String, Object> cuboids = new LinkedHashMap<>();
-        CubeYaml.putUnlessEmpty(
+        putUnlessEmpty(
                 cuboids, "groups", groups.stream().map(GroupDraft::content).toList());
-        CubeYaml.putUnlessEmpty(cuboids, "include", included);
-        CubeYaml.putUnlessEmpty(
+        putUnlessEmpty(cuboids, "include", included);
+        putUnlessEmpty(
                 cuboids,
                 "algorithm",
                 Map.of("inmem", "memory", "layer", "layer").get(lower(text(properties, ALGORITHM))));
@@ -139,7 +151,7 @@ final class CubeDraft {
     }
 
     private void addLifecycle() {
-        CubeYaml.putUnlessEmpty(
+        putUnlessEmpty(
                 content,
                 "merge",
                 items(cube.path("auto_merge_time_ranges"))

@@ -1,6 +1,7 @@
 package dev.tessera.cli.kylin;
 
 import static dev.tessera.cli.kylin.KylinMetadata.items;
+import static dev.tessera.core.yaml.CubeFileWriter.putUnlessEmpty;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
@@ -71,9 +72,9 @@ final class GroupDraft {
 
     Map<String, Object> content() {
         Map<String, Object> content = new LinkedHashMap<>(Map.of("dimensions", dimensions));
-        CubeYaml.putUnlessEmpty(content, "mandatory", mandatory);
-        CubeYaml.putUnlessEmpty(content, "hierarchies", hierarchies);
-        CubeYaml.putUnlessEmpty(content, "joints", joints);
+        putUnlessEmpty(content, "mandatory", mandatory);
+        putUnlessEmpty(content, "hierarchies", hierarchies);
+        putUnlessEmpty(content, "joints", joints);
         if (maxDimensions < ways.size()) {
             content.put("max_dimensions", maxDimensions);
         }

@@ -69,7 +69,7 @@ public final class ImportKylinCommand implements Callable<Integer> {
             return;
         }
         CubeDraft cube = new CubeDraft(metadata, name, metastore);
-        String text = CubeYaml.write(cube.description(), cube.notes(), cube.content());
+        String text = cube.cubeFile();
         Path file = out.resolve(cube.name() + ".yaml");
         if (!force && Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), text.getBytes(UTF_8))) {
             throw new TesseraException(ErrorCode.CONFLICT, file + " exists and differs. --force replaces it.");

@@ -4,6 +4,7 @@ import static dev.tessera.cli.kylin.KylinMetadata.invalid;
 import static dev.tessera.cli.kylin.KylinMetadata.items;
 import static dev.tessera.cli.kylin.KylinMetadata.lower;
 import static dev.tessera.cli.kylin.KylinMetadata.text;
+import static dev.tessera.core.yaml.CubeFileWriter.putUnlessEmpty;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ final class KylinFields {
     }
 
     void addTo(Map<String, Object> content, @Nullable Column time) {
-        CubeYaml.putUnlessEmpty(
+        putUnlessEmpty(
                 content,
                 "dimensions",
                 dimensions.stream()
@@ -74,10 +75,9 @@ final class KylinFields {
                         .map(column ->
                                 star.isComputed(column) ? star.sql(column) + " AS " + column.name() : star.name(column))
                         .toList());
-        CubeYaml.putUnlessEmpty(
-                content, "derived", derived.stream().map(star::name).toList());
-        CubeYaml.putUnlessEmpty(content, "measures", List.copyOf(measures));
-        CubeYaml.putUnlessEmpty(content, "dictionaries", dictionaries());
+        putUnlessEmpty(content, "derived", derived.stream().map(star::name).toList());
+        putUnlessEmpty(content, "measures", List.copyOf(measures));
+        putUnlessEmpty(content, "dictionaries", dictionaries());
         if (!raw.isEmpty()) {
             List<String> columns = Stream.of(
                             Stream.ofNullable(time), dimensions.stream(), derived.stream(), raw.stream())

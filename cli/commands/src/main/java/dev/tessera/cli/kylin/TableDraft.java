@@ -4,6 +4,7 @@ import static dev.tessera.cli.kylin.KylinMetadata.invalid;
 import static dev.tessera.cli.kylin.KylinMetadata.items;
 import static dev.tessera.cli.kylin.KylinMetadata.lower;
 import static dev.tessera.cli.kylin.KylinMetadata.text;
+import static dev.tessera.core.yaml.CubeFileWriter.putUnlessEmpty;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -125,13 +126,13 @@ final class TableDraft {
         if (topic != null) {
             Map<String, Object> stream = new LinkedHashMap<>(Map.of("kafka", topic.brokers()));
             stream.put("topic", topic.topic());
-            CubeYaml.putUnlessEmpty(stream, "columns", inStream);
+            putUnlessEmpty(stream, "columns", inStream);
             content.put("stream", stream);
         }
         if (isInHive()) {
             Map<String, Object> batch = new LinkedHashMap<>(Map.of("hive", metastore));
-            CubeYaml.putUnlessEmpty(batch, "table", declaredAs.equals(name) ? "" : name);
-            CubeYaml.putUnlessEmpty(batch, "partition", partition);
+            putUnlessEmpty(batch, "table", declaredAs.equals(name) ? "" : name);
+            putUnlessEmpty(batch, "partition", partition);
             content.put("batch", batch);
         } else if (topic == null) {
             content.put("batch", Map.of("files", name));
@@ -141,8 +142,8 @@ final class TableDraft {
 
     private static Object entry(Declared column, int place) {
         Map<String, Object> entry = new LinkedHashMap<>(Map.of("type", column.type()));
-        CubeYaml.putUnlessEmpty(entry, "path", column.path());
-        CubeYaml.putUnlessEmpty(entry, "format", column.format());
+        putUnlessEmpty(entry, "path", column.path());
+        putUnlessEmpty(entry, "format", column.format());
         if (column.position() != place) {
             entry.put("position", column.position());
         }

@@ -1,6 +1,7 @@
 package dev.tessera.cli.kylin;
 
 import static dev.tessera.cli.kylin.KylinMetadata.text;
+import static dev.tessera.core.yaml.CubeFileWriter.putUnlessEmpty;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -66,9 +67,9 @@ record TimeDraft(
 
     Map<String, Object> content(String zone) {
         Map<String, Object> content = new LinkedHashMap<>(Map.of("column", column.name()));
-        CubeYaml.putUnlessEmpty(content, "zone", zone);
-        CubeYaml.putUnlessEmpty(content, "grain", grain);
-        CubeYaml.putUnlessEmpty(content, "segment", segment);
+        putUnlessEmpty(content, "zone", zone);
+        putUnlessEmpty(content, "grain", grain);
+        putUnlessEmpty(content, "segment", segment);
         return content;
     }
 
