@@ -6,6 +6,7 @@ import dev.tessera.cli.output.Listing;
 import dev.tessera.cli.output.TerminalText;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.model.Identifiers;
 import java.io.PrintWriter;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jline.reader.Candidate;
 
 /** The names that the shell lists and completes. */
@@ -20,8 +22,7 @@ final class Schema {
     private static final List<String> KEYWORDS =
             List.of(("SELECT DISTINCT FROM WHERE GROUP BY HAVING ORDER LIMIT OFFSET JOIN LEFT"
                             + " ON USING AS AND OR NOT NULL IS IN LIKE BETWEEN CASE WHEN THEN ELSE END ASC DESC UNION WITH OVER PARTITION"
-                            + " FILTER EXPLAIN INTERVAL DATE TIMESTAMP CAST COUNT SUM AVG MIN MAX ROUND COALESCE DATE_TRUNC EXTRACT"
-                            + " APPROX_COUNT_DISTINCT APPROX_PERCENTILE INTERSECT_COUNT")
+                            + " FILTER EXPLAIN INTERVAL DATE TIMESTAMP CAST ROUND COALESCE DATE_TRUNC EXTRACT")
                     .split(" "));
 
     private final Supplier<JsonNode> source;
@@ -43,7 +44,10 @@ final class Schema {
                     .forEach(column ->
                             names.add(Identifiers.quoted(column.path("name").asText())));
         }
-        KEYWORDS.forEach(keyword -> names.add(lower ? keyword.toLowerCase(Locale.ROOT) : keyword));
+        Stream<String> aggregates = AggregateDefinitions.ALL.stream()
+                .flatMap(aggregate -> aggregate.sqlNames().stream().limit(1));
+        Stream.concat(KEYWORDS.stream(), aggregates)
+                .forEach(keyword -> names.add(lower ? keyword.toLowerCase(Locale.ROOT) : keyword));
         return names.stream()
                 .filter(name -> TerminalText.line(name).equals(name))
                 .map(Candidate::new)
