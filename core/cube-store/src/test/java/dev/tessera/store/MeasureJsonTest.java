@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tessera.core.aggregate.AggregateDefinitions;
+import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Measure;
@@ -23,6 +24,17 @@ class MeasureJsonTest {
         Measure sum = new Measure("SUM(units)", AggregateDefinitions.SUM, List.of(UNITS), null, "f");
         assertThat(json.read("{" + stored, Measure.class)).isEqualTo(sum);
         assertThat(json.text(sum)).endsWith(stored);
+    }
+
+    @Test
+    void severalArgumentsKeepTheirOrder() {
+        Measure latest = new Measure(
+                "MAX_BY(units, ts)",
+                StoredAggregate.named("MAX_BY"),
+                List.of(UNITS, new Expr.Column("s.ts", DataType.TIMESTAMP)),
+                null,
+                "f");
+        assertThat(json.read(json.text(latest), Measure.class)).isEqualTo(latest);
     }
 
     @Test

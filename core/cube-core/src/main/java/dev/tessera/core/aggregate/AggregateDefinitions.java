@@ -32,6 +32,8 @@ public final class AggregateDefinitions {
             COUNT_DISTINCT,
             APPROX_COUNT_DISTINCT,
             APPROX_PERCENTILE,
+            new ExtremeBy("MAX_BY", true),
+            new ExtremeBy("MIN_BY", false),
             INTERSECT_COUNT,
             new SingleValue());
 
