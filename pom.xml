@@ -387,6 +387,20 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- Surefire runs the classes named *Test, which need no server. This runs those named *IT, in any module. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

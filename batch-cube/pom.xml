@@ -19,5 +19,9 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
+    </dependency>
   </dependencies>
 </project>

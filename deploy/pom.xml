@@ -25,7 +25,7 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
+        <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.options} -Dlogback.configurationFile=sandbox-logback.xml</argLine>
         </configuration>

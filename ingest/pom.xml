@@ -119,9 +119,8 @@
       <artifactId>frocksdbjni</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <scope>test</scope>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.parquet</groupId>

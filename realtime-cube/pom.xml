@@ -42,12 +42,22 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm.options} -Dlogback.configurationFile=sandbox-logback.xml</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <environmentVariables>
             <TEST_KAFKA_PASSWORD>open-sesame</TEST_KAFKA_PASSWORD>

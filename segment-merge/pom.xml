@@ -19,5 +19,9 @@
       <groupId>dev.failsafe</groupId>
       <artifactId>failsafe</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
+    </dependency>
   </dependencies>
 </project>

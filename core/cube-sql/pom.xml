@@ -47,9 +47,8 @@
       <artifactId>commons-text</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <scope>test</scope>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -111,9 +111,8 @@
       <artifactId>parquet-hadoop</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <scope>test</scope>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
     </dependency>
   </dependencies>
 </project>

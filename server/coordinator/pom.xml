@@ -45,5 +45,9 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.tessera</groupId>
+      <artifactId>test-kit</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -59,11 +59,6 @@
       <artifactId>postgresql</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <scope>test</scope>
-    </dependency>
     <!-- It carries shaded copies of all that it needs but JAXB, which Java 8 had built in. -->
     <dependency>
       <groupId>org.apache.kylin</groupId>
@@ -176,14 +171,6 @@
             <tessera.sandbox.log>${project.build.directory}/in-process-server-$${surefire.forkNumber}.log</tessera.sandbox.log>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -17,7 +17,6 @@ import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.blob.LocalBlobStore;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.dictionary.DictionaryLog;
-import dev.tessera.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,25 +42,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@ParameterizedClass(name = "on PostgreSQL: {0}")
-@ValueSource(booleans = {false, true})
 class DictionaryServiceTest {
-    @RegisterExtension
-    static final TestPostgres POSTGRES = new TestPostgres();
-
     private static final String NAME = "users";
     private static final long ROOMY = 64 << 20;
     private static final long NEVER = Long.MAX_VALUE;
-
-    @Parameter
-    boolean onPostgres;
 
     @TempDir
     Path folder;
@@ -71,11 +59,13 @@ class DictionaryServiceTest {
     private final List<DictionaryService> services = new ArrayList<>();
     private final Map<String, Long> seen = new ConcurrentHashMap<>();
 
+    Database newDatabase() {
+        return Database.sqlite(folder.resolve("catalog.db"));
+    }
+
     @BeforeEach
     void open() {
-        database = onPostgres
-                ? Database.postgres(POSTGRES.newDatabase(), null)
-                : Database.sqlite(folder.resolve("catalog.db"));
+        database = newDatabase();
         store = new LocalBlobStore(folder.resolve("store"));
     }
 

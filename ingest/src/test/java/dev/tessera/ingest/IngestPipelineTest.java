@@ -24,6 +24,7 @@ import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.split.Split;
 import dev.tessera.ingest.split.SplitReader;
 import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +80,7 @@ class IngestPipelineTest {
         String from = "sales " + first + " JOIN shops s ON sales.shop = s.id AND sales.chain = s.chain " + second
                 + " JOIN cities c ON s.city = c.name";
         String where = "units < 5 AND (c.size IS NULL OR c.size <> 3)";
-        try (Duck duck = new Duck()) {
+        try (DuckDb duck = DuckDb.singleThreaded()) {
             writeSnowflake(duck);
             CubeModel model = model(SNOWFLAKE.formatted(from, where));
             List<PeriodRun> runs;
@@ -106,18 +107,19 @@ class IngestPipelineTest {
             assertThat(rejects).isEmpty();
             assertThat(cells(model.aggregates(), runs))
                     .isNotEmpty()
-                    .containsExactlyInAnyOrderElementsOf(duck.rows(
+                    .containsExactlyInAnyOrderElementsOf(Reading.rows(
+                            duck,
                             "SELECT ts::DATE::TIMESTAMP, s.city, c.size, units > 2, COUNT(*), SUM(units * s.rate), COUNT(DISTINCT buyer)"
                                     + rows + " GROUP BY ALL"));
             assertThat(cells(model.detail(), runs))
-                    .containsExactlyInAnyOrderElementsOf(
-                            duck.rows("SELECT buyer, c.size, ts::DATE::TIMESTAMP, COUNT(*)" + rows + " GROUP BY ALL"));
-            assertThat(duck.rows("SELECT COUNT(*), 6000 - COUNT(*)" + rows))
+                    .containsExactlyInAnyOrderElementsOf(Reading.rows(
+                            duck, "SELECT buyer, c.size, ts::DATE::TIMESTAMP, COUNT(*)" + rows + " GROUP BY ALL"));
+            assertThat(Reading.rows(duck, "SELECT COUNT(*), 6000 - COUNT(*)" + rows))
                     .containsExactly(counts.accepted() + "|" + counts.filtered());
             String missed = first.equals("LEFT")
                     ? rows
                     : " FROM sales LEFT JOIN shops s ON sales.shop = s.id AND sales.chain = s.chain WHERE units < 5";
-            assertThat(duck.rows("SELECT COUNT(*)" + missed + " AND s.id IS NULL"))
+            assertThat(Reading.rows(duck, "SELECT COUNT(*)" + missed + " AND s.id IS NULL"))
                     .containsExactly(String.valueOf(runs.stream()
                             .mapToLong(run -> run.misses().getOrDefault("s", 0L))
                             .sum()));
@@ -211,8 +213,8 @@ class IngestPipelineTest {
         assertThatThrownBy(() -> snapshots(model)).hasMessageEndingWith("shops.csv is empty");
     }
 
-    private void writeSnowflake(Duck duck) throws SQLException {
-        duck.run("""
+    private void writeSnowflake(DuckDb duck) throws SQLException {
+        duck.execute("""
                 CREATE TABLE sales AS SELECT TIMESTAMP '2024-03-01' + to_hours((hash(i, 1) % 72)::INT) AS ts,
                   nullif(hash(i, 2) % 40, 0)::INT AS shop, ['a', 'é', NULL][1 + (hash(i, 3) % 3)::INT] AS chain,
                   nullif('b' || hash(i, 4) % 300, 'b0') AS buyer, (hash(i, 5) % 6)::BIGINT AS units FROM range(6000) t(i);
@@ -220,7 +222,7 @@ class IngestPipelineTest {
                   nullif('c' || i % 11, 'c0') AS city, (i / 8)::DECIMAL(9,2) AS rate FROM range(100) t(i);
                 CREATE TABLE cities AS SELECT nullif('c' || i, 'c0') AS name, nullif(i % 5, 1)::INT AS size FROM range(9) t(i)""");
         for (String table : List.of("sales", "shops", "cities")) {
-            duck.run("COPY " + table + " TO '" + folder.resolve(table + ".parquet") + "' (ROW_GROUP_SIZE 2048)");
+            duck.execute("COPY " + table + " TO '" + folder.resolve(table + ".parquet") + "' (ROW_GROUP_SIZE 2048)");
         }
     }
 

@@ -11,6 +11,8 @@ import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.split.Split;
 import dev.tessera.ingest.split.SplitReader;
+import dev.tessera.testing.DuckDb;
+import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -40,6 +42,11 @@ public record Reading(List<String> rows, List<Reject> rejects, int splits) {
                         .map(column -> column.value(row))
                         .toList()))
                 .toList();
+    }
+
+    /** DuckDB's answer, written in the same way. */
+    public static List<String> rows(DuckDb duck, String sql) throws SQLException {
+        return duck.rows(sql).stream().map(Reading::text).toList();
     }
 
     public static String text(List<?> values) {

@@ -38,16 +38,11 @@ import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.ExpressionCompiler;
 import dev.tessera.sql.expr.Exprs;
+import dev.tessera.testing.DuckDb;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.sql.Timestamp;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +58,7 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     /** Of every cube that has one. */
     volatile StreamCondition stream = StreamCondition.RUNNING;
 
-    private final Connection duck;
+    private final DuckDb duck;
     private final Path scratch;
     private final Map<String, Part> parts = new ConcurrentHashMap<>();
     private final Map<String, ValueDictionary> dictionaries = new HashMap<>();
@@ -72,9 +67,8 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     private long version;
 
     Warehouse(Path scratch) throws SQLException {
-        this.duck = DriverManager.getConnection("jdbc:duckdb:");
+        this.duck = DuckDb.singleThreaded();
         this.scratch = scratch;
-        run("SET threads = 1");
     }
 
     QueryEngine engine(QuerySettings settings, Clock clock) {
@@ -82,8 +76,8 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     }
 
     void run(String sql) {
-        try (Statement statement = duck.createStatement()) {
-            statement.execute(sql);
+        try {
+            duck.execute(sql);
         } catch (SQLException e) {
             throw new IllegalStateException(sql, e);
         }
@@ -91,18 +85,8 @@ final class Warehouse implements SegmentSource, AutoCloseable {
 
     /** DuckDB's answer, in boxed values. */
     List<List<Object>> rows(String sql) {
-        try (Statement statement = duck.createStatement();
-                ResultSet result = statement.executeQuery(sql)) {
-            List<List<Object>> rows = new ArrayList<>();
-            while (result.next()) {
-                List<Object> row = new ArrayList<>();
-                for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-                    Object value = result.getObject(column);
-                    row.add(value instanceof Timestamp ? result.getObject(column, LocalDateTime.class) : value);
-                }
-                rows.add(row);
-            }
-            return rows;
+        try {
+            return duck.rows(sql);
         } catch (SQLException e) {
             throw new IllegalStateException(sql, e);
         }

@@ -145,11 +145,11 @@ class ExpiryTest {
 
     @Test
     void whatWasCommittedDuringALeapIsSealedAndSettledInDueTime() {
-        server.now = server.now.plus(YEAR);
+        server.clock.advance(YEAR);
         stream(5);
         build(5, () -> {});
         pass(YEAR.negated());
-        server.now = server.now.plus(MergeSettings.defaults().sealAge());
+        server.clock.advance(MergeSettings.defaults().sealAge());
         assertThat(server.merger.sealDue(server.cubeId)).isOne();
         pass(GRACE);
         assertThat(stored()).isEqualTo(5);
@@ -158,10 +158,17 @@ class ExpiryTest {
     @Test
     void aLookupSnapshotTakenDuringALeapDoesNotStayTheNewest() {
         PartRef snapshot = new PartRef(
-                "shops", Layout.Role.LOOKUP, false, 1, 1, server.now.plus(YEAR).toEpochMilli());
+                "shops",
+                Layout.Role.LOOKUP,
+                false,
+                1,
+                1,
+                server.clock.instant().plus(YEAR).toEpochMilli());
         server.catalog.commit(Commit.ofLookups(server.cubeId, Map.of("shops", snapshot)));
         server.expire();
-        assertThat(server.cube().lookups()).isEqualTo(Map.of("shops", snapshot.takenAt(server.now.toEpochMilli())));
+        assertThat(server.cube().lookups())
+                .isEqualTo(
+                        Map.of("shops", snapshot.takenAt(server.clock.instant().toEpochMilli())));
     }
 
     private static Lifecycle retaining(int days) {
@@ -170,7 +177,7 @@ class ExpiryTest {
 
     /** Lets time pass, and then all chores run. The files of what is visible must still be there. */
     private void pass(Duration time) {
-        server.now = server.now.plus(time);
+        server.clock.advance(time);
         server.expire();
         if (!time.isNegative()) {
             server.merger.sealAll(server.cubeId);

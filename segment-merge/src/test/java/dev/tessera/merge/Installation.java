@@ -38,12 +38,11 @@ import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.FilePins;
 import dev.tessera.store.part.PartStore;
 import dev.tessera.store.part.PartUploader;
+import dev.tessera.testing.MovableClock;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -67,24 +66,7 @@ final class Installation implements AutoCloseable {
     PartStore parts;
     Merger merger;
     GarbageCollector collector;
-    Instant now = Instant.EPOCH.plus(Duration.ofDays(12));
-
-    final Clock clock = new Clock() {
-        @Override
-        public Instant instant() {
-            return now;
-        }
-
-        @Override
-        public ZoneId getZone() {
-            return ZoneOffset.UTC;
-        }
-
-        @Override
-        public Clock withZone(ZoneId zone) {
-            throw new UnsupportedOperationException();
-        }
-    };
+    final MovableClock clock = new MovableClock(Instant.EPOCH.plus(Duration.ofDays(12)));
 
     private final Path folder;
     private Database database;

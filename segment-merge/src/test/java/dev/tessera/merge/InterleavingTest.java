@@ -111,7 +111,7 @@ class InterleavingTest {
             case 10 -> server.merger.mergeDue(server.cubeId);
             case 11 -> server.merger.mergeRange(server.cubeId, someDays());
             case 12 -> server.collector.collectRound();
-            default -> server.now = server.now.plus(Duration.ofHours(random.nextInt(50)));
+            default -> server.clock.advance(Duration.ofHours(random.nextInt(50)));
         }
     }
 
@@ -176,7 +176,7 @@ class InterleavingTest {
             commit(
                     server.write(portion, events, false),
                     version -> builds.computeIfAbsent(day, added -> new ArrayDeque<>())
-                            .push(new Build(events, through, server.now)));
+                            .push(new Build(events, through, server.clock.instant())));
         }
     }
 
@@ -210,7 +210,7 @@ class InterleavingTest {
         Rollback rollback = new Rollback(server.catalog, server.clock);
         if (affected.isEmpty()
                 || affected.stream()
-                        .anyMatch(stack -> !stack.element().at().plus(GRACE).isAfter(server.now))) {
+                        .anyMatch(stack -> !stack.element().at().plus(GRACE).isAfter(server.clock.instant()))) {
             assertThatThrownBy(() -> rollback.run(server.cubeId, range)).isInstanceOf(TesseraException.class);
         } else {
             assertThat(rollback.run(server.cubeId, range)).hasSameSizeAs(affected);
@@ -224,7 +224,7 @@ class InterleavingTest {
                 .filter(day -> !Instant.EPOCH
                         .plus(Duration.ofDays(day + 1))
                         .plus(RETENTION)
-                        .isAfter(server.now))
+                        .isAfter(server.clock.instant()))
                 .forEach(day -> {
                     expired.add(day);
                     streamed.remove(day);

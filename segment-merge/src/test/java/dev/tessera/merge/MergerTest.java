@@ -36,11 +36,11 @@ class MergerTest {
 
     @Test
     void daysBecomeCalendarWeeksAndWeeksFourWeeksOncePastTheirGrace() {
-        server.now = Instant.EPOCH.plus(Duration.ofDays(41));
+        server.clock.set(Instant.EPOCH.plus(Duration.ofDays(41)));
         LongStream.range(4, 41).forEach(day -> add(Origin.BATCH, day));
         assertThat(server.merger.mergeDue(server.cubeId)).isZero();
 
-        server.now = server.now.plus(Duration.ofDays(3));
+        server.clock.advance(Duration.ofDays(3));
         server.merger.mergeDue(server.cubeId);
 
         // Day 4 is Monday, 5 January 1970.
@@ -58,12 +58,12 @@ class MergerTest {
         for (int round = 0; round < 40; round++) {
             add(Origin.STREAM, 12);
             assertThat(server.merger.sealDue(server.cubeId)).isZero();
-            server.now = server.now.plus(MergeSettings.defaults().sealAge());
+            server.clock.advance(MergeSettings.defaults().sealAge());
             assertThat(server.merger.sealDue(server.cubeId)).isOne();
             server.merger.mergeDue(server.cubeId);
             assertThat(server.cube().timeline().segments()).hasSizeLessThan(8);
         }
-        server.now = server.now.plus(Duration.ofDays(1));
+        server.clock.advance(Duration.ofDays(1));
         server.merger.mergeDue(server.cubeId);
         assertThat(server.cube().timeline().visible()).extracting(Slice::rows).containsExactly(40L);
     }
@@ -72,10 +72,10 @@ class MergerTest {
     void aRollbackIsRefusedOnceWhatItWouldBringBackIsGone() {
         add(Origin.STREAM, 3);
         add(Origin.BATCH, 3);
-        server.now = server.now.plus(Duration.ofDays(3));
+        server.clock.advance(Duration.ofDays(3));
         assertThat(server.expire()).isOne();
 
-        server.now = server.now.minus(Duration.ofDays(3));
+        server.clock.advance(Duration.ofDays(-3));
         assertThatThrownBy(() -> new Rollback(server.catalog, server.clock).run(server.cubeId, Installation.days(3, 4)))
                 .hasMessageContaining("1970-01-04");
     }
@@ -83,7 +83,7 @@ class MergerTest {
     @Test
     void aPeriodRebuiltEveryNightKeepsOnlyWhatRollbacksCanReach() {
         for (int night = 0; night < 10; night++) {
-            server.now = server.now.plus(Duration.ofDays(1));
+            server.clock.advance(Duration.ofDays(1));
             add(Origin.BATCH, 3);
             server.expire();
         }
@@ -122,7 +122,7 @@ class MergerTest {
             server.merger.sealAll(server.cubeId);
         }
         server.store.delete(lost);
-        server.now = Instant.EPOCH.plus(Duration.ofDays(42));
+        server.clock.set(Instant.EPOCH.plus(Duration.ofDays(42)));
 
         assertThatThrownBy(() -> server.merger.mergeDue(server.cubeId)).hasMessageContaining(lost);
         assertThat(server.cube().timeline().visible(Installation.days(40, 41))).hasSize(1);

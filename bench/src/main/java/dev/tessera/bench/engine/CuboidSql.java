@@ -1,10 +1,10 @@
 package dev.tessera.bench.engine;
 
 import dev.tessera.bench.workload.Dataset;
-import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.bench.workload.FullCube;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;
+import dev.tessera.testing.DuckDb;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,9 +2,9 @@ package dev.tessera.bench.engine;
 
 import dev.tessera.bench.peer.Plan;
 import dev.tessera.bench.workload.Dataset;
-import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;
+import dev.tessera.testing.DuckDb;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.tessera.bench.engine;
 
 import dev.tessera.bench.workload.Dataset;
-import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;
+import dev.tessera.testing.DuckDb;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tessera.bench.peer;
 
-import dev.tessera.bench.workload.DuckDb;
+import dev.tessera.testing.DuckDb;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;

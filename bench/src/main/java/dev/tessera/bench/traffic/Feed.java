@@ -1,8 +1,8 @@
 package dev.tessera.bench.traffic;
 
 import dev.tessera.bench.workload.Dataset;
-import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.bench.workload.Format;
+import dev.tessera.testing.DuckDb;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,9 +1,9 @@
 package dev.tessera.bench.tuning;
 
-import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.bench.workload.Query;
 import dev.tessera.bench.workload.Variant;
 import dev.tessera.bench.workload.Workload;
+import dev.tessera.testing.DuckDb;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

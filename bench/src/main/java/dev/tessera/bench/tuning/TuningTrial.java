@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tessera.bench.comparison.Answers;
 import dev.tessera.bench.comparison.Timing;
 import dev.tessera.bench.workload.Dataset;
-import dev.tessera.bench.workload.DuckDb;
 import dev.tessera.client.ApiClient;
 import dev.tessera.client.JobWaiter;
+import dev.tessera.testing.DuckDb;
 import java.util.HashSet;
 import java.util.List;
 

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
+import dev.tessera.testing.DuckDb;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.tessera.bench.workload;
 
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

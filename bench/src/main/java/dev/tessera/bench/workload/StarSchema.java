@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;

@@ -1,5 +1,6 @@
 package dev.tessera.bench.workload;
 
+import dev.tessera.testing.DuckDb;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

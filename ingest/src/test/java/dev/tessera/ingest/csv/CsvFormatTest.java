@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,14 +103,14 @@ class CsvFormatTest {
 
     @Test
     void splitsNeverCutAQuotedCell() throws SQLException {
-        try (Duck duck = new Duck()) {
-            duck.run("""
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.execute("""
                     CREATE TABLE t AS SELECT ['a', 'b,c', '"', e'x\\ny,1\\n', e'"\\n"', NULL][1 + (hash(i) % 6)::INT] AS item,
                     i::INT AS units FROM range(70000) t(i)""");
-            duck.run("COPY t TO '" + folder.resolve("a.csv") + "'");
+            duck.execute("COPY t TO '" + folder.resolve("a.csv") + "'");
             Reading reading = Reading.inSplits(Tables.of(folder, COLUMNS), 20_000);
             assertThat(reading.splits()).isGreaterThan(30);
-            assertThat(reading.rows()).isEqualTo(duck.rows("FROM t"));
+            assertThat(reading.rows()).isEqualTo(Reading.rows(duck, "FROM t"));
             assertThat(Reading.of(Tables.of(folder, COLUMNS)).rows()).isEqualTo(reading.rows());
         }
     }

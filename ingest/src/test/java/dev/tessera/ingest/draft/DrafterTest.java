@@ -11,10 +11,10 @@ import dev.tessera.core.model.Measure;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
-import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -449,8 +449,8 @@ class DrafterTest {
     private Path export(String name, String query) throws SQLException, IOException {
         Path file = folder.resolve(name);
         Files.createDirectories(requireNonNull(file.getParent()));
-        try (Duck duck = new Duck()) {
-            duck.run("COPY (" + query + ") TO '" + file + "'");
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.execute("COPY (" + query + ") TO '" + file + "'");
         }
         return file;
     }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table.Mapping;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.format.FileFormat;
@@ -17,6 +16,7 @@ import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.ingest.split.Split;
 import dev.tessera.ingest.split.SplitReader;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -253,8 +253,8 @@ class HiveFormatsTest {
     }
 
     private void writeParquet(String query) throws Exception {
-        try (Duck duck = new Duck()) {
-            duck.run("COPY (" + query + ") TO '" + file + "' (FORMAT parquet)");
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.execute("COPY (" + query + ") TO '" + file + "' (FORMAT parquet)");
         }
     }
 

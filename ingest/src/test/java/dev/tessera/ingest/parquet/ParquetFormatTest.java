@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.testing.DuckDb;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,15 +41,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ParquetFormatTest {
-    private static Duck duck;
+    private static DuckDb duck;
 
     @TempDir
     Path folder;
 
     @BeforeAll
     static void makeRowsOfEveryType() throws SQLException {
-        duck = new Duck();
-        duck.run("""
+        duck = DuckDb.singleThreaded();
+        duck.execute("""
                 CREATE TABLE every AS SELECT
                   i % 3 = 0 AS b, (i % 100 - 50)::TINYINT AS tiny, nullif(i % 7, 3)::INT AS few, i * 1000003 - 5 AS many,
                   (4000000000 + i)::UINTEGER AS u32, hash(i) AS u64, nullif(i % 11, 0) / 8 + i AS d,
@@ -77,7 +77,7 @@ class ParquetFormatTest {
         Path file = write("FROM every", ", ROW_GROUP_SIZE 2048, " + options);
         Reading reading = Reading.inSplits(Tables.inferred(file), 30_000);
         assertThat(reading.splits()).isGreaterThan(1);
-        assertThat(reading.rows()).isEqualTo(duck.rows("FROM every"));
+        assertThat(reading.rows()).isEqualTo(Reading.rows(duck, "FROM every"));
     }
 
     @ParameterizedTest
@@ -116,7 +116,7 @@ class ParquetFormatTest {
         assertThat(Reading.of(Tables.of(
                                 file, "n bigint", "s string", "b boolean", "f double", "d decimal(20,2)", "G.x int"))
                         .rows())
-                .isEqualTo(duck.rows("SELECT n, s, b, f::DOUBLE, d, g.x FROM '" + file + "'"));
+                .isEqualTo(Reading.rows(duck, "SELECT n, s, b, f::DOUBLE, d, g.x FROM '" + file + "'"));
     }
 
     @Test
@@ -232,7 +232,7 @@ class ParquetFormatTest {
 
     private Path write(String query, String options) throws SQLException {
         Path file = folder.resolve("a.parquet");
-        duck.run("COPY (" + query + ") TO '" + file + "' (FORMAT parquet" + options + ")");
+        duck.execute("COPY (" + query + ") TO '" + file + "' (FORMAT parquet" + options + ")");
         return file;
     }
 }

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.ingest.split.Split;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,10 +71,10 @@ class BatchSourcesTest {
     void aTypeTakenFromOneFileDoesNotChangeTheValuesOfAnother(
             String older, String last, String type, String value, @TempDir Path files) throws Exception {
         Table before;
-        try (Duck duck = new Duck()) {
-            duck.run("COPY (SELECT " + last + " AS V) TO '" + files.resolve("b.parquet") + "'");
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.execute("COPY (SELECT " + last + " AS V) TO '" + files.resolve("b.parquet") + "'");
             before = Tables.inferred(files);
-            duck.run("COPY (SELECT " + older + " AS v) TO '" + files.resolve("a.parquet") + "'");
+            duck.execute("COPY (SELECT " + older + " AS v) TO '" + files.resolve("a.parquet") + "'");
         }
         assertThat(Reading.of(before).rejects()).singleElement().asString().contains("'" + value + "'");
         Table after = Tables.inferred(files);

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.Duck;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,9 +87,10 @@ class SourceNamesTest {
     @Test
     void aPathIntoAListOfParquetIsRefusedByName() throws Exception {
         Path file = folder.resolve("a.parquet");
-        try (Duck duck = new Duck()) {
-            duck.run("COPY (SELECT [{'sku': 1, 'n': 2}] AS items, {'os': 3, 'tags': [1]} AS client, MAP {'a': 1} AS m)"
-                    + " TO '" + file + "'");
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.execute(
+                    "COPY (SELECT [{'sku': 1, 'n': 2}] AS items, {'os': 3, 'tags': [1]} AS client, MAP {'a': 1} AS m)"
+                            + " TO '" + file + "'");
         }
         assertThat(rows(file, "client.OS int")).containsExactly("3");
         for (String path : List.of("items[0].sku", "items.sku", "client.tags[0]", "m.a")) {
@@ -123,8 +124,8 @@ class SourceNamesTest {
 
     /** DuckDB renames columns that differ in case, so the names are put into the file's bytes afterwards. */
     private static void writeParquet(Path file, List<Integer> values, String... columns) throws Exception {
-        try (Duck duck = new Duck()) {
-            duck.run(values.stream()
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.execute(values.stream()
                     .map(value -> value + " AS \"" + standIn(columns, value - 1) + '"')
                     .collect(Collectors.joining(", ", "COPY (SELECT ", ") TO '" + file + "'")));
         }

@@ -12,7 +12,7 @@ import com.google.common.io.MoreFiles;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
 import dev.tessera.service.cluster.Roles;
-import dev.tessera.system.harness.Certificates;
+import dev.tessera.testing.Certificates;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.system.harness.InProcessServer;
-import dev.tessera.system.harness.MovableClock;
+import dev.tessera.testing.MovableClock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -12,16 +12,12 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
 import dev.tessera.sql.SampleTable;
+import dev.tessera.testing.DuckDb;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -47,7 +43,7 @@ class ExpressionsAgainstDuckDbTest {
         ColumnBatch flat = new ColumnBatch(columns.stream().map(Vector::flatten).toList(), ROWS);
         RandomExpressions expressions = new RandomExpressions(random);
         int compared = 0;
-        try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:")) {
+        try (DuckDb duckDb = DuckDb.singleThreaded()) {
             load(duckDb, flat);
             for (int round = 0; round < EXPRESSIONS; round++) {
                 String sql = expressions.next(
@@ -108,30 +104,25 @@ class ExpressionsAgainstDuckDbTest {
         }
     }
 
-    private static Optional<List<String>> reference(Connection duckDb, String sql) {
-        try (Statement statement = duckDb.createStatement();
-                ResultSet rows = statement.executeQuery("SELECT CAST(" + sql + " AS VARCHAR) FROM t ORDER BY rowid")) {
-            List<String> values = new ArrayList<>();
-            while (rows.next()) {
-                values.add(rows.getString(1));
-            }
-            return Optional.of(values);
+    private static Optional<List<String>> reference(DuckDb duckDb, String sql) {
+        try {
+            return Optional.of(duckDb.rows("SELECT CAST(" + sql + " AS VARCHAR) FROM t ORDER BY rowid").stream()
+                    .map(row -> (String) row.get(0))
+                    .toList());
         } catch (SQLException e) {
             return Optional.empty();
         }
     }
 
-    private static void load(Connection duckDb, ColumnBatch batch) throws SQLException {
-        try (Statement statement = duckDb.createStatement()) {
-            statement.execute("SET integer_division = true; SET threads = 1; PRAGMA disable_optimizer");
-            statement.execute(SampleTable.COLUMNS.stream()
-                    .map(column -> column.name() + " " + column.type())
-                    .collect(Collectors.joining(", ", "CREATE TABLE t (", ")")));
-            for (int row : Rows.range(0, ROWS)) {
-                statement.execute(batch.columns().stream()
-                        .map(column -> ExprSql.render(Expr.Literal.of(column.value(row), column.type())))
-                        .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ")")));
-            }
+    private static void load(DuckDb duckDb, ColumnBatch batch) throws SQLException {
+        duckDb.execute("SET integer_division = true; PRAGMA disable_optimizer");
+        duckDb.execute(SampleTable.COLUMNS.stream()
+                .map(column -> column.name() + " " + column.type())
+                .collect(Collectors.joining(", ", "CREATE TABLE t (", ")")));
+        for (int row : Rows.range(0, ROWS)) {
+            duckDb.execute(batch.columns().stream()
+                    .map(column -> ExprSql.render(Expr.Literal.of(column.value(row), column.type())))
+                    .collect(Collectors.joining(", ", "INSERT INTO t VALUES (", ")")));
         }
     }
 

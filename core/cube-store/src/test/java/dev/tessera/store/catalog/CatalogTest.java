@@ -11,7 +11,6 @@ import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.store.Json;
-import dev.tessera.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,31 +25,23 @@ import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
 
-@ParameterizedClass(name = "on PostgreSQL: {0}")
-@ValueSource(booleans = {false, true})
 class CatalogTest {
-    @RegisterExtension
-    static final TestPostgres POSTGRES = new TestPostgres();
-
-    @Parameter
-    boolean onPostgres;
-
     private Supplier<Database> opener;
     private Database database;
     private Catalog catalog;
     private String cubeId;
 
+    /** Makes an empty database, and returns a way to open it again and again. */
+    Supplier<Database> newDatabase(Path folder) throws IOException {
+        Path file = Files.createDirectory(folder.resolve("a b?c")).resolve("catalog.db");
+        return () -> Database.sqlite(file);
+    }
+
     @BeforeEach
     void open(@TempDir Path folder) throws IOException {
-        Path file = Files.createDirectory(folder.resolve("a b?c")).resolve("catalog.db");
-        String url = onPostgres ? POSTGRES.newDatabase() : null;
-        opener = () -> onPostgres ? Database.postgres(url, null) : Database.sqlite(file);
+        opener = newDatabase(folder);
         reopen();
         cubeId = catalog.create(Cubes.model("sales")).id();
     }

@@ -9,7 +9,7 @@ import dev.tessera.sandbox.process.CommandResult;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.server.ServerSettings;
 import dev.tessera.server.TesseraServer;
-import dev.tessera.system.harness.Certificates;
+import dev.tessera.testing.Certificates;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,13 @@ package dev.tessera.system.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tessera.testing.DuckDb;
 import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,6 +21,17 @@ public record ResultRows(List<List<Object>> rows) {
     public static ResultRows of(JsonNode rows) {
         return new ResultRows(rows.valueStream()
                 .map(row -> row.valueStream().map(ResultRows::value).toList())
+                .toList());
+    }
+
+    /** Reads and closes a result of any driver. */
+    public static ResultRows of(ResultSet result) throws SQLException {
+        return ofJdbc(DuckDb.rows(result));
+    }
+
+    static ResultRows ofJdbc(List<List<Object>> rows) {
+        return new ResultRows(rows.stream()
+                .map(row -> row.stream().map(ResultRows::asInHttp).toList())
                 .toList());
     }
 
@@ -68,6 +85,14 @@ public record ResultRows(List<List<Object>> rows) {
             return new BigDecimal(value.toString()).stripTrailingZeros().toPlainString();
         }
         return value instanceof String text ? "'" + text + "'" : String.valueOf(value);
+    }
+
+    /** The HTTP API gives dates and times as text. */
+    private static Object asInHttp(Object value) {
+        if (value instanceof LocalDateTime time) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
+        }
+        return value instanceof LocalDate || value instanceof java.sql.Date ? value.toString() : value;
     }
 
     private static Object value(JsonNode value) {

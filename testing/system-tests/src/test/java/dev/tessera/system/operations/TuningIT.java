@@ -10,7 +10,7 @@ import dev.tessera.bench.workload.Dataset;
 import dev.tessera.bench.workload.Variant;
 import dev.tessera.core.model.CuboidRules;
 import dev.tessera.system.harness.InProcessServer;
-import dev.tessera.system.harness.MovableClock;
+import dev.tessera.testing.MovableClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Statements of the forms that Grafana, Superset and Metabase send, plain and prepared. */
-class DashboardsIT extends ShopTest {
+class DashboardsIT extends ShopFixture {
     @Test
     void grafanaFindsTablesAndColumns() throws SQLException {
         String onPath = """

@@ -3,7 +3,6 @@ package dev.tessera.system.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tessera.system.harness.Oracle;
 import dev.tessera.system.harness.ResultRows;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -28,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class JdbcIT extends ShopTest {
+class JdbcIT extends ShopFixture {
     private static final String ALL_TYPES =
             "SELECT n, ts, item, shop_id, price, ratio, gift, due FROM orders ORDER BY n";
     private static final String ENDLESS = "SELECT SUM(a.n * b.n % (c.n + 1)) FROM orders a, orders b, orders c";
@@ -46,7 +45,7 @@ class JdbcIT extends ShopTest {
                 PreparedStatement all = connection.prepareStatement(ALL_TYPES);
                 PreparedStatement some = connection.prepareStatement(filtered)) {
             for (int run = 0; run < 3; run++) {
-                Oracle.rows(all.executeQuery()).assertMatches(oracle.query(ALL_TYPES), true, mode);
+                ResultRows.of(all.executeQuery()).assertMatches(oracle.query(ALL_TYPES), true, mode);
                 Object[] values = {
                     0.5,
                     LocalDateTime.of(2024, 3, 1, 5, 0),
@@ -62,7 +61,7 @@ class JdbcIT extends ShopTest {
                 for (int index = 0; index < values.length; index++) {
                     some.setObject(index + 1, values[index]);
                 }
-                Oracle.rows(some.executeQuery()).assertMatches(expected, true, mode);
+                ResultRows.of(some.executeQuery()).assertMatches(expected, true, mode);
             }
         }
     }
@@ -88,7 +87,7 @@ class JdbcIT extends ShopTest {
                 query.setArray(
                         7,
                         connection.createArrayOf("timestamp", new Object[] {Timestamp.valueOf("2024-03-01 01:00:00")}));
-                Oracle.rows(query.executeQuery()).assertMatches(expected, true, mode);
+                ResultRows.of(query.executeQuery()).assertMatches(expected, true, mode);
             }
         }
     }
@@ -119,7 +118,7 @@ class JdbcIT extends ShopTest {
                 for (int run = 0; run < 3; run++) {
                     byTime.setObject(1, time);
                     byTime.setDate(2, Date.valueOf("1999-12-30"));
-                    assertThat(lines(Oracle.rows(byTime.executeQuery())))
+                    assertThat(lines(ResultRows.of(byTime.executeQuery())))
                             .as("%s", time)
                             .containsExactly("10");
                 }
@@ -134,10 +133,10 @@ class JdbcIT extends ShopTest {
             for (Object value : List.of(
                     1L, 2L, 1L << 40, 3L, new BigDecimal("2.5"), new BigDecimal("7"), new BigDecimal("0.125"))) {
                 echo.setObject(1, value);
-                assertThat(lines(Oracle.rows(echo.executeQuery()))).containsExactly(value.toString());
+                assertThat(lines(ResultRows.of(echo.executeQuery()))).containsExactly(value.toString());
             }
             echo.setNull(1, Types.INTEGER);
-            assertThat(lines(Oracle.rows(echo.executeQuery()))).containsExactly("null");
+            assertThat(lines(ResultRows.of(echo.executeQuery()))).containsExactly("null");
         }
     }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real psql, pgbench and psqlODBC. Where one is not installed its tests are skipped, except in CI. */
-class NativeClientsIT extends ShopTest {
+class NativeClientsIT extends ShopFixture {
     private static final String BY_ITEM =
             "SELECT item, COUNT(*), MIN(ts)::date FROM orders_cube WHERE item < 'j' GROUP BY 1 ORDER BY 1";
     private static final String[] ITEMS = {"Café|2500|2024-03-01", "it's|2500|2024-03-01"};

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-class EmbeddedFlinkTest {
+class EmbeddedFlinkIT {
     /** 127.0.0.1 as the kernel's socket tables end it. */
     private static final String LOOPBACK = "0100007F";
 

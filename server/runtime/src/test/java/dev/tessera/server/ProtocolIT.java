@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The protocol byte by byte, with messages that no driver would send. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class ProtocolTest {
+class ProtocolIT {
     private static final short NONE = 0;
     private static final short ONE = 1;
     private static final String INTERNAL_ERROR = "CXX000";

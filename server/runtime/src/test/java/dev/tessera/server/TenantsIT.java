@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a project's users can do over HTTP, where no data has to be built. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class TenantsTest {
+class TenantsIT {
     private TesseraServer server;
     private ApiCaller admin;
     private Path catalog;

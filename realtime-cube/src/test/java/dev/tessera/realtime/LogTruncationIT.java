@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Logs that lose their end, and have grown past the stream's offset again before any task looks. */
-class LogCutTest extends StreamFixture {
+class LogTruncationIT extends StreamFixture {
     private final int port = Loopback.freePort(0);
 
     @TempDir
@@ -105,7 +105,7 @@ class LogCutTest extends StreamFixture {
     }
 
     @Test
-    void skippedRecordsStaySkippedAfterACut() throws IOException {
+    void skippedRecordsStaySkippedAfterATruncation() throws IOException {
         server.ledger.stop(cubeId);
         topic.send(0, sales(100, 110));
         broker.close();

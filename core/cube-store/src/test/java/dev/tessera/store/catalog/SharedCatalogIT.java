@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Two servers on one PostgreSQL catalog, stepped by hand. */
-class SharedCatalogTest {
+class SharedCatalogIT {
     @RegisterExtension
     static final TestPostgres POSTGRES = new TestPostgres();
 

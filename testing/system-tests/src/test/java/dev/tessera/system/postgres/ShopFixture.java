@@ -15,7 +15,7 @@ import org.junit.jupiter.api.TestInstance;
 /** For tests of PostgreSQL clients: a cube in Shanghai's zone, in a project of its own, and the same rows in DuckDB. */
 @SystemTest
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ShopTest {
+abstract class ShopFixture {
     static final String PROJECT = "wire";
     static final int ORDERS = 10_000;
 
@@ -64,7 +64,7 @@ abstract class ShopTest {
     }
 
     static ResultRows query(Connection connection, String sql) throws SQLException {
-        return Oracle.rows(connection.createStatement().executeQuery(sql));
+        return ResultRows.of(connection.createStatement().executeQuery(sql));
     }
 
     /** The rows as text, with bars between values. */

@@ -13,7 +13,7 @@ import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.kafka.KafkaSandbox;
 import dev.tessera.store.stream.StreamTables;
-import java.io.IOException;
+import dev.tessera.testing.Certificates;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What topics and brokers do in real life. */
-class KafkaCasesTest extends StreamFixture {
+class KafkaCasesIT extends StreamFixture {
     @Test
     void transactionsCountOnlyOnceCommitted() {
         topic.create(1, Map.of());
@@ -289,7 +289,10 @@ class KafkaCasesTest extends StreamFixture {
                 "security.protocol", "SASL_SSL",
                 "sasl.mechanism", "PLAIN",
                 "sasl.jaas.config", login + "\"open-sesame\";",
-                "ssl.truststore.location", selfSignedKeys(folder).toString(),
+                "ssl.truststore.location",
+                        Certificates.writeKeyStore(
+                                        folder.resolve("keys.p12"), "store-secret", "-ext", "SAN=ip:127.0.0.1")
+                                .toString(),
                 "ssl.truststore.password", "store-secret"));
         Map<String, String> broker = Map.of(
                 "listener.security.protocol.map", "PLAINTEXT:SASL_SSL,CONTROLLER:PLAINTEXT",
@@ -363,26 +366,5 @@ class KafkaCasesTest extends StreamFixture {
             }
             return count;
         }
-    }
-
-    private static Path selfSignedKeys(Path folder) throws IOException, InterruptedException {
-        Path keys = folder.resolve("keys.p12");
-        Process keytool = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                .toString(),
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=broker",
-                        "-ext",
-                        "SAN=ip:127.0.0.1",
-                        "-storepass",
-                        "store-secret",
-                        "-keystore",
-                        keys.toString())
-                .start();
-        assertThat(keytool.waitFor()).isZero();
-        return keys;
     }
 }

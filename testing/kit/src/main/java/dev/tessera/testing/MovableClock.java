@@ -1,11 +1,13 @@
-package dev.tessera.system.harness;
+package dev.tessera.testing;
 
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 
-/** A clock that stands still until it is set. */
+/** A clock that stands still until it is moved. */
 public final class MovableClock extends Clock {
     private volatile Instant now;
 
@@ -13,8 +15,13 @@ public final class MovableClock extends Clock {
         this.now = now;
     }
 
-    public void set(Instant instant) {
+    public synchronized void set(Instant instant) {
         now = instant;
+    }
+
+    /** Moves it on, or with a negative time, back. */
+    public synchronized void advance(Duration time) {
+        now = now.plus(time);
     }
 
     @Override
@@ -29,6 +36,7 @@ public final class MovableClock extends Clock {
 
     @Override
     public Clock withZone(ZoneId zone) {
-        return Clock.fixed(now, zone);
+        InstantSource moving = () -> now;
+        return moving.withZone(zone);
     }
 }

@@ -4,16 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tessera.cli.Program;
 import dev.tessera.sandbox.Loopback;
+import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -30,7 +28,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class AddTableTest {
+class AddTableIT {
     private URI address;
     private MetastoreAdmin metastore;
 
@@ -119,12 +117,11 @@ class AddTableTest {
     }
 
     private static void writeParquet(Path folder) throws IOException, SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
-                Statement statement = connection.createStatement()) {
-            statement.execute("""
-                    COPY (SELECT 1 AS ID, 2.5::DECIMAL(12,2) AS price, TIMESTAMP '2024-03-01' AS ts, ['a'] AS tags,
-                                 {os: 'ios'} AS client) TO '%s' (FORMAT parquet)
-                    """.formatted(Files.createDirectories(folder).resolve("data.parquet")));
+        try (DuckDb duck = DuckDb.singleThreaded()) {
+            duck.export("""
+                    SELECT 1 AS ID, 2.5::DECIMAL(12,2) AS price, TIMESTAMP '2024-03-01' AS ts, ['a'] AS tags,
+                           {os: 'ios'} AS client
+                    """, Files.createDirectories(folder).resolve("data.parquet"), "FORMAT parquet");
         }
     }
 }

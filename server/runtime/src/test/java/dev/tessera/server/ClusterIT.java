@@ -50,7 +50,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Servers of different roles on one PostgreSQL catalog, in this process. The soak has those that are killed. */
-class ClusterTest {
+class ClusterIT {
     @RegisterExtension
     static final TestPostgres POSTGRES = new TestPostgres();
 

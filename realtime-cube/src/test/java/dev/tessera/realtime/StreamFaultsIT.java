@@ -48,7 +48,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What goes wrong, or changes, between a writer and the catalog. */
-class StreamFaultsTest extends StreamFixture {
+class StreamFaultsIT extends StreamFixture {
     @BeforeEach
     void createTopic() {
         topic.create(3, Map.of());

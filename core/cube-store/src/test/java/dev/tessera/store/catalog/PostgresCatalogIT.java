@@ -1,0 +1,18 @@
+package dev.tessera.store.catalog;
+
+import dev.tessera.testing.TestPostgres;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The catalog's tests again, on PostgreSQL. */
+class PostgresCatalogIT extends CatalogTest {
+    @RegisterExtension
+    static final TestPostgres POSTGRES = new TestPostgres();
+
+    @Override
+    Supplier<Database> newDatabase(Path folder) {
+        String url = POSTGRES.newDatabase();
+        return () -> Database.postgres(url, null);
+    }
+}
