@@ -106,7 +106,7 @@ public final class StreamLedger {
     }
 
     /** The same for a job that a user submits. */
-    public long nextRunByHand(String cubeId) {
+    public long nextManualRun(String cubeId) {
         return nextRun(cubeId, StreamTables::leaveRunToUser);
     }
 

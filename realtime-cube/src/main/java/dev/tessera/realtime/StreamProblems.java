@@ -119,7 +119,7 @@ public final class StreamProblems {
     private Optional<String> stall(CubeState cube, SavedStream stream, List<Optional<String>> said) {
         boolean lacksLookup = cube.lookups().size() < cube.model().lookups().size();
         return get(cube, Source.KAFKA)
-                .or(() -> get(cube, Source.FLINK).filter(outage -> !stream.byHand()))
+                .or(() -> get(cube, Source.FLINK).filter(outage -> !stream.manual()))
                 .or(() -> get(cube, Source.LOOKUPS).filter(problem -> lacksLookup))
                 .or(() -> Optional.ofNullable(lastHeard.getIfPresent(cube.id()))
                         .filter(heard -> heard.plus(MAX_SILENCE).isBefore(clock.instant()))
@@ -146,7 +146,7 @@ public final class StreamProblems {
 
     private static String noJob(SavedStream stream) {
         return "Waiting for the stream's Flink job to run"
-                + (stream.byHand()
+                + (stream.manual()
                         ? ". It was submitted by hand; `tessera stream stop` and `start` give that back to the server"
                         : "");
     }

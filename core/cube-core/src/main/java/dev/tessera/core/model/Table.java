@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,10 +124,14 @@ public record Table(
             return new BatchSource(dataset, partition, within, named);
         }
 
-        /** In JSON, as in a cube file, the dataset's key is its kind: {@code {"hive": {…}, "zone": "UTC"}}. */
+        /** In JSON each kind has a key, and one is set: {@code {"files": null, "hive": {…}, "zone": "UTC"}}. */
         @JsonAnyGetter
-        Map<String, Dataset> datasetByKind() {
-            return Map.of(dataset.kind().key(), dataset);
+        Map<String, @Nullable Dataset> datasetByKind() {
+            Map<String, @Nullable Dataset> byKind = new TreeMap<>();
+            for (Dataset.Kind kind : Dataset.Kind.values()) {
+                byKind.put(kind.key(), kind == dataset.kind() ? dataset : null);
+            }
+            return byKind;
         }
 
         @JsonCreator

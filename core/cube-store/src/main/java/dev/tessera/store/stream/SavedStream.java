@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param run only the job of this run may commit
  * @param topicId of the topic that the offsets belong to; null until the topic has been seen
- * @param byHand whether a user submitted the job of this run
+ * @param manual whether a user submitted the job of this run
  */
 public record SavedStream(
         StreamState state,
@@ -17,7 +17,7 @@ public record SavedStream(
         long run,
         @Nullable String topicId,
         StreamTotals totals,
-        boolean byHand) {
+        boolean manual) {
     /** A stream that has no row yet, because its first start waits for Kafka. */
     public static final SavedStream UNSTARTED =
             new SavedStream(StreamState.STALLED, "It has not started yet", 0, null, StreamTotals.NONE, false);

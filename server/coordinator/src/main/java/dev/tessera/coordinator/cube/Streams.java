@@ -85,7 +85,7 @@ public final class Streams {
     public synchronized FlinkJob handOver(CubeState cube, Submitter submitter) {
         begin(cube, StartOptions.DEFAULT);
         FlinkJob job =
-                jobOf(cube, submitter.address(server.get()), ledger.nextRunByHand(cube.id()), submitter.parallelism());
+                jobOf(cube, submitter.address(server.get()), ledger.nextManualRun(cube.id()), submitter.parallelism());
         supervise();
         return job;
     }
@@ -99,7 +99,7 @@ public final class Streams {
         for (CubeState cube : catalog.cubes()) {
             Optional<SavedStream> stream = toRun(cube, full);
             stream.ifPresent(saved -> ledger.problems().watch(cube, saved));
-            if (stream.isPresent() && !stream.get().byHand()) {
+            if (stream.isPresent() && !stream.get().manual()) {
                 wanted.add(cube.id());
                 outage.ifPresentOrElse(
                         reason -> ledger.problems().set(cube.id(), StreamProblems.Source.FLINK, reason),
