@@ -118,7 +118,9 @@
                 <!-- Flink puts the jars under lib/ on a job's class path, so none has to be unpacked or merged. -->
                 <delete file="${dist.directory}/tessera-jobs.jar"/>
                 <jar destfile="${dist.directory}/tessera-jobs.jar" compress="false" modificationtime="2020-01-01T00:00:00">
-                  <fileset dir="${project.build.outputDirectory}"/>
+                  <!-- Tasks get only what is under lib/. -->
+                  <fileset dir="${project.build.outputDirectory}" includes="dev/tessera/jobs/command/**"/>
+                  <zipfileset file="${project.build.directory}/${project.build.finalName}.jar" prefix="lib"/>
                   <mappedresources>
                     <restrict>
                       <path refid="maven.runtime.classpath"/>
