@@ -57,7 +57,7 @@
     <dist.directory>${maven.multiModuleProjectDirectory}/target/dist</dist.directory>
     <!-- Tests and their servers end before the optimizing compiler has paid for its work. -->
     <test.jvm.options>-XX:TieredStopAtLevel=1</test.jvm.options>
-    <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -XepOpt:NullAway:AnnotatedPackages=dev.tessera -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.*</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -XepExcludedPaths:.*/target/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=dev.tessera -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.*</errorprone.flags>
   </properties>
 
   <dependencyManagement>
@@ -247,11 +247,6 @@
       <dependency>
         <groupId>org.apache.calcite</groupId>
         <artifactId>calcite-core</artifactId>
-        <version>${calcite.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.calcite</groupId>
-        <artifactId>calcite-babel</artifactId>
         <version>${calcite.version}</version>
       </dependency>
       <dependency>

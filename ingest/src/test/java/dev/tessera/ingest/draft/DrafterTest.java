@@ -14,6 +14,7 @@ import dev.tessera.core.model.TimeSpec;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.sql.grammar.Grammar;
 import dev.tessera.testing.DuckDb;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.parser.SqlParser;
-import org.apache.calcite.sql.parser.babel.SqlBabelParserImpl;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -308,10 +308,7 @@ class DrafterTest {
                 "\u001b[2Jx",
                 "(",
                 "\u202ex"));
-        SqlParser.create("", SqlParser.config().withParserFactory(SqlBabelParserImpl.FACTORY))
-                .getMetadata()
-                .getTokens()
-                .stream()
+        SqlParser.create("", SqlParser.config().withParserFactory(Grammar.FACTORY)).getMetadata().getTokens().stream()
                 .filter(word -> word.matches("\\w+"))
                 .forEach(names::add);
         String header = names.stream()

@@ -66,8 +66,7 @@ final class ColumnNames {
         return switch (call.getKind()) {
             case AS -> nameOf(call.operand(1));
             case SELECT -> nameOf(((SqlSelect) call).getSelectList().get(0));
-            // A cast written with :: is parsed as an ITEM.
-            case CAST, SAFE_CAST, ITEM, OVER, FILTER, WITHIN_GROUP, IGNORE_NULLS, RESPECT_NULLS, ORDER_BY ->
+            case CAST, SAFE_CAST, OVER, FILTER, WITHIN_GROUP, IGNORE_NULLS, RESPECT_NULLS, ORDER_BY ->
                 nameOf(call.operand(0));
             case CASE, EXISTS -> call.getKind().lowerName;
             default ->

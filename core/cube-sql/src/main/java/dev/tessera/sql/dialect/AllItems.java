@@ -1,5 +1,6 @@
 package dev.tessera.sql.dialect;
 
+import dev.tessera.sql.grammar.Grammar;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -13,9 +14,6 @@ import org.apache.calcite.sql.validate.SqlValidator;
 
 /** Expands {@code GROUP BY ALL} and {@code ORDER BY ALL} from the select list, once the columns of FROM are known. */
 final class AllItems {
-    /** ALL is parsed as a column of this name. */
-    static final String MARK = "all items";
-
     private AllItems() {}
 
     /** Changes the SELECT in place. */
@@ -36,7 +34,7 @@ final class AllItems {
     private static boolean isAll(SqlNodeList list) {
         return list.size() == 1
                 && SqlNodes.sortKey(list.get(0)) instanceof SqlIdentifier name
-                && name.names.equals(List.of(MARK));
+                && name.names.equals(List.of(Grammar.ALL_ITEMS));
     }
 
     private static List<SqlNode> items(SqlValidator validator, SqlSelect select) {

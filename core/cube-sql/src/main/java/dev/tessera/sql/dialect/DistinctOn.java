@@ -1,6 +1,7 @@
 package dev.tessera.sql.dialect;
 
 import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.grammar.Grammar;
 import java.util.List;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -19,9 +20,6 @@ import org.apache.calcite.sql.validate.SqlValidatorUtil;
 
 /** Rewrites PostgreSQL's {@code SELECT DISTINCT ON (keys)} as a QUALIFY that keeps the first row for each value of the keys. */
 final class DistinctOn {
-    /** The keys are parsed as a call of this name, which is the first item of the select list. */
-    static final String MARK = "distinct on";
-
     private DistinctOn() {}
 
     /** Changes the statement in place. */
@@ -29,7 +27,7 @@ final class DistinctOn {
         for (SqlCall call : SqlNodes.find(SqlCall.class, statement)) {
             SqlNode query = call instanceof SqlOrderBy ordered ? ordered.query : call;
             if ((query instanceof SqlWith with ? with.body : query) instanceof SqlSelect select
-                    && SqlNodes.nameOf(select.getSelectList().get(0)).equals(MARK)) {
+                    && SqlUtil.isCallTo(select.getSelectList().get(0), Grammar.DISTINCT_ON)) {
                 rewrite(select, call instanceof SqlOrderBy ordered ? ordered.orderList : List.of());
             }
         }
@@ -79,7 +77,7 @@ final class DistinctOn {
         if (!(key instanceof SqlIdentifier name) || !name.isSimple()) {
             return key;
         }
-        if (name.getSimple().equals(AllItems.MARK)) {
+        if (name.getSimple().equals(Grammar.ALL_ITEMS)) {
             throw Exprs.invalid("With DISTINCT ON, list the keys of ORDER BY");
         }
         return items.stream()

@@ -40,7 +40,7 @@ record FunctionBinding(int fewest, int most, Function<List<Expr>, Expr> builder)
         }
         Expr built = builder.apply(arguments);
         if (roomAfter(built, MAX_NODES) < 0) {
-            throw SqlText.tooDeep();
+            throw SqlErrors.tooDeep();
         }
         return built;
     }

@@ -81,7 +81,7 @@ final class Intervals {
         }
         return switch (call.getKind()) {
             case INTERVAL -> List.of(new Part(unitOf(call.operand(1)), call.operand(0)));
-            case CAST, ITEM ->
+            case CAST ->
                 WrittenCast.of(call)
                         .filter(cast -> isType(cast.type()))
                         .map(Intervals::ofCast)

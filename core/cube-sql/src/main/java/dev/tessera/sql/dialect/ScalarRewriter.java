@@ -89,7 +89,7 @@ final class ScalarRewriter extends SqlShuttle {
     @Override
     public SqlNode visit(SqlCall call) {
         if (++depth > MAX_DEPTH || ++calls > MAX_CALLS) {
-            throw SqlText.tooDeep();
+            throw SqlErrors.tooDeep();
         }
         if (call instanceof SqlSelect select) {
             SelectLimits.check(select);
@@ -106,7 +106,7 @@ final class ScalarRewriter extends SqlShuttle {
         return switch (call.getKind()) {
             case AND, OR -> balanced(call.getOperator(), rewriteAll(terms(call)));
             case CASE -> caseWhen((SqlCase) call);
-            case CAST, SAFE_CAST, ITEM -> writtenCast(call);
+            case CAST, SAFE_CAST -> writtenCast(call);
             case BETWEEN -> between(call);
             case IN, NOT_IN -> in(call);
             case PLUS, MINUS -> sum(withoutJoinedText(call));
@@ -122,7 +122,7 @@ final class ScalarRewriter extends SqlShuttle {
             case WITHIN_GROUP -> aggregates.withinGroup(call);
             case OVER -> named(AggregateRewriter.withoutFilter(call));
             case INTERVAL -> throw Intervals.misplaced();
-            case ARRAY_VALUE_CONSTRUCTOR -> throw noArrays();
+            case ARRAY_VALUE_CONSTRUCTOR, ITEM -> throw noArrays();
             case COLLECTION_TABLE, UNNEST ->
                 throw Exprs.invalid(
                         "Functions that give rows, such as generate_series and unnest, are not supported. List the rows with VALUES.");

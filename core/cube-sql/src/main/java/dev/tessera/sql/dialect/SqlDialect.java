@@ -1,7 +1,5 @@
 package dev.tessera.sql.dialect;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
@@ -12,8 +10,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.calcite.avatica.util.Casing;
-import org.apache.calcite.avatica.util.Quoting;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
@@ -37,10 +33,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.parser.SqlParseException;
-import org.apache.calcite.sql.parser.SqlParser;
-import org.apache.calcite.sql.parser.babel.SqlBabelParserImpl;
-import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
@@ -55,13 +47,6 @@ import org.jspecify.annotations.Nullable;
 public final class SqlDialect {
     private static final int MAX_CHARACTERS = 1 << 20;
 
-    private final SqlParser.Config parsing = SqlParser.config()
-            .withParserFactory(SqlBabelParserImpl.FACTORY)
-            .withConformance(new Conformance())
-            .withQuoting(Quoting.DOUBLE_QUOTE)
-            .withUnquotedCasing(Casing.UNCHANGED)
-            .withCaseSensitive(false)
-            .withIdentifierMaxLength(1024);
     private final SqlToRelConverter.Config conversion = SqlToRelConverter.config()
             .withExpand(false)
             .withTrimUnusedFields(false)
@@ -79,15 +64,12 @@ public final class SqlDialect {
 
     /** Parses one statement. Parameters are {@code ?} or {@code $1}; {@code EXPLAIN query} gives a SqlExplain. */
     public SqlNode parse(String sql) {
-        SqlText text = new SqlText(sql);
         try {
-            SqlNode statement = SqlParser.create(text.text(), parsing).parseStmt();
+            SqlNode statement = StatementParser.parse(sql);
             DistinctOn.rewrite(statement);
-            return text.numbered() ? renumbered(statement, text) : statement;
-        } catch (SqlParseException e) {
-            throw SqlErrors.ofSyntax(e);
+            return statement;
         } catch (StackOverflowError e) {
-            throw SqlText.tooDeep();
+            throw SqlErrors.tooDeep();
         }
     }
 
@@ -185,15 +167,6 @@ public final class SqlDialect {
         } catch (RuntimeException | AssertionError | StackOverflowError e) {
             throw SqlErrors.ofMeaning(e, tables);
         }
-    }
-
-    private static SqlNode renumbered(SqlNode statement, SqlText text) {
-        return requireNonNull(statement.accept(new SqlShuttle() {
-            @Override
-            public SqlNode visit(SqlDynamicParam parameter) {
-                return new SqlDynamicParam(text.parameterIndex(parameter.getIndex()), parameter.getParserPosition());
-            }
-        }));
     }
 
     /** By default Calcite compiles Java classes to answer questions about plans, which delays the first queries. */

@@ -35,7 +35,7 @@ public final class SqlNodes {
         int count = 0;
         for (SqlNode node : Traverser.forTree(SqlNodes::children).depthFirstPreOrder(statement)) {
             if (++count > MAX_NODES) {
-                throw SqlText.tooDeep();
+                throw SqlErrors.tooDeep();
             }
             if (kind.isInstance(node)) {
                 found.add(kind.cast(node));

@@ -13,9 +13,6 @@ import org.apache.calcite.util.Util;
 record WrittenCast(SqlNode value, String type) {
     static final String ARRAY = "[]";
 
-    /** {@code x::int} is parsed as {@code x['::int']}. */
-    static final String MARK = "::";
-
     static Optional<WrittenCast> of(SqlNode node) {
         if (!(node instanceof SqlCall call)) {
             return Optional.empty();
@@ -27,10 +24,6 @@ record WrittenCast(SqlNode value, String type) {
                         call.operand(1) instanceof SqlDataTypeSpec type
                                 ? nameOf(type.getTypeNameSpec())
                                 : "interval " + Intervals.unitOf(call.operand(1))));
-            case ITEM ->
-                SqlNodes.textOf(call.operand(1))
-                        .filter(subscript -> subscript.startsWith(MARK))
-                        .map(subscript -> new WrittenCast(call.operand(0), subscript.substring(MARK.length())));
             default -> Optional.empty();
         };
     }

@@ -84,6 +84,27 @@ class SqlDialectTest {
         assertThat(convert(sql).root().fields).isNotEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '#', textBlock = """
+            SELECT i + x::bigint, -p::decimal(9, 1) FROM t        | SELECT i + CAST(x AS bigint), -CAST(p AS decimal(9,1)) FROM t
+            SELECT d::pg_catalog.timestamp without time zone FROM t | SELECT CAST(d AS TIMESTAMP) FROM t
+            SELECT ts + '1 day'::interval, ts + INTERVAL '2 hours' FROM t | SELECT ts + INTERVAL '1' DAY, ts + INTERVAL '2' HOUR FROM t
+            SELECT s, COUNT(*) FROM t GROUP BY ALL ORDER BY ALL DESC | SELECT s, COUNT(*) FROM t GROUP BY s ORDER BY 1 DESC, 2 DESC
+            SELECT COUNT(*) FROM t GROUP BY ALL s                 | SELECT COUNT(*) FROM t GROUP BY s
+            SELECT s, i FROM t GROUP BY s, i WITH CUBE            | SELECT s, i FROM t GROUP BY CUBE (s, i)
+            SELECT s, i FROM t GROUP BY s, i GROUPING SETS (s, i) | SELECT s, i FROM t GROUP BY GROUPING SETS (s, i)
+            SELECT DISTINCT ON (s) -i FROM t                      | SELECT -i FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY s) = 1
+            WITH a AS NOT MATERIALIZED (SELECT 1) SELECT * FROM a | WITH a AS (SELECT 1) SELECT * FROM a
+            SELECT s COLLATE "C" == N'é', s !~~* 'a%' FROM t      | SELECT s = 'é', s NOT ILIKE 'a%' FROM t
+            SELECT {fn LOG(x)}, {d '2024-01-01'} FROM t           | SELECT LN(x), DATE '2024-01-01' FROM t
+            SELECT i FROM t LIMIT NULL OFFSET ('2'::int8)         | SELECT i FROM t OFFSET 2
+            SELECT q.date FROM (SELECT `d` AS date FROM t) q      | SELECT q."date" FROM (SELECT d AS "date" FROM t) q
+            """)
+    void anExtensionOfTheGrammarMeansWhatTheStandardFormDoes(String extension, String standard) {
+        assertThat(RelOptUtil.toString(convert(extension).root().rel))
+                .isEqualTo(RelOptUtil.toString(convert(standard).root().rel));
+    }
+
     @Test
     void groupByTakesAColumnBeforeAnAlias() {
         RelNode plan = convert("SELECT upper(s) AS s FROM t GROUP BY s").root().rel;
@@ -150,6 +171,12 @@ class SqlDialectTest {
             SELECT (1                      | Syntax error: the text ends too soon
             SELECT 1; SELECT 2             | Syntax error near ;
             SELECT 'open                   | Syntax error
+            SELECT i::int, tss FROM t      | Column 'tss' not found in any table (line 1, column 16)
+            EXPLAIN SELECT i # 1           | Syntax error near # (line 1, column 18)
+            SELECT i:: + 1 FROM t          | Syntax error: a type must follow ::
+            SELECT i FROM t LIMIT 'x'      | Syntax error
+            SELECT 1 FROM t GROUP BY CUBE (i) WITH ROLLUP | Only plain keys
+            SHOW tables                    | Only queries can be run, not SHOW
             DELETE FROM t                  | Only queries
             ;                              | The statement is empty
             """)
