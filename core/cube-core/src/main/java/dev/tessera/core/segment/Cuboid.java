@@ -117,21 +117,21 @@ public final class Cuboid {
         return index.get();
     }
 
-    int[] ids(int block, int dimension, RowSelection pick) {
+    int[] ids(int block, int dimension, RowSelection selection) {
         PartSchema.StoredDimension field = schema.dimensions().get(dimension);
         if (field.cardinality() <= 1) {
-            return new int[pick.count()];
+            return new int[selection.count()];
         }
         if (field.derivation() != null) {
             return Rows.select(
-                    field.derivation().ids(), ids(block, field.derivation().host(), pick), pick.count());
+                    field.derivation().ids(), ids(block, field.derivation().host(), selection), selection.count());
         }
-        return narrow(PackedLongs.read(chunk(block, dimensions().position(dimension)), index().rows(block), pick));
+        return narrow(PackedLongs.read(chunk(block, dimensions().position(dimension)), index().rows(block), selection));
     }
 
-    Vector states(int block, int measure, RowSelection pick) {
+    Vector states(int block, int measure, RowSelection selection) {
         AggregateFunction function = schema.measures().get(measure).function();
-        return VectorCodec.read(chunk(block, column(measure)), function, index().rows(block), pick);
+        return VectorCodec.read(chunk(block, column(measure)), function, index().rows(block), selection);
     }
 
     static int[] narrow(long[] values) {

@@ -80,14 +80,14 @@ public final class CuboidScan {
 
     /** The matching rows of one of {@link #blocks}, in stored order; null if there are none. */
     public @Nullable Cells read(int block) {
-        RowSelection pick = RowSelection.stretch(0, rows(block));
+        RowSelection selection = RowSelection.stretch(0, rows(block));
         for (IdMatcher matcher : matchers) {
-            pick = matcher.narrow(cuboid, block, pick);
-            if (pick == null) {
+            selection = matcher.narrow(cuboid, block, selection);
+            if (selection == null) {
                 return null;
             }
         }
-        return decode(block, pick);
+        return decode(block, selection);
     }
 
     /** All matching rows, a block at a time. */
@@ -114,14 +114,14 @@ public final class CuboidScan {
         return false;
     }
 
-    private Cells decode(int block, RowSelection pick) {
+    private Cells decode(int block, RowSelection selection) {
         int[][] ids = new int[dimensions.length][];
-        Arrays.setAll(ids, column -> cuboid.ids(block, dimensions[column], pick));
+        Arrays.setAll(ids, column -> cuboid.ids(block, dimensions[column], selection));
         List<Vector> states = new ArrayList<>(measures.length);
         for (int measure : measures) {
-            states.add(cuboid.states(block, measure, pick));
+            states.add(cuboid.states(block, measure, selection));
         }
-        return new Cells(ids, states, pick.count());
+        return new Cells(ids, states, selection.count());
     }
 
     private void addFilter(IdFilter filter) {

@@ -8,11 +8,11 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The frames of a {@link PackedLongs} sequence that a pick spans, still packed. */
+/** The frames of a {@link PackedLongs} sequence that a selection spans, still packed. */
 final class Frames {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    private final RowSelection pick;
+    private final RowSelection selection;
     private final int firstFrame;
     private final int endFrame;
     /** From the first frame on; the other arrays have all frames. */
@@ -26,11 +26,11 @@ final class Frames {
     private final @Nullable HighBits highBits;
 
     /** Reads what follows the number of the form, and moves past all of the sequence. */
-    Frames(ChunkReader in, int count, RowSelection pick, boolean trimmed) {
+    Frames(ChunkReader in, int count, RowSelection selection, boolean trimmed) {
         int frames = (count + FRAME - 1) / FRAME;
-        this.pick = pick;
-        this.firstFrame = pick.from() / FRAME;
-        this.endFrame = (pick.to() + FRAME - 1) / FRAME;
+        this.selection = selection;
+        this.firstFrame = selection.from() / FRAME;
+        this.endFrame = (selection.to() + FRAME - 1) / FRAME;
         this.minimums = PackedLongs.read(in, frames, RowSelection.stretch(firstFrame, endFrame));
         this.widths = PackedLongs.read(in, frames);
         this.starts = new int[frames + 1];
@@ -41,13 +41,13 @@ final class Frames {
         // A word more, since every value is read as the eight bytes that it starts in.
         this.bits = new byte[starts[endFrame] - starts[firstFrame] + Long.BYTES];
         in.take(starts[frames]).get(starts[firstFrame], bits, 0, bits.length - Long.BYTES);
-        this.highBits = trimmed ? new HighBits(in, frames, pick) : null;
+        this.highBits = trimmed ? new HighBits(in, frames, selection) : null;
     }
 
     /** The picked values. */
     long[] unpack() {
-        long[] values = new long[pick.count()];
-        int[] rows = pick.rows();
+        long[] values = new long[selection.count()];
+        int[] rows = selection.rows();
         if (rows == null) {
             for (int frame = firstFrame; frame < endFrame; frame++) {
                 unpackFrame(frame, values);
@@ -61,7 +61,7 @@ final class Frames {
         return values;
     }
 
-    /** The rows of the pick's whole stretch that hold one of a few values, found without unpacking any; null if none do. */
+    /** The rows of the selection's whole stretch that hold one of a few values, found without unpacking any; null if none do. */
     @Nullable
     RowSelection find(int[] wanted) {
         int[] rows = new int[FRAME];
@@ -92,8 +92,8 @@ final class Frames {
 
     /** Compares all the values that lie in one word at once, each in a lane of the frame's width. */
     private long findLowBits(int frame, int width, long low) {
-        int from = Math.max(pick.from() - frame * FRAME, 0);
-        int to = Math.min(pick.to() - frame * FRAME, FRAME);
+        int from = Math.max(selection.from() - frame * FRAME, 0);
+        int to = Math.min(selection.to() - frame * FRAME, FRAME);
         long picked = PackedLongs.mask(to) & (-1L << from);
         if (width == 0) {
             return picked;
@@ -131,9 +131,9 @@ final class Frames {
     }
 
     private void unpackFrame(int frame, long[] values) {
-        int first = Math.max(pick.from(), frame * FRAME);
-        int from = first - pick.from();
-        int to = Math.min(pick.to(), (frame + 1) * FRAME) - pick.from();
+        int first = Math.max(selection.from(), frame * FRAME);
+        int from = first - selection.from();
+        int to = Math.min(selection.to(), (frame + 1) * FRAME) - selection.from();
         int width = (int) widths[frame];
         long min = minimums[frame - firstFrame];
         if (width == 0) {

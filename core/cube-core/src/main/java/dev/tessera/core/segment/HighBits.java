@@ -2,9 +2,9 @@ package dev.tessera.core.segment;
 
 import static dev.tessera.core.segment.PackedLongs.FRAME;
 
-/** What {@link Outliers} wrote, as far as a pick spans it. */
+/** What {@link Outliers} wrote, as far as a selection spans it. */
 final class HighBits {
-    private final RowSelection pick;
+    private final RowSelection selection;
     private final long[] marks;
     /** For each frame, how many values of earlier ones have high bits. */
     private final int[] before;
@@ -13,17 +13,17 @@ final class HighBits {
 
     private final long[] highs;
 
-    HighBits(ChunkReader in, int frames, RowSelection pick) {
+    HighBits(ChunkReader in, int frames, RowSelection selection) {
         long[] marked = PackedLongs.read(in, frames);
-        this.pick = pick;
+        this.selection = selection;
         this.marks = new long[frames];
         this.before = new int[frames + 1];
         for (int frame = 0; frame < frames; frame++) {
             marks[frame] = marked[frame] == 0 ? 0 : in.word();
             before[frame + 1] = before[frame] + Long.bitCount(marks[frame]);
         }
-        this.first = rank(pick.from());
-        this.highs = PackedLongs.read(in, before[frames], RowSelection.stretch(first, rank(pick.to())));
+        this.first = rank(selection.from());
+        this.highs = PackedLongs.read(in, before[frames], RowSelection.stretch(first, rank(selection.to())));
     }
 
     boolean inFrame(int frame) {
@@ -45,7 +45,7 @@ final class HighBits {
 
     /** Completes the picked values, given the widths of all frames. */
     void addTo(long[] values, long[] widths) {
-        int[] rows = pick.rows();
+        int[] rows = selection.rows();
         if (rows != null) {
             for (int i = 0; i < values.length; i++) {
                 int frame = rows[i] / FRAME;
@@ -55,8 +55,8 @@ final class HighBits {
             }
             return;
         }
-        for (int frame = pick.from() / FRAME, next = 0; next < highs.length; frame++) {
-            int start = frame * FRAME - pick.from();
+        for (int frame = selection.from() / FRAME, next = 0; next < highs.length; frame++) {
+            int start = frame * FRAME - selection.from();
             long left = start < 0 ? marks[frame] & (-1L << -start) : marks[frame];
             for (int width = (int) widths[frame]; left != 0 && next < highs.length; left &= left - 1) {
                 values[start + Long.numberOfTrailingZeros(left)] += highs[next++] << width;

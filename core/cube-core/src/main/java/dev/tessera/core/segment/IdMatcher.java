@@ -20,17 +20,19 @@ final class IdMatcher {
 
     /** Null if no row is left. */
     @Nullable
-    RowSelection narrow(Cuboid cuboid, int block, RowSelection pick) {
+    RowSelection narrow(Cuboid cuboid, int block, RowSelection selection) {
         int column = cuboid.dimensions().position(filter.dimension());
         int min = cuboid.index().minId(block, column);
         int max = cuboid.index().maxId(block, column);
         if (filter.ids().nextClearBit(min) > max) {
-            return pick;
+            return selection;
         }
         ChunkReader ids = cuboid.chunk(block, column);
         int rows = cuboid.index().rows(block);
-        int[] few = pick.rows() == null ? fewWithin(min, max) : null;
-        return few == null ? retain(pick, PackedLongs.read(ids, rows, pick)) : PackedLongs.find(ids, rows, pick, few);
+        int[] few = selection.rows() == null ? fewWithin(min, max) : null;
+        return few == null
+                ? retain(selection, PackedLongs.read(ids, rows, selection))
+                : PackedLongs.find(ids, rows, selection, few);
     }
 
     private int @Nullable [] fewWithin(int min, int max) {
@@ -47,7 +49,7 @@ final class IdMatcher {
         return Arrays.copyOf(ids, count);
     }
 
-    private @Nullable RowSelection retain(RowSelection pick, long[] ids) {
+    private @Nullable RowSelection retain(RowSelection selection, long[] ids) {
         long[] wanted = words;
         int[] rows = new int[ids.length];
         int kept = 0;
@@ -57,9 +59,9 @@ final class IdMatcher {
             rows[kept] = i;
             kept += (int) (wanted[Math.min(word, wanted.length - 1)] >>> ids[i]) & 1;
         }
-        int[] earlier = pick.rows();
+        int[] earlier = selection.rows();
         for (int i = 0; i < kept; i++) {
-            rows[i] = earlier == null ? pick.from() + rows[i] : earlier[rows[i]];
+            rows[i] = earlier == null ? selection.from() + rows[i] : earlier[rows[i]];
         }
         return kept == 0 ? null : RowSelection.of(rows, kept);
     }

@@ -89,12 +89,12 @@ final class PackedLongs {
     }
 
     /** Reads some values of a sequence of {@code count}, and moves past all of it. */
-    static long[] read(ChunkReader in, int count, RowSelection pick) {
+    static long[] read(ChunkReader in, int count, RowSelection selection) {
         long form = in.number();
         if (form != CONSTANT) {
-            return new Frames(in, count, pick, form == TRIMMED).unpack();
+            return new Frames(in, count, selection, form == TRIMMED).unpack();
         }
-        long[] values = new long[pick.count()];
+        long[] values = new long[selection.count()];
         Arrays.fill(values, in.number());
         return values;
     }

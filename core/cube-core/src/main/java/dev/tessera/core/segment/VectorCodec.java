@@ -51,12 +51,12 @@ final class VectorCodec {
     }
 
     /** Reads some of the {@code count} states that a chunk holds. */
-    static Vector read(ChunkReader in, AggregateFunction function, int count, RowSelection wanted) {
+    static Vector read(ChunkReader in, AggregateFunction function, int count, RowSelection selection) {
         int form = in.count();
         if (form == COLLECTIONS) {
-            return wanted.outOf(readCollections(in, function, count, wanted.from(), wanted.to()));
+            return selection.outOf(readCollections(in, function, count, selection.from(), selection.to()));
         }
-        return readValues(in, function.stateType(form == BYTES), count, wanted);
+        return readValues(in, function.stateType(form == BYTES), count, selection);
     }
 
     static Vector read(ChunkReader in, DataType type, int count) {
@@ -64,12 +64,12 @@ final class VectorCodec {
         return readValues(in, type, count, RowSelection.stretch(0, count));
     }
 
-    private static Vector readValues(ChunkReader in, DataType type, int count, RowSelection wanted) {
+    private static Vector readValues(ChunkReader in, DataType type, int count, RowSelection selection) {
         if (type.storedAsBytes()) {
-            return wanted.outOf(readBytes(in, type, count, wanted.from(), wanted.to()));
+            return selection.outOf(readBytes(in, type, count, selection.from(), selection.to()));
         }
-        boolean[] nulls = readNulls(in, count, wanted);
-        return new LongVector(type, PackedLongs.read(in, count, wanted), nulls, wanted.count());
+        boolean[] nulls = readNulls(in, count, selection);
+        return new LongVector(type, PackedLongs.read(in, count, selection), nulls, selection.count());
     }
 
     private static Vector readBytes(ChunkReader in, DataType type, int count, int from, int to) {
@@ -95,11 +95,11 @@ final class VectorCodec {
         }
     }
 
-    private static boolean @Nullable [] readNulls(ChunkReader in, int count, RowSelection wanted) {
+    private static boolean @Nullable [] readNulls(ChunkReader in, int count, RowSelection selection) {
         if (in.number() == 0) {
             return null;
         }
-        long[] flags = PackedLongs.read(in, count, wanted);
+        long[] flags = PackedLongs.read(in, count, selection);
         boolean[] nulls = new boolean[flags.length];
         for (int row = 0; row < nulls.length; row++) {
             nulls[row] = flags[row] != 0;
