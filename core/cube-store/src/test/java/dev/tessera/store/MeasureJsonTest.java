@@ -38,10 +38,10 @@ class MeasureJsonTest {
     }
 
     @Test
-    void noArgumentIsNullOrLeftOut() {
+    void noArgumentIsNull() {
         String stored = """
-                {"name":"COUNT(*)","kind":"COUNT","argument":null,"dictionary":null,"fingerprint":"rows"}""";
-        assertThat(json.read(stored, Measure.class)).isEqualTo(Measure.ROW_COUNT);
-        assertThat(json.read(json.text(Measure.ROW_COUNT), Measure.class)).isEqualTo(Measure.ROW_COUNT);
+                "name":"COUNT(*)","kind":"COUNT","argument":null,"dictionary":null,"fingerprint":"rows"}""";
+        assertThat(json.read("{" + stored, Measure.class)).isEqualTo(Measure.ROW_COUNT);
+        assertThat(json.text(Measure.ROW_COUNT)).endsWith(stored);
     }
 }

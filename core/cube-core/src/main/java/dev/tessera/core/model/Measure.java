@@ -2,7 +2,6 @@ package dev.tessera.core.model;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonFormat.Feature;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name as a cube file would spell it
  * @param arguments none for COUNT(*); a distinct count over several columns has one expression that combines them. In
- *     JSON, only two or more are an array.
+ *     JSON, none is null and only two or more are an array.
  * @param dictionary for an exact distinct count of values stored as bytes, the global dictionary that gives them ids
  * @param fingerprint stands for the meaning; stored data is matched by this and never by name
  */
@@ -27,7 +26,6 @@ public record Measure(
         @JsonProperty("kind") StoredAggregate aggregate,
 
         @JsonProperty("argument")
-        @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY)
         @JsonFormat(with = {Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY, Feature.WRITE_SINGLE_ELEM_ARRAYS_UNWRAPPED})
         List<Expr> arguments,
@@ -36,6 +34,18 @@ public record Measure(
         @JsonProperty("fingerprint") String fingerprint) {
     public static final Measure ROW_COUNT =
             new Measure("COUNT(*)", AggregateDefinitions.COUNT, List.of(), null, "rows");
+
+    /** Declared so that it does not take the component's annotations: JSON is written from {@link #argumentsOrNull}. */
+    @Override
+    public List<Expr> arguments() {
+        return arguments;
+    }
+
+    @JsonProperty("argument")
+    @Nullable
+    List<Expr> argumentsOrNull() {
+        return arguments.isEmpty() ? null : arguments;
+    }
 
     public AggregateFunction function() {
         return arguments.isEmpty()
