@@ -1,0 +1,158 @@
+package dev.tessera.batch;
+
+import static dev.tessera.batch.SalesFixture.day;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tessera.core.model.Layout;
+import dev.tessera.core.timeline.Origin;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.core.timeline.Portion;
+import dev.tessera.store.Json;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BuildSessionTest {
+    private final Json json = new Json();
+    private final SalesFixture.Progress progress = new SalesFixture.Progress();
+    private final SourceTally tally = new SourceTally(0);
+    private final SalesFixture sales;
+    private BuildSession session;
+
+    BuildSessionTest(@TempDir Path folder) {
+        sales = new SalesFixture(folder, "");
+        session = sales.session(2, tally, progress);
+    }
+
+    @Test
+    void runsOfOnePeriodShareAShardUntilItIsFull() {
+        assertThat(place(run(1, 100, 0.5), run(1, 100, 0.5), run(1, 100, 0.1), run(1, 100, 0.1)))
+                .extracting(SessionClient.Place::shard)
+                .containsExactly(0, 0, 1, 1);
+    }
+
+    @Test
+    void aRunLargerThanAShardHasOneToItself() {
+        assertThat(place(run(1, 100, 1.5), run(1, 100, 0.1)))
+                .extracting(SessionClient.Place::shard)
+                .containsExactly(0, 1);
+    }
+
+    @Test
+    void aNewShardGoesToTheTaskWithTheFewestBytes() {
+        assertThat(place(run(1, 1000, 0.1), run(2, 400, 0.1), run(3, 400, 0.1), run(2, 400, 0.1), run(4, 1, 0.1)))
+                .containsExactly(
+                        new SessionClient.Place(0, 0, true),
+                        new SessionClient.Place(1, 1, false),
+                        new SessionClient.Place(1, 2, false),
+                        new SessionClient.Place(1, 1, false),
+                        new SessionClient.Place(0, 3, false));
+    }
+
+    @Test
+    void aPeriodIsHandedOnOnceAllItsShardsAreStored() {
+        place(
+                new SessionClient.Run(day(1), 70, Map.of("shops", 2L), 100, 0.6),
+                new SessionClient.Run(day(1), 30, Map.of("shops", 3L), 100, 0.6),
+                run(2, 100, 0.1));
+        assertThat(startCubing()).isEqualTo(2);
+
+        store(1, "b");
+        assertThat(progress.built).isEmpty();
+        store(0, "a");
+        assertThat(progress.built).singleElement().satisfies(period -> {
+            assertThat(period.portion()).isEqualTo(Portion.unpublished(day(1), Origin.BATCH, 100, Map.of("shops", 5L)));
+            assertThat(period.parts()).extracting(PartRef::key).containsExactlyInAnyOrder("a", "b");
+        });
+
+        store(2, "c");
+        session.finish();
+        assertThat(progress.built)
+                .extracting(period -> period.portion().period())
+                .containsExactly(day(1), day(2));
+    }
+
+    @Test
+    void aPeriodWhoseRowsAJoinDroppedIsHandedOnAtTheEndWithItsMisses() {
+        place(new SessionClient.Run(day(1), 0, Map.of("shops", 9L), 0, 0));
+        assertThat(startCubing()).isZero();
+        assertThat(progress.built).isEmpty();
+
+        session.finish();
+        assertThat(progress.built)
+                .containsExactly(new BuildSession.BuiltPeriod(
+                        Portion.unpublished(day(1), Origin.BATCH, 0, Map.of("shops", 9L)), List.of(), Map.of()));
+    }
+
+    @Test
+    void aJobThatEndsWithoutAShardHandsOnNoPartOfThatPeriod() {
+        place(run(1, 100, 0.6), run(1, 100, 0.6));
+        store(0, "a");
+
+        assertThatThrownBy(session::finish).hasMessageContaining("all shards of 2024-03-01 to 2024-03-02");
+        assertThat(progress.built).isEmpty();
+    }
+
+    @Test
+    void theEndOfReadingIsToldOnce() {
+        place(run(1, 100, 0.1), run(2, 100, 0.1), run(3, 100, 0.1));
+        assertThat(List.of(startCubing(), startCubing())).containsExactly(2, 2);
+        assertThat(progress.readingEnded).containsExactly(3);
+    }
+
+    @Test
+    void ifTheListenerRefusesTheEndOfReadingNoTaskMayCube() {
+        session = sales.session(2, tally, new SalesFixture.Progress() {
+            @Override
+            public void readingEnded(int periods) {
+                throw new IllegalStateException("too many rejects");
+            }
+        });
+        place(run(1, 100, 0.1));
+
+        assertThatThrownBy(this::startCubing).hasMessage("too many rejects");
+        assertThatThrownBy(this::startCubing).hasMessage("too many rejects");
+        assertThatThrownBy(session::finish).hasMessage("too many rejects");
+    }
+
+    @Test
+    void idsOfTwoIncarnationsOfADictionaryAreNeverMixed() {
+        place(Map.of("buyers", 7L), run(1, 100, 0.1));
+        place(Map.of("buyers", 7L, "items", 3L));
+        assertThatThrownBy(() -> place(Map.of("buyers", 8L), run(1, 100, 0.1)))
+                .hasMessage("Dictionary buyers was replaced during the build");
+
+        store(0, "a");
+        assertThat(progress.built.get(0).incarnations()).isEqualTo(Map.of("buyers", 7L, "items", 3L));
+        assertThat(progress.built.get(0).portion().rows()).isEqualTo(10);
+    }
+
+    private static SessionClient.Run run(int day, long bytes, double shardShare) {
+        return new SessionClient.Run(day(day), 10, Map.of(), bytes, shardShare);
+    }
+
+    private List<SessionClient.Place> place(SessionClient.Run... runs) {
+        return place(Map.of(), runs);
+    }
+
+    private List<SessionClient.Place> place(Map<String, Long> incarnations, SessionClient.Run... runs) {
+        byte[] reply =
+                session.handle(SessionClient.PLACE, json.bytes(new SessionClient.Runs(List.of(runs), incarnations)));
+        return json.read(reply, SessionClient.Places.class).places();
+    }
+
+    /** Returns how many tasks have shards. */
+    private int startCubing() {
+        return json.read(session.handle(SessionClient.CUBING, new byte[0]), Integer.class);
+    }
+
+    private void store(int shard, String key) {
+        PartRef part = new PartRef(key, Layout.Role.AGGREGATES, false, 100, 1);
+        session.handle(
+                SessionClient.BUILT,
+                json.bytes(new SessionClient.Built(List.of(new SessionClient.Stored(shard, List.of(part))))));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.tessera.coordinator.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tessera.coordinator.StoredCube;
+import dev.tessera.coordinator.build.BuildTables;
+import dev.tessera.coordinator.cube.CubeViews;
+import dev.tessera.coordinator.cube.DisabledCubes;
+import dev.tessera.coordinator.health.Finding.Kind;
+import dev.tessera.coordinator.job.JobTable;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.realtime.StreamLedger;
+import dev.tessera.store.stream.StreamConditions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HealthTest {
+    private final StoredCube cube;
+    private final LostFiles lostFiles;
+    private final StreamWatch streams;
+    private final Health health;
+
+    HealthTest(@TempDir Path folder) {
+        cube = new StoredCube(folder, "");
+        StreamLedger ledger = new StreamLedger(
+                cube.catalog,
+                cube.database,
+                new StreamConditions(cube.database),
+                any -> Optional.empty(),
+                cube.json,
+                cube.clock);
+        CubeViews views =
+                new CubeViews(cube.catalog, cube.parts, new DisabledCubes(cube.catalog, cube.database), ledger);
+        lostFiles = new LostFiles(cube.catalog, cube.stores);
+        streams = new StreamWatch(cube.database, ledger, cube.clock);
+        health = new Health(
+                cube.catalog,
+                views,
+                new BuildTables(cube.database, cube.json),
+                new JobTable(cube.database, cube.json),
+                cube.usage,
+                new FileChecks(cube.parts, views, lostFiles, List::of),
+                streams,
+                cube.clock);
+    }
+
+    @AfterEach
+    void close() {
+        streams.close();
+        cube.close();
+    }
+
+    @Test
+    void eachFindingLowersTheScoreAndTheWorstGivesTheStatus() {
+        assertHealth(85, "warning", Kind.NO_DATA);
+        cube.build(1, 100);
+        assertHealth(100, "healthy");
+        cube.clock.advance(Duration.ofDays(7));
+        assertHealth(95, "healthy", Kind.NOT_BUILT);
+
+        cube.build(3, 100);
+        cube.clock.advance(Duration.ofDays(7));
+        assertHealth(55, "critical", Kind.HOLES, Kind.NOT_BUILT);
+    }
+
+    @Test
+    void aCubeIsUnusedThirtyDaysAfterItsFirstDataOrItsLastQuery() {
+        cube.build(1, 100);
+        cube.clock.advance(Duration.ofDays(30));
+        assertHealth(90, "healthy", Kind.NOT_BUILT, Kind.UNUSED);
+
+        cube.query("item", 1, 100);
+        cube.clock.advance(Duration.ofDays(29));
+        assertHealth(95, "healthy", Kind.NOT_BUILT);
+        cube.clock.advance(Duration.ofDays(1));
+        assertHealth(90, "healthy", Kind.NOT_BUILT, Kind.UNUSED);
+    }
+
+    @Test
+    void aLostFileIsCriticalUntilItsPeriodIsBuiltAgain() {
+        PartRef lost = cube.build(1, 100);
+        cube.build(2, 100);
+        cube.stores.delete(lost.key());
+        lostFiles.search();
+        assertHealth(60, "critical", Kind.UNREADABLE);
+        assertThat(check().findings().get(0).action()).contains("`tessera build c --from 2024-03-01 --to 2024-03-02`");
+
+        cube.build(1, 100);
+        assertHealth(100, "healthy");
+    }
+
+    @Test
+    void aFailedMergeIsAFindingUntilOneSucceeds() {
+        cube.build(1, 100);
+        Runnable failing = () -> {
+            throw new TesseraException(ErrorCode.UNAVAILABLE, "the disk is full");
+        };
+        assertThatThrownBy(() -> health.watchMerging(cube.id, failing)).hasMessage("the disk is full");
+        assertHealth(85, "warning", Kind.MERGE_FAILED);
+        assertThat(check().findings().get(0).message()).endsWith("the disk is full");
+
+        health.watchMerging(cube.id, () -> {});
+        assertHealth(100, "healthy");
+    }
+
+    private void assertHealth(int score, String status, Kind... worstFirst) {
+        CubeHealth found = check();
+        assertThat(found.findings()).extracting(Finding::kind).containsExactly(worstFirst);
+        assertThat(found.score()).isEqualTo(score);
+        assertThat(found.status()).isEqualTo(status);
+    }
+
+    private CubeHealth check() {
+        return health.of(List.of(cube.state())).get(0);
+    }
+}
