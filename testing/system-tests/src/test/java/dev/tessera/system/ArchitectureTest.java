@@ -3,13 +3,16 @@ package dev.tessera.system;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,7 +47,8 @@ class ArchitectureTest {
             Map.entry("server", List.of("http", "pgwire", "cli")),
             Map.entry("cli", List.of("client")),
             Map.entry("sandbox", List.of("cli")),
-            Map.entry("testing", List.of("core")),
+            Map.entry("demo", List.of("sandbox")),
+            Map.entry("testing", List.of()),
             Map.entry("bench", List.of("server", "sandbox", "testing")));
 
     /** Each large library, with the only modules that may know it. */
@@ -52,12 +56,34 @@ class ArchitectureTest {
             "org.apache.calcite..", List.of("sql", "query"),
             "org.apache.flink..", List.of("realtime", "batch", "jobs", "coordinator", "bench"),
             "org.apache.kafka..", List.of("ingest", "realtime", "sandbox", "bench"),
-            "org.apache.hadoop.hive..", List.of("ingest", "bench"),
+            "org.apache.hadoop.hive..", List.of("ingest", "sandbox", "bench"),
             "io.javalin..", List.of("http"));
 
-    private final JavaClasses product = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("dev.tessera");
+    private final Set<String> sources;
+    private final JavaClasses product;
+
+    ArchitectureTest() throws IOException {
+        MainCode code = MainCode.in(Path.of("../.."));
+        sources = code.sources();
+        product = code.classes();
+    }
+
+    @Test
+    void everySourceFileOfEveryModuleIsChecked() {
+        Set<String> imported = product.stream().map(MainCode::fileOf).collect(Collectors.toSet());
+        assertThat(Sets.difference(sources, imported))
+                .filteredOn(source -> !source.endsWith(".package-info"))
+                .as("source files whose classes are not in target/classes")
+                .isEmpty();
+        for (String module : MODULES.keySet()) {
+            assertThat(imported).as(module).anyMatch(source -> source.startsWith("dev.tessera." + module + "."));
+        }
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.tessera.(**)").should().beFreeOfCycles().check(product);
+    }
 
     @Test
     void everyClassBelongsToAModule() {
