@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 
-/** DuckDB on just the cuboid that suits each query, sorted, and chosen by hand. */
+/** DuckDB on just the cuboid that suits each query, sorted. The workload names that cuboid. */
 public final class DuckDbCuboids extends DuckDbEngine {
     private static final String BITS = "_bits";
 

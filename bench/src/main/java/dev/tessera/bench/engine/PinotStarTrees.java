@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Pinot on the events, in a JVM of its own that also times it. It has a star-tree for each query, chosen by hand. */
+/** Pinot on the events, in a JVM of its own that also times it. It has a star-tree made for each query. */
 public final class PinotStarTrees implements Engine {
     private final Path log;
 

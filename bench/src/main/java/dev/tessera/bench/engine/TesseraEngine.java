@@ -27,7 +27,7 @@ public final class TesseraEngine implements Engine {
     public static final String NO_CACHE = "-c tessera.cache=off";
 
     private static final long POLL_MILLIS = 25;
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
     private final ApiClient api;
 
@@ -116,7 +116,7 @@ public final class TesseraEngine implements Engine {
     public void awaitRows(String cube, long rows) throws InterruptedException {
         Stopwatch waiting = Stopwatch.createStarted();
         while (total(cube, "rows") < rows) {
-            checkState(waiting.elapsed().compareTo(PATIENCE) < 0, "%s has not come to %s rows", cube, rows);
+            checkState(waiting.elapsed().compareTo(TIMEOUT) < 0, "%s has not come to %s rows", cube, rows);
             Thread.sleep(POLL_MILLIS);
         }
         String counted = query("SELECT COUNT(*) FROM " + cube).get(0).get(0);

@@ -16,15 +16,15 @@ final class CatalogChoice {
     private @Nullable PostgresSandbox sandbox;
 
     /** An empty installation, whose servers have yet to start. */
-    Site newSite(Bench bench) throws IOException {
+    Deployment newDeployment(Bench bench) throws IOException {
         if (postgres && sandbox == null) {
             sandbox = new PostgresSandbox(
                     PostgresSandbox.programs().orElseThrow(() -> new IOException("PostgreSQL is not installed")));
             bench.closeAtEnd(sandbox::close);
         }
-        return new Site(
+        return new Deployment(
                 bench,
-                Files.createTempDirectory(bench.scratch(), "site-"),
+                Files.createTempDirectory(bench.scratch(), "deployment-"),
                 sandbox == null ? null : sandbox.newDatabase());
     }
 }

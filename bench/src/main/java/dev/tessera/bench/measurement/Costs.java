@@ -24,7 +24,7 @@ final class Costs {
     }
 
     /** Waits for what the last work left to the background, and adds that to its processor time. */
-    void settle() throws InterruptedException {
+    void awaitBackgroundWork() throws InterruptedException {
         double spent;
         do {
             double before = server.processorSeconds();

@@ -30,10 +30,10 @@ final class CubeCopies {
     }
 
     /** The copies' streams are stopped. Returns the number of segments in the catalog. */
-    static long fill(Site site, int cubes) {
+    static long fill(Deployment deployment, int cubes) {
         Json json = new Json();
-        try (Database database = site.openCatalog();
-                Stores store = StoreSettings.in(site.store()).open(Installation.id(database))) {
+        try (Database database = deployment.openCatalog();
+                Stores store = StoreSettings.in(deployment.store()).open(Installation.id(database))) {
             Catalog catalog = new Catalog(database, json, Clock.systemUTC());
             CubeState original = catalog.cubes().get(0);
             for (int number = 1; number < cubes; number++) {

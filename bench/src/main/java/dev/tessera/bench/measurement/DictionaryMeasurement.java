@@ -96,19 +96,19 @@ public final class DictionaryMeasurement extends Measurement {
         List<Costs> passes = List.of(new Costs(server), new Costs(server));
         DictionaryValues sample = new DictionaryValues((values.count() + step - 1) / step);
         for (int pass = 0; pass <= DictionaryValues.LOOKUP_PASSES; pass++) {
-            IntUnaryOperator order = pass == 0 ? turn -> turn : turn -> sample.shuffled(turn) * step;
-            int turns = pass == 0 ? values.count() : sample.count();
+            IntUnaryOperator order = pass == 0 ? position -> position : position -> sample.shuffled(position) * step;
+            int count = pass == 0 ? values.count() : sample.count();
             IdTally tally = new IdTally(step);
             Costs costs = passes.get(Math.min(pass, 1));
-            costs.measure(() -> IntStream.range(0, (turns + BATCH - 1) / BATCH)
+            costs.measure(() -> IntStream.range(0, (count + BATCH - 1) / BATCH)
                     .parallel()
-                    .mapToObj(batch -> IntStream.range(batch * BATCH, Math.min(turns, (batch + 1) * BATCH))
+                    .mapToObj(batch -> IntStream.range(batch * BATCH, Math.min(count, (batch + 1) * BATCH))
                             .map(order)
                             .toArray())
                     .forEach(indexes -> tally.add(
                             indexes,
                             client.ids(dictionary, vector(values, indexes)).values())));
-            costs.settle();
+            costs.awaitBackgroundWork();
             answers.check("pass " + (pass + 1), "the ids", tally.summary());
         }
         return passes;

@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(name = "freshness", description = "Event to visible at a steady rate, in the cube of 64 cuboids.")
 public final class FreshnessMeasurement extends Measurement {
     private static final long POLL_MILLIS = 20;
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     @Option(names = "--rate", paramLabel = "N", description = "Events a second.")
     int rate = 100_000;
@@ -43,7 +43,7 @@ public final class FreshnessMeasurement extends Measurement {
     CatalogChoice catalog = new CatalogChoice();
 
     /** How many events of each partition an answer counted, and when it came. */
-    private record Sighting(long nanos, long[] counts) {}
+    private record Observation(long nanos, long[] counts) {}
 
     @Override
     protected void run(Bench bench) throws Exception {
@@ -51,14 +51,14 @@ public final class FreshnessMeasurement extends Measurement {
         Dataset dataset = bench.dataset(events, (long) rate * seconds);
         String kafka = bench.startSandbox("kafka");
         Feed feed = new Feed(kafka, dataset, rate);
-        Site site = catalog.newSite(bench);
-        TesseraEngine tessera = site.start().engine();
+        Deployment deployment = catalog.newDeployment(bench);
+        TesseraEngine tessera = deployment.start().engine();
         ObjectNode cube = events.cube(variant);
         Events.streamed(cube, kafka, Feed.TOPIC).remove("batch");
         tessera.apply(cube.toString(), dataset.folder());
-        double before = site.processorSeconds();
+        double before = deployment.processorSeconds();
         double[] delays = delayMillis(feed, watch(tessera, feed));
-        double cores = (site.processorSeconds() - before) / seconds;
+        double cores = (deployment.processorSeconds() - before) / seconds;
         check(tessera, dataset);
         delays = Arrays.copyOfRange(delays, delays.length / 4, delays.length);
         Report report = bench.report(
@@ -75,36 +75,36 @@ public final class FreshnessMeasurement extends Measurement {
         report.finish();
     }
 
-    private List<Sighting> watch(TesseraEngine tessera, Feed feed) throws SQLException, InterruptedException {
-        List<Sighting> sightings = new ArrayList<>();
+    private List<Observation> watch(TesseraEngine tessera, Feed feed) throws SQLException, InterruptedException {
+        List<Observation> observations = new ArrayList<>();
         try (Connection connection = tessera.connect()) {
             long start = System.nanoTime();
             CompletableFuture<Void> sending = feed.start(start);
             for (long seen = 0; seen < feed.events() && !sending.isCompletedExceptionally(); ) {
-                checkState(Timing.secondsSince(start) < seconds + PATIENCE.toSeconds(), "only %s events came", seen);
+                checkState(Timing.secondsSince(start) < seconds + TIMEOUT.toSeconds(), "only %s events came", seen);
                 Thread.sleep(POLL_MILLIS);
                 long[] counts = new long[Feed.PARTITIONS];
                 DuckDb.query(connection, "SELECT device, COUNT(*) FROM events GROUP BY 1")
                         .forEach(row -> counts[Feed.partitionOf(row.get(0))] += Long.parseLong(row.get(1)));
-                sightings.add(new Sighting(System.nanoTime() - start, counts));
+                observations.add(new Observation(System.nanoTime() - start, counts));
                 seen = LongStream.of(counts).sum();
             }
             sending.join();
         }
-        return sightings;
+        return observations;
     }
 
-    private static double[] delayMillis(Feed feed, List<Sighting> sightings) {
+    private static double[] delayMillis(Feed feed, List<Observation> observations) {
         double[] delays = new double[feed.events()];
         long[] sent = new long[Feed.PARTITIONS];
         int[] first = new int[Feed.PARTITIONS];
         for (int event = 0; event < delays.length; event++) {
             int partition = feed.partitionOf(event);
             sent[partition]++;
-            while (sightings.get(first[partition]).counts()[partition] < sent[partition]) {
+            while (observations.get(first[partition]).counts()[partition] < sent[partition]) {
                 first[partition]++;
             }
-            delays[event] = (double) (sightings.get(first[partition]).nanos() - feed.due(event)) / 1e6;
+            delays[event] = (double) (observations.get(first[partition]).nanos() - feed.due(event)) / 1e6;
         }
         return delays;
     }

@@ -73,14 +73,14 @@ public final class SizeMeasurement extends Measurement {
         String kafka = bench.startSandbox("kafka");
         Feed feed = new Feed(kafka, bench.dataset(new Events(), 4L * seconds * EVENTS_PER_SECOND), EVENTS_PER_SECOND);
         writeHistory(bench.scratch().resolve("history.csv"));
-        List<Site> sites = List.of(catalog.newSite(bench), catalog.newSite(bench));
-        for (Site site : sites) {
-            TesseraEngine tessera = site.start().engine();
+        List<Deployment> deployments = List.of(catalog.newDeployment(bench), catalog.newDeployment(bench));
+        for (Deployment deployment : deployments) {
+            TesseraEngine tessera = deployment.start().engine();
             tessera.build(
                     tessera.apply(CUBE.formatted(CubeCopies.suffix(0), TABLE, kafka, Feed.TOPIC), bench.scratch()));
-            site.stop();
+            deployment.stop();
         }
-        long segments = CubeCopies.fill(sites.get(1), cubes);
+        long segments = CubeCopies.fill(deployments.get(1), cubes);
 
         Report report = bench.report(
                 "Size: %,d cubes and %,d segments".formatted(cubes, segments),
@@ -92,7 +92,7 @@ public final class SizeMeasurement extends Measurement {
         double[] startUp = new double[2];
         for (int side = 0; side < 2; side++) {
             long start = System.nanoTime();
-            engines.add(sites.get(side).start().engine());
+            engines.add(deployments.get(side).start().engine());
             String table = "events" + CubeCopies.suffix(side * (cubes - 1));
             answers.check(table, "the totals", engines.get(side).query(QUERY.formatted("total", table)));
             startUp[side] = Timing.secondsSince(start);
@@ -104,7 +104,7 @@ public final class SizeMeasurement extends Measurement {
             List<Connection> connections = List.of(one, many);
             compare(report, "at rest", connections, () -> "total");
             compare(report, "new statement", connections, () -> "total" + names++);
-            add(report, "cores when idle", idleCores(sites));
+            add(report, "cores when idle", idleCores(deployments));
             CompletableFuture<Void> sending = feed.start(System.nanoTime());
             awaitEvents(connections, sending);
             compare(report, "while committing", connections, () -> "total");
@@ -141,11 +141,12 @@ public final class SizeMeasurement extends Measurement {
         return millis.stream().map(all -> all.build().toArray()).toList();
     }
 
-    private double[] idleCores(List<Site> sites) throws InterruptedException {
-        double[] before = sites.stream().mapToDouble(Site::processorSeconds).toArray();
+    private double[] idleCores(List<Deployment> deployments) throws InterruptedException {
+        double[] before =
+                deployments.stream().mapToDouble(Deployment::processorSeconds).toArray();
         TimeUnit.SECONDS.sleep(2L * seconds);
         return IntStream.range(0, 2)
-                .mapToDouble(side -> (sites.get(side).processorSeconds() - before[side]) / (2 * seconds))
+                .mapToDouble(side -> (deployments.get(side).processorSeconds() - before[side]) / (2 * seconds))
                 .toArray();
     }
 

@@ -111,7 +111,7 @@ public final class StoresMeasurement extends Measurement {
         return server;
     }
 
-    /** The stores take turns, so that other load on the machine slows all alike. */
+    /** The stores alternate, so that other load on the machine slows all alike. */
     private double[] warmMillis(ApiClient api, Query query, List<String> stores) {
         double[][] millis = new double[stores.size()][runs];
         for (int run = 0; run < runs; run++) {

@@ -48,17 +48,17 @@ public final class KylinPeer {
             long before = System.nanoTime();
             IntStream.rangeClosed(0, ids.length / BATCH).parallel().forEach(batch -> {
                 byte[] value = new byte[DictionaryValues.BYTES];
-                for (int turn = batch * BATCH; turn < Math.min(ids.length, (batch + 1) * BATCH); turn++) {
-                    values.write(values.shuffled(turn), value, 0);
-                    ids[turn] = dictionary.getIdFromValueBytesWithoutCache(value, 0, value.length, 0);
+                for (int position = batch * BATCH; position < Math.min(ids.length, (batch + 1) * BATCH); position++) {
+                    values.write(values.shuffled(position), value, 0);
+                    ids[position] = dictionary.getIdFromValueBytesWithoutCache(value, 0, value.length, 0);
                 }
             });
             lookups[pass] = (double) (System.nanoTime() - before) / 1e9;
         }
         Arrays.sort(lookups);
-        for (int turn = 0; turn < ids.length; turn++) {
-            if (ids[turn] != values.shuffled(turn) + 1) {
-                throw new IllegalStateException("value " + values.shuffled(turn) + " has the id " + ids[turn]);
+        for (int position = 0; position < ids.length; position++) {
+            if (ids[position] != values.shuffled(position) + 1) {
+                throw new IllegalStateException("value " + values.shuffled(position) + " has the id " + ids[position]);
             }
         }
         return List.of(List.of((double) (built - start) / 1e9, lookups[lookups.length / 2]));

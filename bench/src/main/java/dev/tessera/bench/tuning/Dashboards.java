@@ -36,7 +36,7 @@ public final class Dashboards implements Workload {
     public Dashboards(long seed) {
         Random random = new Random(seed);
         this.seed = seed;
-        this.panels = Stream.generate(() -> pick(random, CHARTED_DIMENSIONS))
+        this.panels = Stream.generate(() -> randomDimensions(random, CHARTED_DIMENSIONS))
                 .limit(PANELS)
                 .toList();
     }
@@ -103,7 +103,8 @@ public final class Dashboards implements Workload {
                 panel++;
             }
             traffic.add(sql(
-                    random.nextDouble() < ONE_OFFS ? pick(random, CARDINALITIES.length) : panels.get(panel), random));
+                    random.nextDouble() < ONE_OFFS ? randomDimensions(random, CARDINALITIES.length) : panels.get(panel),
+                    random));
         }
         return traffic;
     }
@@ -118,7 +119,7 @@ public final class Dashboards implements Workload {
                 .formatted(names(dimensions.subList(0, 2)), TABLE, filters);
     }
 
-    private static List<Integer> pick(Random random, int among) {
+    private static List<Integer> randomDimensions(Random random, int among) {
         return random.ints(0, among)
                 .distinct()
                 .limit(3L + random.nextInt(3))

@@ -14,7 +14,7 @@ import java.util.Locale;
 /** A workload's tables at one size, as Parquet files in a folder that also keeps whatever is made from them. */
 public record Dataset(Workload workload, long rows, Path folder) {
     /** Writes a file or a folder. */
-    public interface Maker {
+    public interface Generator {
         void write(Path target) throws IOException, SQLException;
     }
 
@@ -39,8 +39,8 @@ public record Dataset(Workload workload, long rows, Path folder) {
     }
 
     /** Something made from these rows, unless an earlier run left it under this name. */
-    public Path kept(String name, Maker maker) throws IOException, SQLException {
-        return kept(folder.resolve(name), maker);
+    public Path kept(String name, Generator generator) throws IOException, SQLException {
+        return kept(folder.resolve(name), generator);
     }
 
     public String title() {
@@ -48,12 +48,12 @@ public record Dataset(Workload workload, long rows, Path folder) {
     }
 
     /** It is made aside, so that a run that is stopped leaves nothing half done under the name. */
-    private static Path kept(Path path, Maker maker) throws IOException, SQLException {
+    private static Path kept(Path path, Generator generator) throws IOException, SQLException {
         if (!Files.exists(path)) {
             Path aside = Files.createDirectories(Path.of(path + ".partial"));
             MoreFiles.deleteDirectoryContents(aside, RecursiveDeleteOption.ALLOW_INSECURE);
             Path target = aside.resolve(path.getFileName());
-            maker.write(target);
+            generator.write(target);
             Files.move(target, path);
             MoreFiles.deleteRecursively(aside, RecursiveDeleteOption.ALLOW_INSECURE);
         }

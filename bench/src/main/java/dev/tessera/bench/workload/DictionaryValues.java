@@ -11,9 +11,9 @@ public record DictionaryValues(int count) {
     /** A prime above any count. */
     private static final long STRIDE = 2_654_435_761L;
 
-    /** Every index once, in another order, as the turn goes from 0 to the count. */
-    public int shuffled(int turn) {
-        return (int) (turn * STRIDE % count);
+    /** Every index once, in another order, as the position goes from 0 to the count. */
+    public int shuffled(int position) {
+        return (int) (position * STRIDE % count);
     }
 
     public void write(int index, byte[] target, int at) {

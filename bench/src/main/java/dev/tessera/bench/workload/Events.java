@@ -103,19 +103,19 @@ public final class Events implements FullCube {
         try (DuckDBAppender table = database.appender(name())) {
             for (long row = 0; row < rows; row++) {
                 double partOfDay = (double) (DAYS * row % rows) / (double) rows;
-                int region = pick(row, 3, 30, 2);
+                int region = skewed(row, 3, 30, 2);
                 table.beginRow()
                         .append(FIRST_DAY.plusDays(DAYS * row / rows))
                         .append((int) (24 * StrictMath.pow(partOfDay, 0.7)))
-                        .append(numbered("api_", 3, pick(row, 1, 500, 3)))
-                        .append(numbered("app_", 4, pick(row, 2, 2000, 3)))
+                        .append(numbered("api_", 3, skewed(row, 1, 500, 3)))
+                        .append(numbered("app_", 4, skewed(row, 2, 2000, 3)))
                         .append(numbered("r", 2, region))
-                        .append(numbered("c", 3, 10L * region + pick(row, 4, 10, 2)))
-                        .append(DEVICES.get(pick(row, 5, DEVICES.size(), 2)))
-                        .append(STATUSES.get(pick(row, 6, STATUSES.size(), 6)).intValue())
-                        .append(numbered("u", 10, Scramble.of(pick(row, 7, 1_000_000, 2))))
+                        .append(numbered("c", 3, 10L * region + skewed(row, 4, 10, 2)))
+                        .append(DEVICES.get(skewed(row, 5, DEVICES.size(), 2)))
+                        .append(STATUSES.get(skewed(row, 6, STATUSES.size(), 6)).intValue())
+                        .append(numbered("u", 10, Scramble.of(skewed(row, 7, 1_000_000, 2))))
                         .append(1 + (int) (-80 * StrictMath.log(1 - uniform(row, 8))))
-                        .append(200L + pick(row, 9, 100_000, 4))
+                        .append(200L + skewed(row, 9, 100_000, 4))
                         .endRow();
             }
         }
@@ -153,7 +153,7 @@ public final class Events implements FullCube {
     }
 
     /** A number below the bound; the higher the skew, the more often it is small. */
-    private static int pick(long row, int column, int bound, int skew) {
+    private static int skewed(long row, int column, int bound, int skew) {
         return (int) (bound * StrictMath.pow(uniform(row, column), skew));
     }
 

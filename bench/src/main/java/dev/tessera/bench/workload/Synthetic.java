@@ -77,14 +77,14 @@ public record Synthetic(String name, int days, List<Integer> values, int maxDime
     @Override
     public void generate(DuckDb database, long rows) throws SQLException {
         database.execute(
-                "CREATE MACRO pick(i, k, n) AS floor(n * pow(hash(i * 32 + k) % 1000003 / 1000003, 1.5))::BIGINT");
+                "CREATE MACRO skewed(i, k, n) AS floor(n * pow(hash(i * 32 + k) % 1000003 / 1000003, 1.5))::BIGINT");
         String dimensions = IntStream.range(0, values.size())
-                .mapToObj(index -> "'v' || pick(i, %1$d, %2$d) AS d%1$d".formatted(index, values.get(index)))
+                .mapToObj(index -> "'v' || skewed(i, %1$d, %2$d) AS d%1$d".formatted(index, values.get(index)))
                 .collect(Collectors.joining(", "));
         database.execute("""
                 CREATE VIEW %1$s AS
                 SELECT DATE '2025-01-01' + (i * %2$d // %3$d)::INT AS dt, %4$s,
-                       'u' || pick(i, 30, %3$d // 10) AS user_id, pick(i, 31, 10000) AS amount
+                       'u' || skewed(i, 30, %3$d // 10) AS user_id, skewed(i, 31, 10000) AS amount
                 FROM range(%3$d) t(i)
                 """.formatted(name, days, rows, dimensions));
     }

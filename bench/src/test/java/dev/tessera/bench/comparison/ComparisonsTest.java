@@ -38,7 +38,7 @@ class ComparisonsTest {
     }
 
     @Test
-    void handPickedCuboidsAnswerAsTheRawRowsDo() throws Exception {
+    void chosenCuboidsAnswerAsTheRawRowsDo() throws Exception {
         new QueryComparison(new DuckDbRaw(folder), List.of(new DuckDbCuboids(new Events(), folder)), Duration.ZERO)
                 .run(events(3000), new PrintWriter(output));
 

@@ -3,7 +3,7 @@ package dev.tessera.client;
 import java.util.regex.Pattern;
 
 /**
- * Keeps users' text from running in a spreadsheet that opens a result. One that cuts CSV at semicolons heeds no quotes
+ * Keeps users' text from running in a spreadsheet that opens a result. One that splits CSV at semicolons heeds no quotes
  * that follow a comma, so to it a cell also starts after each semicolon and each line break within the text.
  */
 public final class Spreadsheets {

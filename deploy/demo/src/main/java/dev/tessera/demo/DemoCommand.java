@@ -98,7 +98,7 @@ public final class DemoCommand implements Callable<Integer> {
         tour.showNextSteps(launcher.script(), home, cubeFile);
         while (!workspace.isClosed()) {
             List.of(server, kafka, metastore).forEach(ChildProcess::checkAlive);
-            traffic.flow(Duration.ofSeconds(1));
+            traffic.sendLive(Duration.ofSeconds(1));
         }
     }
 

@@ -31,12 +31,12 @@ final class Tour {
     }
 
     void showQueries(Traffic traffic) throws IOException, InterruptedException {
-        traffic.flow(Duration.ofSeconds(1));
+        traffic.sendLive(Duration.ofSeconds(1));
         show("sql", BY_DAY);
         show("sql", ERRORS);
         out.println("\nThe past days come from Hive and today from Kafka, so the totals move:");
         for (int repeat = 0; repeat < 3; repeat++) {
-            traffic.flow(Duration.ofSeconds(1));
+            traffic.sendLive(Duration.ofSeconds(1));
             show("sql", TOTALS);
         }
     }

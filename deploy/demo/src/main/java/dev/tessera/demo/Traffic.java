@@ -33,7 +33,7 @@ final class Traffic {
     }
 
     /** Sends live calls for about so long. */
-    void flow(Duration duration) throws IOException, InterruptedException {
+    void sendLive(Duration duration) throws IOException, InterruptedException {
         for (long tick = 0; tick < duration.dividedBy(TICK); tick++) {
             send(Stream.generate(() -> ApiCall.at(clock.instant(), random)).limit(CALLS_PER_TICK));
             Thread.sleep(TICK.toMillis());

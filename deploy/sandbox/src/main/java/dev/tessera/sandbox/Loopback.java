@@ -19,7 +19,7 @@ public final class Loopback {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             if (port == 0) {
-                setAside(socket);
+                reserve(socket);
             }
             return socket.getLocalPort();
         } catch (IOException | IllegalArgumentException e) {
@@ -36,7 +36,7 @@ public final class Loopback {
      * The side that closes a connection first lingers in TIME_WAIT. Meanwhile the system gives the port to nobody who asks
      * for any port, but a server that names it can listen on it.
      */
-    private static void setAside(ServerSocket socket) throws IOException {
+    private static void reserve(ServerSocket socket) throws IOException {
         try (Socket client = new Socket()) {
             client.connect(socket.getLocalSocketAddress());
             socket.accept().close();

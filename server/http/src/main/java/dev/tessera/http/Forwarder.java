@@ -55,7 +55,7 @@ final class Forwarder {
     /** Each holds a thread, and queries need the rest. */
     private static final int MAX_CALLS = 128;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(25);
+    private static final Duration MAX_WAIT = Duration.ofSeconds(25);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
     private static final long RECHECK_MILLIS = 100;
 
@@ -132,11 +132,11 @@ final class Forwarder {
             long start = System.nanoTime();
             long waited = 0;
             while (!answersHere(placement)) {
-                Optional<Node> target = pick(targets(placement));
+                Optional<Node> target = randomNode(targets(placement));
                 if (target.isPresent() && send(context, body, target.get(), placement)) {
                     return true;
                 }
-                if (waited > PATIENCE.toNanos()) {
+                if (waited > MAX_WAIT.toNanos()) {
                     throw new TesseraException(
                             ErrorCode.UNAVAILABLE,
                             placement == Placement.COORDINATOR
@@ -162,7 +162,7 @@ final class Forwarder {
         return able.filter(node -> !node.equals(cluster.self())).toList();
     }
 
-    private static Optional<Node> pick(List<Node> nodes) {
+    private static Optional<Node> randomNode(List<Node> nodes) {
         return nodes.isEmpty()
                 ? Optional.empty()
                 : Optional.of(nodes.get(ThreadLocalRandom.current().nextInt(nodes.size())));
@@ -174,7 +174,7 @@ final class Forwarder {
         boolean harmless = context.method().equals(HandlerType.GET) || placement == Placement.QUERY_SERVER;
         CompletableFuture<HttpResponse<Flow.Publisher<List<ByteBuffer>>>> pending =
                 clients.get(target).sendAsync(request(context, body, target), HttpResponse.BodyHandlers.ofPublisher());
-        // Hanging up in turn is what tells the query server to cancel the query.
+        // Hanging up on it is what tells the query server to cancel the query.
         AtomicBoolean clientLeft = new AtomicBoolean();
         try (DisconnectWatch unused = placement == Placement.QUERY_SERVER && body.isKept()
                 ? DisconnectWatch.start(context, () -> clientLeft.set(true))
@@ -208,14 +208,14 @@ final class Forwarder {
                 "The server at " + target.url() + " went away before it answered; check whether the change was made");
     }
 
-    /** Null once the target has lost its place: a busy server keeps that, and a frozen one does not. */
-    private static <T> @Nullable T await(Future<T> pending, BooleanSupplier stillInPlace)
+    /** Null once the server is no longer a target. A busy server stays one; a frozen one loses its lease. */
+    private static <T> @Nullable T await(Future<T> pending, BooleanSupplier stillTarget)
             throws ExecutionException, InterruptedException {
         while (true) {
             try {
                 return pending.get(1, TimeUnit.SECONDS);
             } catch (TimeoutException e) {
-                if (!stillInPlace.getAsBoolean()) {
+                if (!stillTarget.getAsBoolean()) {
                     return null;
                 }
             }

@@ -94,7 +94,7 @@ public final class HttpServer implements AutoCloseable {
             config.events.handlerAdded(
                     route -> registered.add(route.getHttpMethod().name() + " " + route.getPath()));
             config.routes.get("/healthz", context -> context.result(json.bytes(Map.of("status", "ok"))));
-            config.routes.get("/readyz", context -> tell(context, readiness.state()));
+            config.routes.get("/readyz", context -> reportReadiness(context, readiness.state()));
             Api api = new Api(config.routes, json, credentials, forwarder, Placement.COORDINATOR);
             routes.forEach(some -> some.addTo(api));
             config.routes.exception(
@@ -164,7 +164,7 @@ public final class HttpServer implements AutoCloseable {
         return connector;
     }
 
-    private void tell(Context context, Readiness.State state) {
+    private void reportReadiness(Context context, Readiness.State state) {
         context.status(state == Readiness.State.READY ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE)
                 .result(json.bytes(Map.of("status", state.name().toLowerCase(Locale.ROOT))));
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The body of another server's reply. The HTTP client's own streams would wait for its next bytes for ever. */
 final class RelayedBody implements Flow.Subscriber<List<ByteBuffer>> {
-    /** For a connection that is cut between two servers that both live. */
+    /** For a connection that breaks between two servers that both live. */
     private static final Duration MAX_SILENCE = Duration.ofMinutes(15);
 
     private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();

@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
 public final class CsvPrinter implements RowSink {
     private static final int BUFFER_CHARS = 32 << 10;
 
-    /** With semicolons and tabs, at which some programs cut too. */
+    /** With semicolons and tabs, at which some programs split too. */
     private static final CharMatcher NEEDS_QUOTES = CharMatcher.anyOf(",\"\r\n;\t");
 
     private final PrintWriter out;
@@ -55,7 +55,7 @@ public final class CsvPrinter implements RowSink {
     @Override
     public void finish() {}
 
-    /** A row that was cut short is left out. */
+    /** A row that is incomplete is left out. */
     @Override
     public void flush() {
         out.write(buffer, 0, endOfRows);

@@ -7,7 +7,7 @@ import java.util.List;
 public interface RowSink {
     void start(List<String> columns) throws IOException;
 
-    /** The row's next value, spelled as JSON would without quotes. The characters are good only during the call. */
+    /** The row's next value, written as JSON would be, without quotes. The characters are good only during the call. */
     void value(Cell.Kind kind, char[] text, int offset, int length) throws IOException;
 
     void endRow() throws IOException;

@@ -8,7 +8,7 @@ import org.jline.utils.WCWidth;
 public final class TerminalText {
     private TerminalText() {}
 
-    /** The text on one line, with control characters spelled out. */
+    /** The text on one line, with control characters escaped. */
     public static String line(String text) {
         if (isPlain(text)) {
             return text;

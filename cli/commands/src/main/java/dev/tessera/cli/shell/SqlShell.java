@@ -61,7 +61,7 @@ public final class SqlShell {
             out.println(HELP);
             out.flush();
             for (String input; (input = read(reader)) != null; ) {
-                act(input, schema);
+                execute(input, schema);
             }
         }
     }
@@ -82,7 +82,7 @@ public final class SqlShell {
         }
     }
 
-    private void act(String input, Schema schema) {
+    private void execute(String input, Schema schema) {
         String command = SqlLines.command(input).orElse(null);
         try {
             if (command == null) {

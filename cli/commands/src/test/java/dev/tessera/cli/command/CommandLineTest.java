@@ -76,7 +76,7 @@ class CommandLineTest {
     }
 
     @Test
-    void tableAlignsWideCharactersAndSpellsOutControls() {
+    void tableAlignsWideCharactersAndEscapesControls() {
         answers.add(ROWS);
         assertThat(run("sql", "q")).isEqualTo(new Outcome(0, """
                 city                                        n  n
@@ -166,7 +166,7 @@ class CommandLineTest {
     }
 
     @Test
-    void scriptIsCutAtSemicolonsOutsideQuotesAndComments() {
+    void scriptIsSplitAtSemicolonsOutsideQuotesAndComments() {
         answers.addAll(List.of(ROWS, ROWS, ROWS));
         input = "\uFEFFSELECT ';''' AS `;`;; SELECT /*/ ; */ 2 -- it's;\n;\n-- note\nSELECT 3".getBytes(UTF_8);
         assertThat(run("sql").code()).isZero();

@@ -32,17 +32,20 @@ import org.slf4j.LoggerFactory;
 /**
  * A store on other machines. It connects when first used, and no caller waits long for servers that are down or frozen.
  * Once a call has failed slowly, later ones fail at once until a check in the background finds the servers back; else
- * every chore that visits many cubes would wait in turn for each one in this store.
+ * every background task that visits many cubes would wait for each one in this store.
+ *
+ * <p>Failsafe does not serve here. Its timeout waits for a call that ignores interrupts, as a socket does, and its
+ * circuit breaker tests the servers with a caller's call, which would then wait.
  */
 final class RemoteStore implements BlobStore, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteStore.class);
-    /** Small enough to arrive well within the patience. */
+    /** Small enough to arrive well within the timeout. */
     private static final int MAX_READ_BYTES = 8 << 20;
 
     private final String description;
     private final Callable<Backend> connector;
     private final @Nullable BlockCache cache;
-    private final Patience patience;
+    private final Timeouts timeouts;
     private final ExecutorService threads = Executors.newCachedThreadPool(
             new ThreadFactoryBuilder().setNameFormat("store-%d").setDaemon(true).build());
 
@@ -55,8 +58,8 @@ final class RemoteStore implements BlobStore, AutoCloseable {
      * @param answer for servers that were last known to be up
      * @param recovery for those known to be down; also the longest that a failure may take without counting as an outage
      */
-    record Patience(Duration answer, Duration recovery) {
-        static final Patience DEFAULT = new Patience(Duration.ofSeconds(30), Duration.ofSeconds(3));
+    record Timeouts(Duration answer, Duration recovery) {
+        static final Timeouts DEFAULT = new Timeouts(Duration.ofSeconds(30), Duration.ofSeconds(3));
     }
 
     private record Outage(Throwable cause, Future<Boolean> check, long checkedAtNanos) {}
@@ -69,11 +72,11 @@ final class RemoteStore implements BlobStore, AutoCloseable {
         void on(Backend backend) throws IOException;
     }
 
-    RemoteStore(String description, Callable<Backend> connector, @Nullable BlockCache cache, Patience patience) {
+    RemoteStore(String description, Callable<Backend> connector, @Nullable BlockCache cache, Timeouts timeouts) {
         this.description = description;
         this.connector = connector;
         this.cache = cache;
-        this.patience = patience;
+        this.timeouts = timeouts;
     }
 
     @Override
@@ -88,7 +91,7 @@ final class RemoteStore implements BlobStore, AutoCloseable {
 
     @Override
     public Blob open(String key) {
-        return uncached(key, briefly("read from", backend -> backend.length(key)));
+        return uncached(key, withTimeout("read from", backend -> backend.length(key)));
     }
 
     /** With no cache, the whole blob is fetched at once. */
@@ -101,7 +104,7 @@ final class RemoteStore implements BlobStore, AutoCloseable {
 
     @Override
     public List<Entry> list(String folder) {
-        return atLength("list", backend -> backend.list(folder));
+        return withoutTimeout("list", backend -> backend.list(folder));
     }
 
     @Override
@@ -149,22 +152,22 @@ final class RemoteStore implements BlobStore, AutoCloseable {
         while (bytes.hasRemaining()) {
             long from = offset + bytes.position();
             int some = Math.min(bytes.remaining(), MAX_READ_BYTES);
-            byte[] piece = briefly("read from", backend -> backend.read(key, length, from, some));
+            byte[] piece = withTimeout("read from", backend -> backend.read(key, length, from, some));
             bytes.put(piece);
         }
         return bytes.array();
     }
 
     private void change(String action, Change change) {
-        atLength(action, backend -> {
+        withoutTimeout(action, backend -> {
             change.on(backend);
             return true;
         });
     }
 
     /** For work whose time grows with its size. Once the servers have answered, only the client's own limits apply. */
-    private <T> T atLength(String action, Call<T> call) {
-        Backend answering = briefly(action, backend -> {
+    private <T> T withoutTimeout(String action, Call<T> call) {
+        Backend answering = withTimeout(action, backend -> {
             backend.check();
             return backend;
         });
@@ -175,15 +178,15 @@ final class RemoteStore implements BlobStore, AutoCloseable {
         }
     }
 
-    private <T> T briefly(String action, Call<T> call) {
+    private <T> T withTimeout(String action, Call<T> call) {
         try {
             awaitRecovery(action);
             long start = System.nanoTime();
             Future<T> answer = threads.submit(() -> call.on(connection().get()));
             try {
-                return answer.get(patience.answer().toNanos(), TimeUnit.NANOSECONDS);
+                return answer.get(timeouts.answer().toNanos(), TimeUnit.NANOSECONDS);
             } catch (ExecutionException | TimeoutException e) {
-                if (System.nanoTime() - start > patience.recovery().toNanos()
+                if (System.nanoTime() - start > timeouts.recovery().toNanos()
                         && !(e.getCause() instanceof FileNotFoundException)) {
                     noteOutage(e);
                 }
@@ -203,7 +206,7 @@ final class RemoteStore implements BlobStore, AutoCloseable {
             return;
         }
         try {
-            long left = known.checkedAtNanos() + patience.recovery().toNanos() - System.nanoTime();
+            long left = known.checkedAtNanos() + timeouts.recovery().toNanos() - System.nanoTime();
             known.check().get(left, TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             throw failure(action, e);
@@ -255,7 +258,7 @@ final class RemoteStore implements BlobStore, AutoCloseable {
 
     private TesseraException failure(String action, Throwable cause) {
         String reason = cause instanceof TimeoutException
-                ? "it gave no answer in " + patience.answer().toSeconds() + " s"
+                ? "it gave no answer in " + timeouts.answer().toSeconds() + " s"
                 : HadoopErrors.of(cause);
         return new TesseraException(
                 ErrorCode.UNAVAILABLE, "Cannot " + action + " " + description + ": " + reason, cause);

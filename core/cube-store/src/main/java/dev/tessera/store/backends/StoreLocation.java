@@ -43,7 +43,7 @@ public record StoreLocation(
         return path == null ? "HBase at " + hbase : path;
     }
 
-    /** One spelling for those that Hadoop takes to be the same folder, ending in a slash. */
+    /** One form for those that Hadoop takes to be the same folder, ending in a slash. */
     private static String comparable(String uri) {
         return (uri + "/")
                 .replaceFirst("^s3://", "s3a://")

@@ -52,7 +52,7 @@ public final class Stores implements BlobStore, AutoCloseable {
                         "store " + name + " (" + location + ")",
                         () -> connect(location, settings.hadoop(), own),
                         cache,
-                        RemoteStore.Patience.DEFAULT);
+                        RemoteStore.Timeouts.DEFAULT);
                 remotes.add(remote);
                 stores.put(name, remote);
             }

@@ -19,8 +19,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class RemoteStoreTest {
-    private static final RemoteStore.Patience SHORT =
-            new RemoteStore.Patience(Duration.ofSeconds(1), Duration.ofMillis(100));
+    private static final RemoteStore.Timeouts SHORT =
+            new RemoteStore.Timeouts(Duration.ofSeconds(1), Duration.ofMillis(100));
 
     /** Servers that hold nothing, and answer no call until they thaw. */
     private static final class Frozen implements Backend {
@@ -93,7 +93,7 @@ class RemoteStoreTest {
             }
             return servers;
         };
-        try (RemoteStore store = new RemoteStore("store east", connector, null, RemoteStore.Patience.DEFAULT)) {
+        try (RemoteStore store = new RemoteStore("store east", connector, null, RemoteStore.Timeouts.DEFAULT)) {
             assertThat(attempts).hasValue(0);
             assertThatThrownBy(() -> store.list("")).hasMessage("Cannot list store east: refused");
             assertThat(store.list("")).isEmpty();

@@ -23,7 +23,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends lines to a topic as records, bytes unchanged, dealing them out to its partitions in turn. */
+/** Sends lines to a topic as records, bytes unchanged, to its partitions round-robin. */
 public final class LineProducer implements AutoCloseable {
     static final int MAX_REQUEST_BYTES = 17 << 20;
     private static final int MAX_LINE_BYTES = 16 << 20;

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /** A command that a {@link Launcher} started. Every wait fails with the end of its output if it dies first. */
 public final class ChildProcess implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("(?m)^ready (\\S+)\\n");
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration TIMEOUT = Duration.ofMinutes(3);
     private static final Duration SHUTDOWN = Duration.ofSeconds(15);
     private static final int QUOTED_CHARACTERS = 2000;
 
@@ -63,7 +63,7 @@ public final class ChildProcess implements AutoCloseable {
 
     /** Waits for a command that ends by itself, and returns its output. */
     public String awaitSuccess() throws InterruptedException {
-        if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
+        if (!process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
             throw failure("did not succeed");
         }
         return output();
@@ -95,8 +95,8 @@ public final class ChildProcess implements AutoCloseable {
         long start = System.nanoTime();
         while (!ready.getAsBoolean()) {
             checkAlive();
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                throw failure("is not ready after " + PATIENCE.toMinutes() + " minutes");
+            if (System.nanoTime() - start > TIMEOUT.toNanos()) {
+                throw failure("is not ready after " + TIMEOUT.toMinutes() + " minutes");
             }
             Thread.sleep(50);
         }

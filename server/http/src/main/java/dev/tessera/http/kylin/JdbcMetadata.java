@@ -36,7 +36,7 @@ final class JdbcMetadata {
         return KylinApi.object()
                 .put("label", label)
                 .put("name", label)
-                .putNull("catelogName") // Kylin's spelling.
+                .putNull("catelogName") // Kylin misspells it.
                 .putNull("schemaName")
                 .putNull("tableName")
                 .put("columnType", jdbc.getVendorTypeNumber())
@@ -55,7 +55,7 @@ final class JdbcMetadata {
                 .put("definitelyWritable", false);
     }
 
-    /** As a descriptor's {@code returntype} and a column's {@code type_NAME} spell it. */
+    /** As a descriptor's {@code returntype} and a column's {@code type_NAME} write it. */
     static String typeName(DataType type) {
         return jdbcType(type).getName()
                 + (type.kind() == DataType.Kind.DECIMAL ? "(" + type.precision() + ", " + type.scale() + ")" : "");

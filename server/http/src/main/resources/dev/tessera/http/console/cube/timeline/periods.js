@@ -18,12 +18,12 @@ export function kindOf(period) {
   return isBuilt(period) ? 'batch' : 'stream';
 }
 
-/** A typed bound, spelled out as the API's are, so that the two compare as text. */
-const spelledOut = (text) => text.trim().replace('T', ' ') + '0000-01-01 00:00:00'.slice(text.trim().length);
+/** A typed bound, written in full as the API's are, so that the two compare as text. */
+const fullTimestamp = (text) => text.trim().replace('T', ' ') + '0000-01-01 00:00:00'.slice(text.trim().length);
 
 /** The indexes `{first, last}` of the periods that a chosen range touches; nothing if there are none. */
 export function selectionOf(periods, { from, to }) {
-  const [start, end] = [from && spelledOut(from), to && spelledOut(to)];
+  const [start, end] = [from && fullTimestamp(from), to && fullTimestamp(to)];
   const touched = (period) => (!start || period.to > start) && (!end || period.from < end);
   const first = start || end ? periods.findIndex(touched) : -1;
   return first < 0 ? undefined : { first, last: periods.findLastIndex(touched) };

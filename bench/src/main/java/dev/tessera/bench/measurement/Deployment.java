@@ -13,13 +13,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One installation, which can be stopped, changed from outside, and started again. */
-final class Site {
+final class Deployment {
     private final Bench bench;
     private final Path folder;
     private final @Nullable String postgres;
     private final List<ChildProcess> processes = new ArrayList<>();
 
-    Site(Bench bench, Path folder, @Nullable String postgres) {
+    Deployment(Bench bench, Path folder, @Nullable String postgres) {
         this.bench = bench;
         this.folder = folder;
         this.postgres = postgres;
