@@ -5,7 +5,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
-import dev.tessera.core.model.Expr;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamCondition;
@@ -13,8 +12,11 @@ import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.Restrictions;
 import dev.tessera.query.api.StatementDescription;
+import dev.tessera.query.exec.Batches;
+import dev.tessera.query.exec.Bindings;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
+import dev.tessera.query.exec.Gather;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.ScanThrottle;
@@ -22,6 +24,7 @@ import dev.tessera.query.exec.SharedMemory;
 import dev.tessera.query.match.Planner;
 import dev.tessera.query.plan.Plan;
 import dev.tessera.query.scan.Scanner;
+import dev.tessera.query.scan.StoredScans;
 import dev.tessera.query.statement.Namespace;
 import dev.tessera.query.statement.Projects;
 import dev.tessera.query.statement.Shape;
@@ -30,9 +33,9 @@ import dev.tessera.query.statement.StatementCompiler;
 import dev.tessera.sql.dialect.SqlTable;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -42,24 +45,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers SQL from cubes, exactly or not at all. Safe for many threads. Every failure is a {@link TesseraException}.
  *
- * <p>A statement passes through four steps. {@link Shape} takes its constants out; Calcite and {@link StatementCompiler} make a
- * {@link Plan} of what is left; {@link Planner} matches that to cubes and gives operators; and an {@link Execution} runs
- * those on one version of the data. The middle two are cached until a cube's definition changes.
+ * <p>A statement passes through five steps. {@link Shape} takes its constants out; Calcite and {@link StatementCompiler} make a
+ * logical {@link Plan} of what is left; {@link Planner} matches that to cubes; {@link PlanChooser} chooses among them for the
+ * constants and one version of the data, which gives a finished tree of {@link PlanNode}s; and their {@link Operator}s run.
+ * The second and third are cached until a cube's definition changes.
  */
 public final class QueryEngine implements AutoCloseable {
     private static final int CACHED_CHARACTERS = 8 << 20;
     /** A plan takes room however short its statement is. */
     private static final int MIN_STATEMENT_WEIGHT = 2 << 10;
 
-    private static final Duration TURN = Duration.ofMillis(100);
+    private static final Duration PERMIT_TIME = Duration.ofMillis(100);
 
     private final Projects projects;
     private final Function<String, StreamCondition> streams;
-    private final StatementCompiler compiler;
+    private final StatementCompiler compiler = new StatementCompiler();
+    private final Scanner scanner;
     private final QuerySettings settings;
     private final Clock clock;
     private final SharedMemory memory;
-    private final ScanThrottle turns;
+    private final ScanThrottle throttle;
     private final ExecutorService helpers;
     private final ResultCache results = new ResultCache();
     private final Cache<Key, Statement> statements = Caffeine.newBuilder()
@@ -71,6 +76,12 @@ public final class QueryEngine implements AutoCloseable {
 
     private record Key(Namespace namespace, String text, List<DataType> parameters) {}
 
+    private record Compiled(Statement statement, Shape shape) {
+        Bindings bindings(Clock clock) {
+            return new Bindings(shape.values(), clock.instant(), statement.zones());
+        }
+    }
+
     /** The supplier must be cheap, and return the same list until something is committed. Streams are by cube id. */
     public QueryEngine(
             Supplier<List<CubeState>> cubes,
@@ -80,10 +91,10 @@ public final class QueryEngine implements AutoCloseable {
             Clock clock) {
         this.projects = new Projects(cubes);
         this.streams = streams;
-        this.compiler = new StatementCompiler(new Planner(new Scanner(segments)));
+        this.scanner = new Scanner(segments);
         this.settings = settings;
         this.clock = clock;
-        this.turns = new ScanThrottle(settings.threads(), TURN);
+        this.throttle = new ScanThrottle(settings.threads(), PERMIT_TIME);
         this.memory = new SharedMemory(
                 Math.max(settings.maxMemoryBytes(), Runtime.getRuntime().maxMemory() / 2));
         this.helpers = Executors.newFixedThreadPool(
@@ -102,51 +113,55 @@ public final class QueryEngine implements AutoCloseable {
     public QueryResult execute(QueryRequest request, Restrictions restrictions) {
         long start = System.nanoTime();
         Projects.View view = projects.view(request.project(), restrictions.rowFilters());
-        Shape shape = Shape.lifting(request.sql(), request.parameters());
-        Statement statement = statements.getIfPresent(key(view, shape));
-        if (statement == null) {
-            try {
-                statement = statement(key(view, shape));
-            } catch (TesseraException e) {
-                // Some places take no parameter. And if the statement is wrong, the error should quote it as written.
-                Shape written = Shape.asWritten(request.sql(), request.parameters());
-                if (written.equals(shape)) {
-                    throw e;
-                }
-                shape = written;
-                statement = statement(key(view, shape));
-            }
-        }
+        Compiled compiled = compile(request, view);
         long planned = System.nanoTime();
-        List<Expr.Literal> values = shape.values();
-        Instant now = clock.instant();
-        Statement compiled = statement;
-        Execution execution = new Execution(
-                expression -> compiled.bind(expression, values, now),
-                view.cubes(),
-                streams,
-                new Budget(settings.returningAtMost(restrictions.maxRows()), clock, memory, turns),
-                helpers);
-        try {
-            execution.budget().resume(planned - start);
-            ResultCache.Key key = new ResultCache.Key(view.namespace(), shape);
-            Operator source = request.cache() ? results.replay(key, view.cubes(), execution) : null;
-            boolean cached = source != null;
-            if (source == null) {
-                source = Operators.inSmallBatches(statement.root().open(execution));
-                source = request.cache() ? results.recording(key, source, execution) : source;
-            }
-            return new QueryResult(
-                    statement.description().columns(),
-                    execution,
-                    source,
-                    cached,
-                    planned - start,
-                    System.nanoTime() - planned);
-        } catch (RuntimeException e) {
-            execution.budget().release();
-            throw e;
+        Statement statement = compiled.statement();
+        StoredScans scans = new StoredScans(scanner);
+        Execution execution = execution(compiled.bindings(clock), view, scans, restrictions);
+        execution.budget().resume(planned - start);
+        ResultCache.Key key = new ResultCache.Key(view.namespace(), compiled.shape());
+        Batches rows = request.cache() ? results.replay(key, view.cubes(), execution) : null;
+        boolean cached = rows != null;
+        Operator root = Operators.none();
+        if (rows == null) {
+            root = statement.finish(execution, scans).open(execution);
+            rows = Gather.onDemand(root, execution);
+            rows = request.cache() ? results.recording(key, rows, execution) : rows;
         }
+        return new QueryResult(
+                statement.description().columns(),
+                execution,
+                root,
+                rows,
+                cached,
+                planned - start,
+                System.nanoTime() - planned);
+    }
+
+    /** The plan that {@link #execute} would run now. Refuses as that does. */
+    public QueryPlan plan(QueryRequest request, Restrictions restrictions) {
+        Projects.View view = projects.view(request.project(), restrictions.rowFilters());
+        Compiled compiled = compile(request, view);
+        Bindings bindings = compiled.bindings(clock);
+        StoredScans scans = new StoredScans(scanner);
+        Execution execution = execution(bindings, view, scans, restrictions);
+        execution.budget().resume(0);
+        Statement statement = compiled.statement();
+        return new QueryPlan(
+                request.project(),
+                statement.finish(execution, scans),
+                bindings,
+                statement.description().columns());
+    }
+
+    /** Runs a plan as it is, with the row filters that it was made under. The caller keeps its parts from being collected. */
+    public QueryResult run(QueryPlan plan) {
+        long start = System.nanoTime();
+        Execution execution = execution(
+                plan.bindings(), projects.view(plan.project(), Map.of()), new StoredScans(scanner), Restrictions.NONE);
+        Operator root = plan.root().open(execution);
+        return new QueryResult(
+                plan.columns(), execution, root, Gather.onDemand(root, execution), false, 0, System.nanoTime() - start);
     }
 
     public StatementDescription describe(String sql, List<@Nullable DataType> knownTypes, String project) {
@@ -177,6 +192,25 @@ public final class QueryEngine implements AutoCloseable {
     @Override
     public void close() {
         helpers.shutdown();
+    }
+
+    private Compiled compile(QueryRequest request, Projects.View view) {
+        Shape shape = Shape.lifting(request.sql(), request.parameters());
+        try {
+            return new Compiled(statement(key(view, shape)), shape);
+        } catch (TesseraException e) {
+            // Some places take no parameter. And if the statement is wrong, the error should quote it as written.
+            Shape written = Shape.asWritten(request.sql(), request.parameters());
+            if (written.equals(shape)) {
+                throw e;
+            }
+            return new Compiled(statement(key(view, written)), written);
+        }
+    }
+
+    private Execution execution(Bindings bindings, Projects.View view, StoredScans scans, Restrictions restrictions) {
+        Budget budget = new Budget(settings.returningAtMost(restrictions.maxRows()), clock, memory, throttle);
+        return new Execution(bindings, scans, view.cubes(), streams, budget, helpers);
     }
 
     /** Compiles outside the cache's locks, which would hold up other statements. */

@@ -6,9 +6,11 @@ import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.api.Stages;
+import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.Operators;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,8 @@ public final class QueryResult implements AutoCloseable {
 
     private final List<ResultColumn> columns;
     private final Execution execution;
-    private Operator source;
+    private Operator root;
+    private Batches rows;
     private final boolean cached;
     private final long planNanos;
     private final long matchNanos;
@@ -29,17 +32,19 @@ public final class QueryResult implements AutoCloseable {
     private long room = Long.MAX_VALUE;
     private boolean cutShort;
 
-    /** The source must give small batches. */
+    /** The rows are the root's, which this closes. */
     QueryResult(
             List<ResultColumn> columns,
             Execution execution,
-            Operator source,
+            Operator root,
+            Batches rows,
             boolean cached,
             long planNanos,
             long matchNanos) {
         this.columns = columns;
         this.execution = execution;
-        this.source = source;
+        this.root = root;
+        this.rows = rows;
         this.cached = cached;
         this.planNanos = planNanos;
         this.matchNanos = matchNanos;
@@ -65,7 +70,7 @@ public final class QueryResult implements AutoCloseable {
         long start = System.nanoTime();
         Budget budget = execution.budget();
         try {
-            budget.turn().enter();
+            budget.permit().enter();
             budget.resume(busyNanos());
             ColumnBatch batch = nextOfPage();
             if (batch != null) {
@@ -73,11 +78,11 @@ public final class QueryResult implements AutoCloseable {
             }
             return batch;
         } catch (RuntimeException e) {
-            // Stops the other threads, and keeps a caller that tries again from taking the rest for the whole.
-            budget.release();
+            // Keeps a caller that tries again from taking the rest for the whole.
+            close();
             throw e;
         } finally {
-            budget.turn().leave();
+            budget.permit().leave();
             executeNanos += System.nanoTime() - start;
         }
     }
@@ -122,14 +127,19 @@ public final class QueryResult implements AutoCloseable {
 
     @Override
     public void close() {
-        execution.budget().release();
-        // The operators' memory is no longer counted, so it must not stay reachable. A later call of next() fails
-        // first.
-        source = () -> null;
+        try {
+            root.close();
+        } finally {
+            execution.budget().release();
+            // The operators' memory is no longer counted, so it must not stay reachable. A later call of next() fails
+            // first.
+            root = Operators.none();
+            rows = () -> null;
+        }
     }
 
     private @Nullable ColumnBatch nextOfPage() {
-        for (ColumnBatch batch; !cutShort && (batch = source.next()) != null; ) {
+        for (ColumnBatch batch; !cutShort && (batch = rows.next()) != null; ) {
             int from = (int) Math.min(toSkip, batch.size());
             int size = (int) Math.min(room, batch.size() - from);
             toSkip -= from;

@@ -9,8 +9,8 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Execution;
-import dev.tessera.query.exec.Operator;
 import dev.tessera.query.statement.Namespace;
 import dev.tessera.query.statement.Shape;
 import java.lang.ref.WeakReference;
@@ -72,7 +72,7 @@ final class ResultCache {
 
     /** The kept result, with its warnings reported to the execution; null if there is none for these cubes. */
     @Nullable
-    Operator replay(Key key, Map<String, CubeState> cubes, Execution execution) {
+    Batches replay(Key key, Map<String, CubeState> cubes, Execution execution) {
         Entry entry = entries.getIfPresent(key);
         if (entry == null || !entry.holdsFor(cubes, execution)) {
             misses.increment();
@@ -86,8 +86,8 @@ final class ResultCache {
     }
 
     /** Passes rows on, and keeps them if they are read to their end, are few, and do not depend on the time. */
-    Operator recording(Key key, Operator source, Execution execution) {
-        return new Operator() {
+    Batches recording(Key key, Batches rows, Execution execution) {
+        return new Batches() {
             private final List<ColumnBatch> batches = new ArrayList<>();
             private long bytes = ENTRY_BYTES
                     + key.shape().text().length()
@@ -97,7 +97,7 @@ final class ResultCache {
 
             @Override
             public @Nullable ColumnBatch next() {
-                ColumnBatch batch = source.next();
+                ColumnBatch batch = rows.next();
                 bytes += batch == null || bytes > MAX_RESULT_BYTES
                         ? 0
                         : batch.columns().stream()

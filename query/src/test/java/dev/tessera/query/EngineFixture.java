@@ -11,6 +11,7 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.QueryStats;
+import dev.tessera.query.api.Restrictions;
 import dev.tessera.query.api.ResultColumn;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,6 +54,7 @@ abstract class EngineFixture {
     static final Clock CLOCK = Clock.fixed(Instant.parse("2024-03-05T10:30:00Z"), ZoneOffset.UTC);
     private static final Pattern ORDERED = Pattern.compile("ORDER BY [^)]*$");
 
+    private final PlanJson json = new PlanJson();
     Warehouse warehouse;
     QueryEngine engine;
 
@@ -121,12 +123,24 @@ abstract class EngineFixture {
         return agrees(sql, sql);
     }
 
-    /** A query that ends in ORDER BY must order totally, and is compared in order. */
+    /** A query that ends in ORDER BY must order totally, and is compared in order. So is its plan, read from JSON. */
     Answer agrees(String sql, String inDuckDb, Object... parameters) {
         Answer answer = ask(sql, parameters);
         boolean ordered = ORDERED.matcher(sql).find();
         assertThat(comparable(answer.rows(), ordered)).as(sql).isEqualTo(comparable(warehouse.rows(inDuckDb), ordered));
+
+        QueryPlan plan = engine.plan(new QueryRequest(sql, Arrays.asList(parameters), "default"), Restrictions.NONE);
+        Answer again = runFromJson(plan);
+        assertThat(comparable(again.rows(), ordered)).as(sql).isEqualTo(comparable(answer.rows(), ordered));
+        assertThat(again.warnings()).as(sql).isEqualTo(answer.warnings());
+        assertThat(again.stats().cuboids()).as(sql).isEqualTo(answer.stats().cuboids());
         return answer;
+    }
+
+    Answer runFromJson(QueryPlan plan) {
+        QueryPlan copy = json.read(json.write(plan));
+        assertThat(copy).isEqualTo(plan);
+        return read(engine.run(copy));
     }
 
     void refuses(String sql, String... naming) {

@@ -77,6 +77,37 @@ class LargeScanTest extends EngineFixture {
         assertThat(agrees(sql).stats().rowsScanned()).isLessThanOrEqualTo(3 * ColumnBatch.TARGET_SIZE);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT b.size, COUNT(*), SUM(a.price) FROM sales a JOIN sales b ON a.sale_id = b.sale_id + 1 GROUP BY ROLLUP (b.size)",
+                "SELECT COUNT(*), COUNT(a.price), COUNT(b.price), COUNT(DISTINCT a.item) FROM sales a FULL JOIN sales b ON a.sale_id = b.sale_id + 9000 AND a.price < b.price",
+                "SELECT item, COUNT(*), MAX(price) FROM (SELECT item, price FROM sales UNION ALL SELECT 'x', price FROM sales) GROUP BY 1",
+                "SELECT r, COUNT(*), SUM(s) FROM (SELECT DENSE_RANK() OVER (PARTITION BY item ORDER BY size) AS r, SUM(units) OVER (PARTITION BY shop_id, size ORDER BY price) AS s FROM sales) GROUP BY 1",
+                "SELECT SUM(r * sale_id), MAX(d) FROM (SELECT sale_id, RANK() OVER (ORDER BY item DESC, price) AS r, DENSE_RANK() OVER (ORDER BY price NULLS FIRST) AS d FROM sales)",
+                "SELECT item, price FROM (SELECT item, price FROM sales UNION ALL SELECT item, -price FROM sales) ORDER BY item DESC NULLS FIRST, price"
+            })
+    void agreesWithDuckDbOnSeveralThreads(String sql) {
+        agrees(sql);
+    }
+
+    /** Paging runs a query again, so rows that tie, or have no order, must come as they did. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT a.sale_id, b.price FROM sales a LEFT JOIN sales b ON a.sale_id = b.sale_id + 9000",
+                "SELECT sale_id, ts FROM sales UNION ALL SELECT -sale_id, ts FROM sales LIMIT 50000 OFFSET 60000",
+                "SELECT sale_id, price FROM sales ORDER BY item",
+                "SELECT sale_id, price FROM sales ORDER BY units DESC LIMIT 100 OFFSET 50",
+                "SELECT sale_id, ROW_NUMBER() OVER (PARTITION BY item ORDER BY units) FROM sales"
+            })
+    void givesRowsInTheOrderOfOneThread(String sql) {
+        try (QueryEngine serial =
+                warehouse.engine(new QuerySettings(AN_HOUR, NO_LIMIT, NO_LIMIT, NO_LIMIT, 1), CLOCK)) {
+            assertThat(ask(sql).rows()).isEqualTo(ask(serial, sql).rows());
+        }
+    }
+
     @Test
     void refusesWhatNeitherMeasuresNorDetailHold() {
         refuses("SELECT SUM(weight) FROM sales", "\"SUM(sales.weight)\"", "`detail.columns`: sales.weight");
@@ -156,15 +187,15 @@ class LargeScanTest extends EngineFixture {
     @Test
     void queriesShareOneMemoryLimit() {
         SharedMemory memory = new SharedMemory(100);
-        ScanThrottle turns = new ScanThrottle(1, Duration.ZERO);
-        Budget first = new Budget(QuerySettings.defaults(), CLOCK, memory, turns);
-        Budget second = new Budget(QuerySettings.defaults(), CLOCK, memory, turns);
+        ScanThrottle throttle = new ScanThrottle(1, Duration.ZERO);
+        Budget first = new Budget(QuerySettings.defaults(), CLOCK, memory, throttle);
+        Budget second = new Budget(QuerySettings.defaults(), CLOCK, memory, throttle);
         first.reserve().set(60);
         fails(ErrorCode.LIMIT_EXCEEDED, () -> second.reserve().set(60), "together");
         second.release();
         first.release();
         first.reserve().set(60);
-        new Budget(QuerySettings.defaults(), CLOCK, memory, turns).reserve().set(100);
+        new Budget(QuerySettings.defaults(), CLOCK, memory, throttle).reserve().set(100);
     }
 
     @Test

@@ -70,13 +70,6 @@ final class Accumulators {
         }
     }
 
-    /** Takes in the {@link #states} of another. */
-    void merge(List<Vector> states, int[] groups, int groupCount) {
-        for (int fold = 0; fold < aggregators.size(); fold++) {
-            aggregators.get(fold).merge(groups, states.get(fold), groupCount);
-        }
-    }
-
     /** The last call. */
     List<Vector> states(int groupCount) {
         List<Vector> states = new ArrayList<>(aggregators.size());

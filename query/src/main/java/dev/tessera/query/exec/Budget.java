@@ -9,42 +9,49 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Holds one query to its limits, and carries its cancellation. Safe for many threads. */
 public final class Budget {
-    /** A query that scans fewer is over before waiting for a turn would pay. */
-    private static final int ROWS_WITHOUT_A_TURN = 1 << 15;
+    /** A query that scans fewer is over before waiting for a permit would pay. */
+    private static final int ROWS_WITHOUT_A_PERMIT = 1 << 15;
 
     private final QuerySettings settings;
     private final Clock clock;
     private final AtomicLong rowsScanned = new AtomicLong();
     private final AtomicLong bytesScanned = new AtomicLong();
     private final SharedMemory shared;
-    private final ScanThrottle.Turn turn;
+    private final ScanThrottle.Permit permit;
     private long memoryBytes;
     private boolean released;
     private long rowsReturned;
     private volatile long deadline = Long.MAX_VALUE;
     private volatile boolean cancelled;
 
-    public Budget(QuerySettings settings, Clock clock, SharedMemory shared, ScanThrottle turns) {
-        this.turn = turns.forQuery();
+    public Budget(QuerySettings settings, Clock clock, SharedMemory shared, ScanThrottle throttle) {
+        this.permit = throttle.forQuery();
         this.shared = shared;
         this.settings = settings;
         this.clock = clock;
     }
 
-    /** The memory that one structure holds. Not thread-safe. */
-    public final class Reservation {
-        private long held;
+    /** The memory that one operator or structure holds. Safe for many threads. */
+    public final class Reservation implements AutoCloseable {
+        private final AtomicLong held = new AtomicLong();
 
         public void set(long bytes) {
-            long more = bytes - held;
-            held = bytes;
+            long more = bytes - held.getAndSet(bytes);
             if (more != 0) {
                 charge(more);
             }
         }
 
         public void add(long bytes) {
-            set(held + bytes);
+            if (bytes != 0) {
+                held.addAndGet(bytes);
+                charge(bytes);
+            }
+        }
+
+        @Override
+        public void close() {
+            set(0);
         }
     }
 
@@ -58,7 +65,7 @@ public final class Budget {
         }
         memoryBytes += bytes;
         boolean fits = shared.take(bytes);
-        if (memoryBytes > settings.maxMemoryBytes()) {
+        if (bytes > 0 && memoryBytes > settings.maxMemoryBytes()) {
             throw exceeded(
                     "needs more than " + settings.maxMemoryBytes() + " bytes of memory", "group or sort fewer rows");
         }
@@ -85,8 +92,8 @@ public final class Budget {
 
     /** Fails if the query is cancelled or out of time. Called for every batch. */
     public void check() {
-        if (rowsScanned.get() > ROWS_WITHOUT_A_TURN) {
-            turn.proceed();
+        if (rowsScanned.get() > ROWS_WITHOUT_A_PERMIT) {
+            permit.proceed();
         }
         if (cancelled) {
             throw new TesseraException(ErrorCode.CANCELLED, "The query was cancelled");
@@ -113,8 +120,8 @@ public final class Budget {
         }
     }
 
-    public ScanThrottle.Turn turn() {
-        return turn;
+    public ScanThrottle.Permit permit() {
+        return permit;
     }
 
     public long rowsScanned() {
@@ -129,8 +136,12 @@ public final class Budget {
         cancelled = true;
     }
 
+    int maxThreads() {
+        return settings.threads();
+    }
+
     int threads() {
-        return turn.usefulThreads();
+        return permit.usefulThreads();
     }
 
     private static TesseraException exceeded(String what, String advice) {

@@ -18,7 +18,7 @@ public record Constants(List<List<Expr>> rows, List<Column> columns) implements 
             rows.forEach(row -> values.appendValue(execution.constant(row.get(vectors.size()))));
             vectors.add(values.build());
         }
-        return Operators.of(List.of(new ColumnBatch(vectors, rows.size())));
+        return Operators.of(Morsels.of(List.of(new ColumnBatch(vectors, rows.size()))));
     }
 
     @Override

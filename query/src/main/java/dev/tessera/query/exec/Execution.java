@@ -17,7 +17,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a plan: its parameters, its version of the cubes, its budget, and what it has to report. */
 public final class Execution {
-    private final UnaryOperator<Expr> binder;
+    private final Bindings bindings;
+    private final ScanReader scanReader;
     private final Map<String, CubeState> cubes;
     private final Function<String, StreamCondition> streams;
     private final Budget budget;
-    private final Executor helpers;
-    private final Map<String, Set<String>> snapshotOwners = new ConcurrentHashMap<>();
+    private final Workers workers;
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<Supplier<Collection<String>>> cuboids = new ArrayList<>();
 
@@ -43,18 +42,20 @@ public final class Execution {
     private final Map<String, StreamCondition> consultedStreams = new ConcurrentHashMap<>();
     private volatile boolean usedClock;
 
-    /** The binder fills in parameters and the current time. The cubes and their streams are by id. */
+    /** The cubes and their streams are by id. */
     public Execution(
-            UnaryOperator<Expr> binder,
+            Bindings bindings,
+            ScanReader scanReader,
             Map<String, CubeState> cubes,
             Function<String, StreamCondition> streams,
             Budget budget,
             Executor helpers) {
-        this.binder = binder;
+        this.bindings = bindings;
+        this.scanReader = scanReader;
         this.cubes = cubes;
         this.streams = streams;
         this.budget = budget;
-        this.helpers = helpers;
+        this.workers = new Workers(budget, helpers);
     }
 
     public Budget budget() {
@@ -85,19 +86,6 @@ public final class Execution {
         return usedClock;
     }
 
-    /** From now on, a lookup table is read only from the snapshots of cubes named this way. */
-    public void pinSnapshot(String table, String cubeId) {
-        snapshotOwners
-                .computeIfAbsent(table.toLowerCase(Locale.ROOT), pinned -> ConcurrentHashMap.newKeySet())
-                .add(cubeId);
-    }
-
-    public boolean mayReadSnapshot(String table, String cubeId) {
-        return snapshotOwners
-                .getOrDefault(table.toLowerCase(Locale.ROOT), Set.of(cubeId))
-                .contains(cubeId);
-    }
-
     public Expr bind(Expr expression) {
         if (expression instanceof Expr.Literal) {
             return expression;
@@ -105,7 +93,7 @@ public final class Execution {
         if (readsClock(expression)) {
             usedClock = true;
         }
-        return binder.apply(expression);
+        return bindings.bind(expression);
     }
 
     /** The boxed value of an expression that reads no column. */
@@ -171,7 +159,11 @@ public final class Execution {
         return call.equals(Exprs.NOW);
     }
 
-    Executor helpers() {
-        return helpers;
+    ScanReader scanReader() {
+        return scanReader;
+    }
+
+    Workers workers() {
+        return workers;
     }
 }

@@ -14,7 +14,7 @@ public record Filter(PlanNode input, Expr condition) implements PlanNode {
     }
 
     /** The rows for which a condition is true. */
-    public static ColumnBatch apply(Evaluator condition, ColumnBatch batch) {
+    static ColumnBatch apply(Evaluator condition, ColumnBatch batch) {
         int[] rows = condition.matches(batch);
         return rows.length == batch.size() ? batch : batch.select(rows, rows.length);
     }
@@ -25,8 +25,18 @@ public record Filter(PlanNode input, Expr condition) implements PlanNode {
     }
 
     @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new Filter(inputs.get(0), condition);
+    }
+
+    @Override
     public Operator open(Execution execution) {
-        return Operators.map(input.open(execution), () -> {
+        return Operators.map(input.open(execution), execution, () -> {
             Evaluator evaluator = execution.compile(condition, columns());
             return batch -> apply(evaluator, batch);
         });
@@ -34,6 +44,6 @@ public record Filter(PlanNode input, Expr condition) implements PlanNode {
 
     @Override
     public List<String> explain(Execution execution) {
-        return PlanNode.tree(execution, "Filter " + ExprSql.render(execution.bind(condition)), List.of(input));
+        return explainAs("Filter " + ExprSql.render(execution.bind(condition)), execution);
     }
 }

@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Indexes the right input by its keys and streams the left one past it. With no keys every pair of rows is tried. Only the
@@ -27,15 +27,14 @@ public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> k
     public record Key(Expr left, Expr right, boolean nullsMatch) {}
 
     /** Splits the conditions into keys and the rest. */
-    public static UnaryOperator<PlanNode> with(PlanNode right, JoinKind kind, List<Expr> conditions) {
+    public static HashJoin of(PlanNode left, PlanNode right, JoinKind kind, List<Expr> conditions) {
         Set<Column> rightColumns = new HashSet<>(right.columns());
         List<Key> keys = new ArrayList<>();
         List<Expr> rest = new ArrayList<>();
         for (Expr condition : conditions) {
             key(condition, rightColumns).ifPresentOrElse(keys::add, () -> rest.add(condition));
         }
-        Expr residual = Exprs.and(rest);
-        return left -> new HashJoin(left, right, kind, keys, residual);
+        return new HashJoin(left, right, kind, List.copyOf(keys), Exprs.and(rest));
     }
 
     @Override
@@ -44,15 +43,18 @@ public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> k
     }
 
     @Override
+    public List<PlanNode> inputs() {
+        return List.of(left, right);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new HashJoin(inputs.get(0), inputs.get(1), kind, keys, residual);
+    }
+
+    @Override
     public Operator open(Execution execution) {
-        Operator leftRows = left.open(execution);
-        Operator rightRows = right.open(execution);
-        return Operators.lazy(() -> {
-            JoinTable table =
-                    new JoinTable(this, Operators.collect(rightRows, right.columns(), execution.budget()), execution);
-            Operator joined = Operators.flatMap(leftRows, table::probe);
-            return kind == JoinKind.FULL ? Operators.concat(List.of(joined, Operators.lazy(table::unmatched))) : joined;
-        });
+        return new Running(left.open(execution), right.open(execution), this, execution);
     }
 
     @Override
@@ -61,7 +63,56 @@ public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> k
                 + Columns.render(keys.stream().map(Key::left).toList()) + ") = ("
                 + Columns.render(keys.stream().map(Key::right).toList()) + ")"
                 + (residual.equals(Exprs.TRUE) ? "" : " and " + ExprSql.render(residual));
-        return PlanNode.tree(execution, label, List.of(left, right));
+        return explainAs(label, execution);
+    }
+
+    private static final class Running implements Operator {
+        private final Operator left;
+        private final Operator right;
+        private final HashJoin join;
+        private final Execution execution;
+        private final Budget.Reservation memory;
+        private @Nullable JoinTable table;
+        private boolean ended;
+
+        Running(Operator left, Operator right, HashJoin join, Execution execution) {
+            this.left = left;
+            this.right = right;
+            this.join = join;
+            this.execution = execution;
+            this.memory = execution.budget().reserve();
+        }
+
+        @Override
+        public @Nullable Morsels next() {
+            if (ended) {
+                return null;
+            }
+            JoinTable built = table != null
+                    ? table
+                    : new JoinTable(
+                            join,
+                            RowBuffer.collect(right, join.right().columns(), memory, execution),
+                            memory,
+                            execution);
+            table = built;
+            Morsels probes = left.next();
+            if (probes != null) {
+                return built.probe(probes);
+            }
+            ended = true;
+            return join.kind() == JoinKind.FULL ? built.unmatched() : null;
+        }
+
+        @Override
+        public void close() {
+            try (left;
+                    right) {
+                ended = true;
+                table = null;
+                memory.close();
+            }
+        }
     }
 
     private static Optional<Key> key(Expr condition, Set<Column> rightColumns) {
@@ -80,7 +131,7 @@ public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> k
         return Optional.empty();
     }
 
-    /** The operands of an IS NOT DISTINCT FROM, which is spelled out with OR; none for any other condition. */
+    /** The operands of an IS NOT DISTINCT FROM, which is written out with OR; none for any other condition. */
     private static List<Expr> notDistinctSides(Expr condition) {
         return Op.arguments(condition, Op.OR).stream()
                 .flatMap(alternative -> Op.arguments(alternative, Op.COALESCE).stream())

@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import com.google.common.math.LongMath;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.group.Grouper;
@@ -11,10 +12,13 @@ import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.Exprs;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The indexed right side of a running {@link HashJoin}. */
+/** The indexed right side of a running {@link HashJoin}. Workers probe it at the same time. */
 final class JoinTable {
     private final HashJoin join;
     private final Budget budget;
@@ -24,11 +28,15 @@ final class JoinTable {
     private final int[] rowsByKey;
 
     private final int[] starts;
-    private final UnaryOperator<ColumnBatch> leftKeys;
-    private final @Nullable Evaluator residual;
-    private final BitSet matchedRight = new BitSet();
+    private final IntFunction<Prober> probers;
+    /** For each worker, the right rows that it found a partner for. */
+    private final Queue<BitSet> matchedRight = new ConcurrentLinkedQueue<>();
 
-    JoinTable(HashJoin join, ColumnBatch right, Execution execution) {
+    /** What one worker needs to probe. */
+    private record Prober(
+            UnaryOperator<ColumnBatch> keys, @Nullable Evaluator residual, BitSet matchedRight) {}
+
+    JoinTable(HashJoin join, ColumnBatch right, Budget.Reservation memory, Execution execution) {
         this.join = join;
         this.budget = execution.budget();
         this.right = right;
@@ -36,7 +44,7 @@ final class JoinTable {
         this.index = new Grouper(rightKeys.stream().map(Expr::type).toList());
         int[] groups = index.assign(
                 execution.projection(rightKeys, join.right().columns()).apply(right));
-        budget.reserve().set(index.memoryBytes());
+        memory.add(index.memoryBytes());
         this.rowsByKey = new Ranking(groups, index.groupCount()).sortedRows();
         this.starts = new int[index.groupCount() + 1];
         for (int group : groups) {
@@ -45,33 +53,39 @@ final class JoinTable {
         for (int group = 0; group < index.groupCount(); group++) {
             starts[group + 1] += starts[group];
         }
-        this.leftKeys = execution.projection(
-                join.keys().stream().map(HashJoin.Key::left).toList(),
-                join.left().columns());
-        this.residual = join.residual().equals(Exprs.TRUE)
-                ? null
-                : execution.compile(
-                        join.residual(),
-                        Columns.concat(join.left().columns(), join.right().columns()));
+        this.probers = execution.workers().each(() -> prober(execution));
+        // A bad constant fails the statement even if there are no rows.
+        Prober unused = probers.apply(0);
     }
 
-    Operator probe(ColumnBatch left) {
-        BitSet matched = new BitSet();
-        Operator pairs = new Pairs(left, groupsOf(left), matched);
-        return join.kind() == JoinKind.INNER
-                ? pairs
-                : Operators.concat(List.of(pairs, Operators.lazy(() -> Operators.of(List.of(lone(left, matched))))));
+    Morsels probe(Morsels left) {
+        long partners = Math.max(1, right.size() / Math.max(1, index.groupCount()));
+        return left.flatMap(
+                worker -> batch -> new Pairs(batch, probers.apply(worker)),
+                LongMath.saturatedMultiply(left.work(), partners));
     }
 
     /** After all probing, the right rows that found no partner. */
-    Operator unmatched() {
-        matchedRight.flip(0, right.size());
-        ColumnBatch rows = select(right, matchedRight);
-        return Operators.of(List.of(beside(Operators.nulls(join.left().columns(), rows.size()), rows)));
+    Morsels unmatched() {
+        BitSet unmatched = new BitSet();
+        unmatched.set(0, right.size());
+        matchedRight.forEach(unmatched::andNot);
+        ColumnBatch rows = select(right, unmatched);
+        return Morsels.of(List.of(beside(Operators.nulls(join.left().columns(), rows.size()), rows)));
     }
 
-    private int[] groupsOf(ColumnBatch left) {
-        ColumnBatch keys = leftKeys.apply(left);
+    private Prober prober(Execution execution) {
+        BitSet matched = new BitSet();
+        matchedRight.add(matched);
+        return new Prober(
+                execution.projection(
+                        join.keys().stream().map(HashJoin.Key::left).toList(),
+                        join.left().columns()),
+                join.residual().equals(Exprs.TRUE) ? null : execution.compile(join.residual(), join.columns()),
+                matched);
+    }
+
+    private int[] groupsOf(ColumnBatch keys) {
         int[] groups = index.find(keys);
         for (int key = 0; key < join.keys().size(); key++) {
             for (int row = 0; !join.keys().get(key).nullsMatch() && row < groups.length; row++) {
@@ -98,36 +112,46 @@ final class JoinTable {
         return new ColumnBatch(Columns.concat(left.columns(), right.columns()), left.size());
     }
 
-    /** The matches of one left batch, a bounded number at a time.  */
-    private final class Pairs implements Operator {
+    /** The matches of one left batch, a bounded number at a time; for an outer join, then its rows that have none. */
+    private final class Pairs implements Batches {
         private final ColumnBatch left;
+        private final Prober prober;
         private final int[] groups;
-        private final BitSet matched;
+        private final BitSet matched = new BitSet();
         private final int[] leftRows = new int[ColumnBatch.TARGET_SIZE];
         private final int[] rightRows = new int[ColumnBatch.TARGET_SIZE];
         private int row;
         private int partner;
+        private boolean ended;
 
-        Pairs(ColumnBatch left, int[] groups, BitSet matched) {
+        Pairs(ColumnBatch left, Prober prober) {
             this.left = left;
-            this.groups = groups;
-            this.matched = matched;
+            this.prober = prober;
+            this.groups = groupsOf(prober.keys().apply(left));
         }
 
         @Override
         public @Nullable ColumnBatch next() {
+            if (ended) {
+                return null;
+            }
             for (int count = fill(); count > 0; count = fill()) {
                 ColumnBatch pairs = beside(left.select(leftRows, count), right.select(rightRows, count));
-                int[] kept = residual == null ? Rows.range(0, count) : residual.matches(pairs);
-                for (int pair : kept) {
-                    matched.set(leftRows[pair]);
-                    matchedRight.set(rightRows[pair]);
+                int[] kept = prober.residual() == null
+                        ? Rows.range(0, count)
+                        : prober.residual().matches(pairs);
+                for (int index = 0; join.kind() != JoinKind.INNER && index < kept.length; index++) {
+                    matched.set(leftRows[kept[index]]);
+                    if (join.kind() == JoinKind.FULL) {
+                        prober.matchedRight().set(rightRows[kept[index]]);
+                    }
                 }
                 if (kept.length > 0) {
                     return kept.length == count ? pairs : pairs.select(kept, kept.length);
                 }
             }
-            return null;
+            ended = true;
+            return join.kind() == JoinKind.INNER || matched.cardinality() == left.size() ? null : lone(left, matched);
         }
 
         private int fill() {

@@ -1,20 +1,17 @@
 package dev.tessera.query.exec;
 
-import dev.tessera.core.column.ColumnBatch;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A running operator. For one thread. */
-public interface Operator {
-    /** The next rows, at least one; null after the last, however often it is asked. */
+/**
+ * What runs a {@link PlanNode}. Only the query's own thread calls it. That thread does the work that needs all of an input,
+ * such as sorting; the rest is left in {@link Morsels}, which several threads may read.
+ */
+public interface Operator extends AutoCloseable {
+    /** The next rows; null after the last. Those given before must have been read to their end. */
     @Nullable
-    ColumnBatch next();
+    Morsels next();
 
-    /**
-     * Up to so many sources, each for a thread of its own, that share out the rows in place of this one. There are several
-     * only if the work is worth it.
-     */
-    default List<Operator> split(int most) {
-        return List.of(this);
-    }
+    /** Gives up what this and its inputs hold, whether or not all rows were read. May be called again. */
+    @Override
+    void close();
 }

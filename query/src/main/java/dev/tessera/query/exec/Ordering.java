@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import com.google.common.primitives.Ints;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
@@ -35,6 +36,32 @@ final class Ordering {
             cardinalities[key] = last + 1;
         }
         return Ranking.ofIds(ids, cardinalities, values.size());
+    }
+
+    /** Rows in order, and at the same places their ranks. */
+    record Sorted(int[] rows, int[] ranks) {}
+
+    static Sorted sort(ColumnBatch values, List<SortKey> keys, int threads, Workers workers) {
+        if (threads == 1 || keys.isEmpty()) {
+            Ranking ranking = rank(values, keys);
+            int[] rows = ranking.sortedRows();
+            return new Sorted(rows, Rows.select(ranking.ranks(), rows, rows.length));
+        }
+        int[][] rows = KeyRanges.of(values, keys, threads, workers);
+        int[][] ranks = new int[threads][];
+        workers.run(threads, threads, (range, worker) -> {
+            Sorted own = sort(values.select(rows[range], rows[range].length), keys, 1, workers);
+            rows[range] = Rows.select(rows[range], own.rows(), own.rows().length);
+            ranks[range] = own.ranks();
+        });
+        int before = 0;
+        for (int[] own : ranks) {
+            for (int row = 0; row < own.length; row++) {
+                own[row] += before;
+            }
+            before = own.length == 0 ? before : own[own.length - 1] + 1;
+        }
+        return new Sorted(Ints.concat(rows), Ints.concat(ranks));
     }
 
     /** The first rows in order, or all if there are fewer. */

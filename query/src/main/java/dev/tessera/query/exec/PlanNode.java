@@ -4,19 +4,59 @@ import dev.tessera.core.model.Expr.Column;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A step of a physical plan. Immutable, so any number of executions may run it at once. */
-public interface PlanNode {
+/**
+ * A step of a physical plan: what to compute, as immutable data. A node holds no function and nothing that is open, so a
+ * plan can be printed, rewritten, written as JSON, and run by any number of executions at once.
+ */
+public sealed interface PlanNode
+        permits Aggregation,
+                Constants,
+                CubeScan,
+                Filter,
+                HashJoin,
+                LookupScan,
+                PassedOver,
+                PlanNode.Placeholder,
+                ProjectNode,
+                Repeat,
+                RowFilterNode,
+                Sort,
+                Union,
+                Window {
     List<Column> columns();
 
-    /** Refuses here, if at all; the work is left to the source. */
+    default List<PlanNode> inputs() {
+        return List.of();
+    }
+
+    /** The same step over other inputs, which have the same columns. */
+    default PlanNode withInputs(List<PlanNode> inputs) {
+        return this;
+    }
+
+    /** Makes the operator that runs this step and its inputs. It holds nothing until it is asked for rows. */
     Operator open(Execution execution);
 
     /** The lines of EXPLAIN for this step and its inputs. */
     List<String> explain(Execution execution);
 
-    static List<String> tree(Execution execution, String label, List<PlanNode> inputs) {
+    /** A line, with the inputs' lines indented under it. */
+    default List<String> explainAs(String label, Execution execution) {
         List<String> lines = new ArrayList<>(List.of(label));
-        inputs.forEach(input -> input.explain(execution).forEach(line -> lines.add("  " + line)));
+        inputs().forEach(input -> input.explain(execution).forEach(line -> lines.add("  " + line)));
         return lines;
+    }
+
+    /** Stands in a statement's cached plan for what depends on its parameters or on the data. A finished plan has none. */
+    non-sealed interface Placeholder extends PlanNode {
+        @Override
+        default Operator open(Execution execution) {
+            throw new IllegalStateException("Only a finished plan runs");
+        }
+
+        @Override
+        default List<String> explain(Execution execution) {
+            throw new IllegalStateException("Only a finished plan is explained");
+        }
     }
 }

@@ -7,14 +7,25 @@ import java.util.List;
 
 public record ProjectNode(PlanNode input, List<? extends Expr> expressions, List<Column> columns) implements PlanNode {
     @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new ProjectNode(inputs.get(0), expressions, columns);
+    }
+
+    @Override
     public Operator open(Execution execution) {
-        return Operators.map(input.open(execution), () -> execution.projection(expressions, input.columns()));
+        return Operators.map(
+                input.open(execution), execution, () -> execution.projection(expressions, input.columns()));
     }
 
     @Override
     public List<String> explain(Execution execution) {
         return expressions.stream().allMatch(Column.class::isInstance)
                 ? input.explain(execution)
-                : PlanNode.tree(execution, "Project " + Columns.render(expressions), List.of(input));
+                : explainAs("Project " + Columns.render(expressions), execution);
     }
 }

@@ -17,26 +17,36 @@ public record Repeat(PlanNode input, Expr count) implements PlanNode {
     }
 
     @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new Repeat(inputs.get(0), count);
+    }
+
+    @Override
     public Operator open(Execution execution) {
-        Evaluator counter = execution.compile(count, columns());
-        return Operators.flatMap(input.open(execution), batch -> {
-            long[] counts = ((LongVector) counter.evaluate(batch).flatten()).values();
-            int single = 0;
-            while (single < batch.size() && counts[single] == 1) {
-                single++;
-            }
-            return single == batch.size()
-                    ? Operators.of(List.of(batch))
-                    : new Copies(batch, counts, execution.budget());
+        return Operators.flatMap(input.open(execution), execution, () -> {
+            Evaluator counter = execution.compile(count, columns());
+            return batch -> {
+                long[] counts = ((LongVector) counter.evaluate(batch).flatten()).values();
+                int single = 0;
+                while (single < batch.size() && counts[single] == 1) {
+                    single++;
+                }
+                return single == batch.size() ? Batches.of(batch) : new Copies(batch, counts, execution.budget());
+            };
         });
     }
 
     @Override
     public List<String> explain(Execution execution) {
-        return PlanNode.tree(execution, "Repeat by " + ExprSql.render(count), List.of(input));
+        return explainAs("Repeat by " + ExprSql.render(count), execution);
     }
 
-    private static final class Copies implements Operator {
+    private static final class Copies implements Batches {
         private final ColumnBatch batch;
         private final long[] counts;
         private final Budget budget;

@@ -8,9 +8,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has large scans take turns at the cores, first come first served. The system shares the cores equally among threads,
+ * Lets only as many large scans run as there are cores, first come first served. The system shares the cores equally among threads,
  * so many clients at once would starve streams and sealing, whose backlog then makes every query slower still. Both the
- * wait for a turn and the turn itself are short, so a slow query holds nobody up for long. Safe for many threads.
+ * wait for a permit and the time that it is held are short, so a slow query holds nobody up for long. Safe for many threads.
  */
 public final class ScanThrottle {
     private final int cores;
@@ -18,15 +18,15 @@ public final class ScanThrottle {
     private final AtomicInteger fetching = new AtomicInteger();
     private final long patienceNanos;
 
-    /** The patience is how long a query waits for its turn at most, and how long it keeps it. */
+    /** The patience is how long a query waits for its permit at most, and how long it keeps it. */
     public ScanThrottle(int cores, Duration patience) {
         this.cores = cores;
         this.free = new Semaphore(cores, true);
         this.patienceNanos = patience.toNanos();
     }
 
-    /** One query's single turn. Only the thread that fetches its rows waits for it; its helpers go on. */
-    public final class Turn {
+    /** One query's single permit. Only the thread that fetches its rows waits for it; its helpers go on. */
+    public final class Permit {
         private volatile @Nullable Thread fetcher;
         private boolean asked;
         private boolean held;
@@ -51,7 +51,7 @@ public final class ScanThrottle {
             return Math.max(1, cores - others);
         }
 
-        /** Waits for the turn the first time, and later gives it up if it has lasted too long. */
+        /** Waits for the permit the first time, and later gives it up if it has lasted too long. */
         void proceed() {
             if (!Thread.currentThread().equals(fetcher)) {
                 return;
@@ -73,7 +73,7 @@ public final class ScanThrottle {
         }
     }
 
-    public Turn forQuery() {
-        return new Turn();
+    public Permit forQuery() {
+        return new Permit();
     }
 }

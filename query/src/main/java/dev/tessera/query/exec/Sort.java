@@ -9,13 +9,17 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Page;
 import dev.tessera.query.plan.SortKey;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** ORDER BY, OFFSET and LIMIT. With a limit it holds few rows more than it may give, and without keys it holds none. */
 public record Sort(PlanNode input, List<SortKey> keys, Page page) implements PlanNode {
     private static final int MIN_ROWS_TO_TRIM = 4 * ColumnBatch.TARGET_SIZE;
+    private static final int MAX_END_TO_PRUNE = ColumnBatch.TARGET_SIZE / 4;
 
     /** The number of rows up to the end of a page; the greatest long if it has no end. */
     public static long end(Page page, Execution execution) {
@@ -29,32 +33,72 @@ public record Sort(PlanNode input, List<SortKey> keys, Page page) implements Pla
     }
 
     @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new Sort(inputs.get(0), keys, page);
+    }
+
+    @Override
     public Operator open(Execution execution) {
         Operator rows = input.open(execution);
         long end = end(page, execution);
-        Operator ordered = keys.isEmpty() ? rows : Operators.lazy(() -> sorted(rows, end, execution));
-        return between(ordered, count(page.offset(), 0, execution), end);
+        long offset = count(page.offset(), 0, execution);
+        return keys.isEmpty()
+                ? new Limit(rows, offset, end, execution)
+                : Operators.blocking(rows, execution, memory -> sorted(rows, offset, end, memory, execution));
     }
 
     @Override
     public List<String> explain(Execution execution) {
         long end = end(page, execution);
         String label = (keys.isEmpty() ? "Limit" : "Sort by " + keys) + (end == Long.MAX_VALUE ? "" : ", first " + end);
-        return PlanNode.tree(execution, label, List.of(input));
+        return explainAs(label, execution);
     }
 
-    private Operator sorted(Operator rows, long end, Execution execution) {
-        List<Expr> values = new ArrayList<>();
-        keys.forEach(key -> values.add(key.value()));
-        UnaryOperator<ColumnBatch> keyValues = execution.projection(values, columns());
-        RowBuffer buffer = new RowBuffer(columns(), execution.budget());
+    private Morsels sorted(Operator input, long offset, long end, Budget.Reservation memory, Execution execution) {
+        UnaryOperator<ColumnBatch> keyValues = keyValues(execution);
+        RowBuffer buffer = new RowBuffer(columns(), memory);
+        Batches rows = Gather.all(end <= MAX_END_TO_PRUNE ? pruned(input, end, execution) : input, execution);
         for (ColumnBatch batch = rows.next(); batch != null; batch = rows.next()) {
             if (buffer.rows() > MIN_ROWS_TO_TRIM && buffer.rows() / 2 > end) {
                 buffer.replace(first(buffer.all(), keyValues, end));
             }
             buffer.add(batch);
         }
-        return Operators.of(List.of(first(buffer.all(), keyValues, end)));
+        ColumnBatch all = buffer.all();
+        int threads = execution.workers().threadsFor(all.size());
+        int[] order = threads == 1
+                ? Ordering.first(keyValues.apply(all), keys, end)
+                : Ordering.sort(keyValues.apply(all), keys, threads, execution.workers())
+                        .rows();
+        return Morsels.of(all, Arrays.copyOfRange(order, (int) Math.min(offset, order.length), (int)
+                Math.min(end, order.length)));
+    }
+
+    /** Has the workers drop the rows that are not even among the first of their own batch. */
+    private Operator pruned(Operator rows, long end, Execution execution) {
+        IntFunction<Function<ColumnBatch, Batches>> steps = execution.workers().each(() -> {
+            UnaryOperator<ColumnBatch> keyValues = keyValues(execution);
+            return batch -> Batches.of(batch.size() / 2 > end ? first(batch, keyValues, end) : batch);
+        });
+        return Operators.of(
+                () -> {
+                    Morsels morsels = rows.next();
+                    return morsels == null || execution.workers().threadsFor(morsels.work()) == 1
+                            ? morsels
+                            : morsels.flatMap(steps, morsels.work());
+                },
+                rows::close);
+    }
+
+    private UnaryOperator<ColumnBatch> keyValues(Execution execution) {
+        List<Expr> values = new ArrayList<>();
+        keys.forEach(key -> values.add(key.value()));
+        return execution.projection(values, columns());
     }
 
     private ColumnBatch first(ColumnBatch all, UnaryOperator<ColumnBatch> keyValues, long end) {
@@ -62,26 +106,41 @@ public record Sort(PlanNode input, List<SortKey> keys, Page page) implements Pla
         return all.select(rows, rows.length);
     }
 
-    private static Operator between(Operator rows, long from, long to) {
-        return new Operator() {
-            private long seen;
+    /** Gives the rows from one place up to another, and closes its input as soon as it has them. */
+    private static final class Limit implements Operator {
+        private final Operator input;
+        private final Batches rows;
+        private final long from;
+        private final long to;
+        private long seen;
 
-            @Override
-            public @Nullable ColumnBatch next() {
-                while (Math.max(seen, from) < to) {
-                    ColumnBatch batch = rows.next();
-                    if (batch == null) {
-                        break;
-                    }
-                    long start = seen;
-                    seen += batch.size();
-                    if (seen > from) {
-                        return batch.slice((int) Math.max(0, from - start), (int) Math.min(batch.size(), to - start));
-                    }
+        Limit(Operator input, long from, long to, Execution execution) {
+            this.input = input;
+            this.rows = Gather.onDemand(input, execution);
+            this.from = from;
+            this.to = to;
+        }
+
+        @Override
+        public @Nullable Morsels next() {
+            for (ColumnBatch batch; Math.max(seen, from) < to && (batch = rows.next()) != null; ) {
+                long start = seen;
+                seen += batch.size();
+                if (seen >= to) {
+                    input.close();
                 }
-                return null;
+                if (seen > from) {
+                    return Morsels.of(List.of(
+                            batch.slice((int) Math.max(0, from - start), (int) Math.min(batch.size(), to - start))));
+                }
             }
-        };
+            return null;
+        }
+
+        @Override
+        public void close() {
+            input.close();
+        }
     }
 
     private static long count(Expr expression, long otherwise, Execution execution) {

@@ -9,7 +9,6 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
-import dev.tessera.query.plan.Refusal;
 import dev.tessera.query.plan.WindowCall;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,35 +25,49 @@ public record Window(PlanNode input, WindowCall call, Aggregates aggregates) imp
     }
 
     @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new Window(inputs.get(0), call, aggregates);
+    }
+
+    @Override
     public Operator open(Execution execution) {
-        Operator source = openInput(execution);
-        return Operators.lazy(() -> {
-            ColumnBatch all = Operators.collect(source, input.columns(), execution.budget());
-            WindowRows rows = new WindowRows(all, input.columns(), call, execution);
-            List<Vector> columns = Columns.concat(rows.sorted().columns(), List.of(compute(rows, execution)));
-            return Operators.of(List.of(new ColumnBatch(columns, all.size())));
-        });
+        Operator rows = input.open(execution);
+        return Operators.blocking(
+                rows,
+                execution,
+                memory -> Morsels.of(extend(RowBuffer.collect(rows, input.columns(), memory, execution), execution)));
     }
 
     @Override
     public List<String> explain(Execution execution) {
         String label = "Window per (" + Columns.render(call.partition()) + ") in order " + call.order();
-        return PlanNode.tree(execution, label, List.of(input));
+        return explainAs(label, execution);
     }
 
-    private Operator openInput(Execution execution) {
-        try {
-            return input.open(execution);
-        } catch (Refusal e) {
-            if (!(call.function() instanceof WindowCall.Reduced reduced)
-                    || Refusal.needsOf(e).isEmpty()) {
-                throw e;
-            }
-            String why = reduced.reduction() == WindowCall.Reduction.STRING_AGG
-                    ? "STRING_AGG needs every value, as a dimension or in `detail`. "
-                    : "An exact percentile needs every value, as a dimension or in `detail`; APPROX_PERCENTILE needs only a measure. ";
-            throw new Refusal(why + e.getMessage(), Refusal.needsOf(e));
+    /** Threads take whole partitions. If there is only one, they share its sorting. */
+    private List<ColumnBatch> extend(ColumnBatch all, Execution execution) {
+        int threads = execution.workers().threadsFor(all.size());
+        if (threads == 1 || call.partition().isEmpty()) {
+            return List.of(extend(all, threads, execution));
         }
+        ColumnBatch values =
+                execution.projection(call.partition(), input.columns()).apply(all);
+        int[][] ranges = KeyRanges.of(values, WindowRows.partitionKeys(call), threads, execution.workers());
+        ColumnBatch[] extended = new ColumnBatch[threads];
+        execution.workers().run(threads, threads, (range, worker) -> {
+            extended[range] = extend(all.select(ranges[range], ranges[range].length), 1, execution);
+        });
+        return List.of(extended);
+    }
+
+    private ColumnBatch extend(ColumnBatch partitions, int threads, Execution execution) {
+        WindowRows rows = new WindowRows(partitions, input.columns(), call, threads, execution);
+        return new ColumnBatch(Columns.concat(rows.sorted().columns(), List.of(compute(rows, execution))), rows.size());
     }
 
     private Vector compute(WindowRows rows, Execution execution) {

@@ -5,7 +5,6 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
-import dev.tessera.core.group.Ranking;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
@@ -25,9 +24,8 @@ final class WindowRows {
 
     /** Stretches of sorted rows: each row's stretch, and where each stretch starts. */
     record Runs(int[] numbers, int[] starts) {
-        static Runs of(Ranking ranking, int[] order) {
-            int[] numbers = Rows.select(ranking.ranks(), order, order.length);
-            int[] starts = new int[ranking.count() + 1];
+        static Runs of(int[] numbers) {
+            int[] starts = new int[numbers.length == 0 ? 1 : numbers[numbers.length - 1] + 2];
             for (int row = 0; row < numbers.length; row++) {
                 starts[numbers[row] + 1] = row + 1;
             }
@@ -47,22 +45,25 @@ final class WindowRows {
         }
     }
 
-    WindowRows(ColumnBatch rows, List<Column> columns, WindowCall call, Execution execution) {
+    WindowRows(ColumnBatch rows, List<Column> columns, WindowCall call, int threads, Execution execution) {
         this.columns = columns;
         this.call = call;
         this.execution = execution;
-        List<SortKey> partition = call.partition().stream()
-                .map(value -> new SortKey(value, false, false))
-                .toList();
+        List<SortKey> partition = partitionKeys(call);
         List<SortKey> keys = Columns.concat(partition, call.order());
         ColumnBatch values = execution
                 .projection(keys.stream().map(SortKey::value).toList(), columns)
                 .apply(rows);
-        Ranking ranking = Ordering.rank(values, keys);
-        int[] order = ranking.sortedRows();
-        this.sorted = rows.select(order, order.length);
-        this.partitions = Runs.of(Ordering.rank(values, partition), order);
-        this.peers = Runs.of(ranking, order);
+        Ordering.Sorted order = Ordering.sort(values, keys, threads, execution.workers());
+        this.sorted = rows.select(order.rows(), rows.size());
+        this.partitions = Runs.of(Rows.select(Ordering.rank(values, partition).ranks(), order.rows(), rows.size()));
+        this.peers = Runs.of(order.ranks());
+    }
+
+    static List<SortKey> partitionKeys(WindowCall call) {
+        return call.partition().stream()
+                .map(value -> new SortKey(value, false, false))
+                .toList();
     }
 
     ColumnBatch sorted() {

@@ -29,8 +29,18 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * Aggregates one input of a region before it is joined, and merges the partial results after. That brings measures within
- * reach of a fact table which cannot lead the region: one in a UNION ALL, or on the optional side of an outer join.
+ * Aggregates one input of a join graph before it is joined, and merges the partial results after. That brings measures within
+ * reach of a fact table which cannot be the center of a {@link Star}: one in a UNION ALL, or on the optional side of an outer
+ * join.
+ *
+ * <pre>
+ * before: SELECT city, SUM(units) FROM shops LEFT JOIN sales ON shop_id = id GROUP BY city
+ * after:  SELECT city, SUM(part)
+ *         FROM shops LEFT JOIN (SELECT shop_id, SUM(units) AS part FROM sales GROUP BY shop_id) ON shop_id = id
+ *         GROUP BY city
+ * </pre>
+ *
+ * <p>It does not apply to {@code SUM(floor_area)}, which must count a shop once for each of its sales.
  */
 final class EarlyAggregation {
     private final JoinGraph.Item item;
@@ -40,8 +50,8 @@ final class EarlyAggregation {
     private final String prefix;
     private final Column rows;
 
-    /** A region and goal that stand in for others, and the expressions over the new goal that give the old one's columns. */
-    record Rewritten(JoinGraph region, RequiredOutput.Groups goal, List<Expr> results) {}
+    /** A join graph and an output that stand in for others, and the expressions over the new output that give the old one's columns. */
+    record Rewritten(JoinGraph graph, RequiredOutput.Groups output, List<Expr> results) {}
 
     private EarlyAggregation(JoinGraph.Item item) {
         this.item = item;
@@ -49,26 +59,26 @@ final class EarlyAggregation {
         this.rows = partial(COUNT, AggregateCall.ONE);
     }
 
-    static Optional<Rewritten> of(JoinGraph region, RequiredOutput.Groups goal) {
-        return region.items().stream()
+    static Optional<Rewritten> of(JoinGraph graph, RequiredOutput.Groups output) {
+        return graph.items().stream()
                 .filter(item -> item.kind() == JoinKind.LEFT ? holdsFacts(item.plan()) : isUnionOfFacts(item.plan()))
-                .filter(item -> goal.calls().stream().allMatch(call -> splits(call, item) || ignoresRepeats(call)))
+                .filter(item -> output.calls().stream().allMatch(call -> splits(call, item) || ignoresRepeats(call)))
                 .findFirst()
-                .map(item -> new EarlyAggregation(item).rewrite(region, goal));
+                .map(item -> new EarlyAggregation(item).rewrite(graph, output));
     }
 
-    private Rewritten rewrite(JoinGraph region, RequiredOutput.Groups goal) {
-        List<Expr> results = new ArrayList<>(goal.grouping().columns());
-        for (AggregateCall call : goal.calls()) {
+    private Rewritten rewrite(JoinGraph graph, RequiredOutput.Groups output) {
+        List<Expr> results = new ArrayList<>(output.grouping().columns());
+        for (AggregateCall call : output.calls()) {
             results.add(splits(call, item) ? merged(call) : kept(call));
         }
-        Grouping grouping = goal.grouping()
-                .withKeys(goal.grouping().keys().stream().map(this::overKeys).toList());
-        List<Expr> filters = region.filtersOf(item);
-        JoinGraph others = region.withoutFiltersOf(item).map(this::overKeys);
+        Grouping grouping = output.grouping()
+                .withKeys(output.grouping().keys().stream().map(this::overKeys).toList());
+        List<Expr> filters = graph.filtersOf(item);
+        JoinGraph others = graph.withoutFiltersOf(item).map(this::overKeys);
         Plan aggregated = aggregate(Exprs.and(filters));
         List<JoinGraph.Item> items = new ArrayList<>(others.items());
-        int place = region.items().indexOf(item);
+        int place = graph.items().indexOf(item);
         items.set(
                 place,
                 new JoinGraph.Item(aggregated, item.kind(), items.get(place).on()));

@@ -15,12 +15,20 @@ import java.util.function.UnaryOperator;
 /**
  * Computes expressions of a fact table before an outer join in which it is optional, not after. The cube may keep an
  * expression, such as the day of the time, without the column that it reads.
+ *
+ * <pre>
+ * before: SELECT name, date_trunc('day', ts) FROM shops LEFT JOIN sales ON shop_id = id
+ * after:  SELECT name, early
+ *         FROM shops LEFT JOIN (SELECT shop_id, date_trunc('day', ts) AS early FROM sales) ON shop_id = id
+ * </pre>
+ *
+ * <p>Only what is NULL for NULL moves: {@code COALESCE(units, 0)} must be 0 for a shop with no sales.
  */
-record EarlyProjection(JoinGraph region, RequiredOutput goal) {
-    static EarlyProjection of(JoinGraph region, RequiredOutput goal) {
-        EarlyProjection projected = new EarlyProjection(region, goal);
-        for (int place = 0; place < region.items().size(); place++) {
-            JoinGraph.Item item = region.items().get(place);
+record EarlyProjection(JoinGraph graph, RequiredOutput output) {
+    static EarlyProjection of(JoinGraph graph, RequiredOutput output) {
+        EarlyProjection projected = new EarlyProjection(graph, output);
+        for (int place = 0; place < graph.items().size(); place++) {
+            JoinGraph.Item item = graph.items().get(place);
             if (item.kind() == JoinKind.LEFT && EarlyAggregation.holdsFacts(item.plan())) {
                 projected = projected.at(place);
             }
@@ -29,7 +37,7 @@ record EarlyProjection(JoinGraph region, RequiredOutput goal) {
     }
 
     private EarlyProjection at(int place) {
-        JoinGraph.Item item = region.items().get(place);
+        JoinGraph.Item item = graph.items().get(place);
         String prefix = item.plan().columns().get(0).name();
         Map<Expr, Column> computed = new LinkedHashMap<>();
         UnaryOperator<Expr> rule = expression -> Exprs.replace(
@@ -38,9 +46,9 @@ record EarlyProjection(JoinGraph region, RequiredOutput goal) {
                         ? computed.computeIfAbsent(
                                 node, key -> new Column(prefix + " early" + computed.size(), key.type()))
                         : node);
-        JoinGraph others = region.withoutFiltersOf(item).map(rule);
-        RequiredOutput above = goal.map(rule);
-        Plan input = new Plan.Filter(item.plan(), Exprs.and(region.filtersOf(item)));
+        JoinGraph others = graph.withoutFiltersOf(item).map(rule);
+        RequiredOutput above = output.map(rule);
+        Plan input = new Plan.Filter(item.plan(), Exprs.and(graph.filtersOf(item)));
         List<JoinGraph.Item> items = new ArrayList<>(others.items());
         items.set(
                 place,

@@ -9,7 +9,7 @@ import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
 import dev.tessera.query.plan.Columns;
-import dev.tessera.query.scan.TimeFilter;
+import dev.tessera.query.plan.TimeFilter;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
@@ -22,7 +22,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Rewrites a query's expressions onto the fields of one layout, each of which it gives a column. For one match. */
+/**
+ * Rewrites a query's expressions onto the fields of one layout, each of which it gives a column. For one match. With the
+ * dimensions {@code item} and {@code price > 100 AS dear}, but not {@code price}:
+ *
+ * <pre>
+ * before: CASE WHEN price > 100 THEN upper(item) END
+ * after:  CASE WHEN cube.dear THEN upper(cube.item) END
+ * </pre>
+ */
 final class Fields implements CellValues {
     private final Star star;
     private final Layout layout;
@@ -34,7 +42,7 @@ final class Fields implements CellValues {
 
     private final Set<DataType> computedTypes = new HashSet<>();
     private final TimeUses time;
-    private final List<TimeFilter.Comparison> nestedCuts = new ArrayList<>();
+    private final List<TimeFilter.Comparison> nestedComparisons = new ArrayList<>();
 
     Fields(Star star, Layout layout, JoinProofs joins) {
         this.star = star;
@@ -58,7 +66,7 @@ final class Fields implements CellValues {
     /** One expression's rewriting, and what it rests on. That counts only once all of it has succeeded. */
     private final class Attempt {
         private final Set<Column> missing = new LinkedHashSet<>();
-        private final List<TimeFilter.Comparison> cuts = new ArrayList<>();
+        private final List<TimeFilter.Comparison> comparisons = new ArrayList<>();
         private final List<Join> assumed = new ArrayList<>();
 
         Expr rewrite(Expr expression) {
@@ -84,7 +92,7 @@ final class Fields implements CellValues {
                     return rewrite(Exprs.caseWhen(Columns.concat(branches.subList(0, start), List.of(rest))));
                 }
             }
-            return time.coarsened(call, cuts::add)
+            return time.coarsened(call, comparisons::add)
                     .map(coarse -> rewrite(coarse))
                     .orElse(call);
         }
@@ -115,7 +123,7 @@ final class Fields implements CellValues {
         if (!attempt.missing.isEmpty()) {
             return Optional.empty();
         }
-        nestedCuts.addAll(attempt.cuts);
+        nestedComparisons.addAll(attempt.comparisons);
         attempt.assumed.forEach(joins::relyOnKeys);
         return Optional.of(rewritten);
     }
@@ -158,8 +166,8 @@ final class Fields implements CellValues {
         return time;
     }
 
-    List<TimeFilter.Comparison> nestedCuts() {
-        return nestedCuts;
+    List<TimeFilter.Comparison> nestedComparisons() {
+        return nestedComparisons;
     }
 
     private Column columnOf(Dimension dimension) {

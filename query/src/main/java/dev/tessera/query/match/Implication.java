@@ -8,7 +8,10 @@ import dev.tessera.sql.expr.Op;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Small proofs about conditions. "No" means only that none was found. */
+/**
+ * Small proofs about conditions. "No" means only that none was found. A cube {@code where: price > 5} can answer
+ * {@code WHERE price > 10}, whose rows it has, but not {@code WHERE price > 1}.
+ */
 final class Implication {
     private Implication() {}
 

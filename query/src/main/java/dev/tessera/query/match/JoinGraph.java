@@ -13,8 +13,14 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * A tree of filters and joins as a flat list, so that the order and spelling of joins no longer matter. It stands for the
+ * A tree of filters and joins as a flat list, so that it no longer matters how the joins were written. It stands for the
  * product of its inner items, joined to each other item, and then filtered.
+ *
+ * <pre>
+ * before: FROM shops JOIN sales ON shop_id = id LEFT JOIN countries ON country_code = code WHERE units > 0
+ * after:  items:      shops; sales; LEFT countries ON country_code = code
+ *         conditions: shop_id = id; units > 0
+ * </pre>
  */
 record JoinGraph(List<Item> items, List<Expr> conditions) {
     /** An input. Only one that is not inner has conditions of its own. */
@@ -27,9 +33,9 @@ record JoinGraph(List<Item> items, List<Expr> conditions) {
     }
 
     static JoinGraph of(Plan plan) {
-        JoinGraph region = new JoinGraph(new ArrayList<>(), new ArrayList<>());
-        region.add(plan);
-        return region;
+        JoinGraph graph = new JoinGraph(new ArrayList<>(), new ArrayList<>());
+        graph.add(plan);
+        return graph;
     }
 
     /** The conditions that can be applied to an item before it is joined. */
@@ -68,7 +74,7 @@ record JoinGraph(List<Item> items, List<Expr> conditions) {
         return new JoinGraph(others, conditions);
     }
 
-    /** The conditions of the region and of its items. */
+    /** The conditions of the join graph and of its items. */
     List<Expr> allConditions() {
         return Columns.concat(
                 conditions, items.stream().flatMap(item -> item.on().stream()).toList());

@@ -5,7 +5,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
 import dev.tessera.query.plan.Columns;
-import dev.tessera.query.plan.Refusals;
+import dev.tessera.query.plan.Rejections;
 import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.Exprs;
 import java.util.ArrayList;
@@ -14,11 +14,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reconciles a query's joins with a cube's. Keys are unique, so a join that found a partner for every row can be left out
- * or change its kind. That is assumed, and checked by each execution, unless misses are known already.
+ * Reconciles a query's joins with a cube's. Keys are unique, so a join that found a partner for every row can be left out or
+ * change its kind. That is assumed, and checked by each execution, unless misses are known already. For a cube built from
+ * {@code sales LEFT JOIN shops}:
+ *
+ * <pre>
+ * before: SELECT COUNT(*) FROM sales JOIN shops ON shop_id = id
+ * after:  SELECT SUM("COUNT(*)") FROM cells                             -- if every sale has a shop
+ *         SELECT SUM("COUNT(*)") FROM cells WHERE shops.id IS NOT NULL  -- if some have none
+ * </pre>
+ *
+ * <p>Likewise, if every sale has a shop, a cube with the dimension {@code sales.shop_id} can group by {@code shops.id}.
  */
 final class JoinProofs {
     private final Star star;
@@ -42,12 +53,13 @@ final class JoinProofs {
     }
 
     /**
-     * Makes the stored rows the ones that the query's joins give, or refuses.
+     * Makes the stored rows the ones that the query's joins give, if that can be done.
      *
      * @param facts the query's conditions, in the cube's terms
-     * @return the further conditions that it takes, on the layout's columns
+     * @return the further conditions that it takes, on the layout's columns; null if none would do
      */
-    List<Expr> reconcile(List<Expr> facts, Fields fields) {
+    @Nullable
+    List<Expr> reconcile(List<Expr> facts, Fields fields, Rejections rejections) {
         List<Expr> conditions = new ArrayList<>();
         // The query drops the rows that have no partner under these aliases.
         Set<String> required = new HashSet<>();
@@ -60,12 +72,17 @@ final class JoinProofs {
                                 Columns.of(join.foreignKey()).stream().anyMatch(column -> belongs(column, parent)))
                         .forEach(parent -> required.add(parent.alias()));
                 if (!join.inner() && star.joinsInner(join) && !filtered && !assume(join)) {
-                    conditions.add(hasPartner(join, fields));
+                    Expr partnered = hasPartner(join, fields, rejections);
+                    if (partnered == null) {
+                        return null;
+                    }
+                    conditions.add(partnered);
                 }
             } else if (join.inner() && !assume(join)) {
-                throw Refusals.of("Cube " + model.name() + " dropped the rows with no partner in " + describe(join)
+                rejections.add("Cube " + model.name() + " dropped the rows with no partner in " + describe(join)
                         + ", and this query keeps them. Join " + join.table()
                         + " with an inner join, or make it a LEFT JOIN in the cube's `from`.");
+                return null;
             }
         }
         return conditions;
@@ -103,16 +120,16 @@ final class JoinProofs {
         return possible;
     }
 
-    private Expr hasPartner(Join join, Fields fields) {
+    private @Nullable Expr hasPartner(Join join, Fields fields, Rejections rejections) {
         Set<Expr.Column> keys = Columns.of(join.primaryKey());
-        return keys.stream()
-                .flatMap(key -> fields.dimension(key).stream())
-                .findFirst()
-                .map(Exprs::isNotNull)
-                .orElseThrow(
-                        () -> Refusals.of("Cube " + model.name() + " cannot tell apart the rows with no partner in "
-                                + describe(join) + ", which this query's inner join drops. Use a LEFT JOIN, or add "
-                                + ExprSql.render(keys.iterator().next()) + " to the cube's `dimensions`."));
+        Optional<Expr> stored =
+                keys.stream().flatMap(key -> fields.dimension(key).stream()).findFirst();
+        if (stored.isEmpty()) {
+            rejections.add("Cube " + model.name() + " cannot tell apart the rows with no partner in " + describe(join)
+                    + ", which this query's inner join drops. Use a LEFT JOIN, or add "
+                    + ExprSql.render(keys.iterator().next()) + " to the cube's `dimensions`.");
+        }
+        return stored.map(Exprs::isNotNull).orElse(null);
     }
 
     private String describe(Join join) {

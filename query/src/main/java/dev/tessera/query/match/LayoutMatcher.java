@@ -13,9 +13,9 @@ import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.Repeat;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Grouping;
-import dev.tessera.query.plan.Refusals;
-import dev.tessera.query.scan.ScanSpec;
-import dev.tessera.query.scan.TimeFilter;
+import dev.tessera.query.plan.Rejections;
+import dev.tessera.query.plan.ScanSpec;
+import dev.tessera.query.plan.TimeFilter;
 import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.Exprs;
 import java.util.ArrayList;
@@ -24,37 +24,48 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a star from one layout of its cube, exactly, or refuses and says what to add. For one match. */
+/**
+ * Answers a star from one layout of its cube, exactly, or says what to add. For one match. A cell stands for all the source
+ * rows that share its dimensions, so an aggregate merges the cells' states, and a query for rows repeats each cell.
+ *
+ * <pre>
+ * before: SELECT item, SUM(units) FROM sales WHERE size = 1 GROUP BY item
+ * after:  SELECT item, SUM("SUM(units)") FROM (the cells where size = 1) GROUP BY item
+ *
+ * before: SELECT item FROM sales
+ * after:  SELECT item FROM (each cell, "COUNT(*)" times)
+ * </pre>
+ */
 final class LayoutMatcher {
     private final Star star;
     private final CubeModel model;
     private final Layout layout;
-    private final Function<JoinGraph.Item, PlanNode> inputs;
+    private final JoinInputs inputs;
     private final JoinProofs joins;
     private final Fields fields;
     private final RowFilter rowFilter;
     private final Set<Terms.Missing> missing = new LinkedHashSet<>();
-    private final List<TimeFilter.Comparison> cuts = new ArrayList<>();
+    private final List<TimeFilter.Comparison> comparisons = new ArrayList<>();
 
-    /** A scan, and the operators that go on top of it. */
-    record Match(ScanSpec scan, UnaryOperator<PlanNode> above) {}
+    /** What to scan, and the plan that gives the answer from the scan's {@link Cells}. */
+    record Match(ScanSpec scan, PlanNode plan) {}
 
-    /** The operators above the joins, and the columns that they read. */
-    private record Finish(
-            UnaryOperator<PlanNode> operators, Collection<? extends Expr> reads, ScanSpec.@Nullable Top top) {}
+    /** Stands for the scan, whose parts each execution chooses. */
+    record Cells(List<Column> columns) implements PlanNode.Placeholder {}
+
+    /** How to make the output of the joined cells, and what that reads. Used only while matching. */
+    private record Finish(UnaryOperator<PlanNode> over, Collection<? extends Expr> reads, ScanSpec.@Nullable Top top) {}
 
     /**
      * Prepares one match.
      *
-     * @param inputs the operator of each item that the cube has not joined
+     * @param inputs the plan of each item that the cube has not joined
      * @param knownMisses see {@link JoinProofs}
      */
-    LayoutMatcher(
-            Star star, Layout layout, Function<JoinGraph.Item, PlanNode> inputs, Map<String, String> knownMisses) {
+    LayoutMatcher(Star star, Layout layout, JoinInputs inputs, Map<String, String> knownMisses) {
         this.star = star;
         this.model = star.cube().model();
         this.layout = layout;
@@ -65,29 +76,39 @@ final class LayoutMatcher {
     }
 
     /** The binder fills in the parameters, for a match that holds only for their values; or it changes nothing. */
-    Match match(UnaryOperator<Expr> binder) {
-        JoinGraph region = star.rest().withoutFilters().map(binder);
-        List<Expr> conditions = conditions(region.conditions());
-        JoinGraph joined = new JoinGraph(region.items(), List.of()).map(this::shared);
-        RequiredOutput goal = star.goal().map(binder);
+    @Nullable
+    Match match(UnaryOperator<Expr> binder, Rejections rejections) {
+        if (rowFilter.unmet() != null) {
+            rejections.add(rowFilter.unmet());
+            return null;
+        }
+        JoinGraph graph = star.rest().withoutFilters().map(binder);
+        List<Expr> conditions = conditions(graph.conditions(), rejections);
+        if (conditions == null) {
+            return null;
+        }
+        JoinGraph joined = new JoinGraph(graph.items(), List.of()).map(this::shared);
+        RequiredOutput output = star.output().map(binder);
         Finish finish =
-                goal instanceof RequiredOutput.Groups groups ? groups(groups) : rows((RequiredOutput.Rows) goal);
+                output instanceof RequiredOutput.Groups groups ? groups(groups) : rows((RequiredOutput.Rows) output);
         if (!missing.isEmpty()) {
-            throw RefusalMessages.refusal(star, layout, fields, missing);
+            RefusalMessages.add(star, layout, fields, missing, rejections);
+            return null;
         }
         conditions.addAll(rowFilter.inScan());
         List<ScanSpec.DimensionFilter> filters = takeDimensionFilters(conditions);
         JoinGraph rest = new JoinGraph(joined.items(), conditions);
-        JoinChain chain = new JoinChain(fields.dimensions().keySet(), rest, inputs);
         Set<Column> read =
                 Columns.of(Columns.concat(finish.reads(), Columns.concat(rest.allConditions(), rowFilter.afterScan())));
-        return new Match(
-                scan(read, filters, chain.isEmpty() && rowFilter.afterScan().isEmpty() ? finish.top() : null),
-                scan -> finish.operators().apply(chain.over(rowFilter.over(scan))));
+        boolean dropsNoRows = rest.items().isEmpty()
+                && conditions.isEmpty()
+                && rowFilter.afterScan().isEmpty();
+        ScanSpec scan = scan(read, filters, dropsNoRows ? finish.top() : null);
+        return new Match(scan, finish.over().apply(inputs.join(rowFilter.over(new Cells(scan.columns())), rest)));
     }
 
-    /** The conditions that are left to apply, on the layout's columns. Those that cut time go to {@link #cuts}. */
-    private List<Expr> conditions(List<Expr> given) {
+    /** The conditions that are left to apply, on the layout's columns. Those that bound the time go to {@link #comparisons}. */
+    private @Nullable List<Expr> conditions(List<Expr> given, Rejections rejections) {
         List<Expr> conditions = new ArrayList<>();
         List<Expr> applied =
                 star.relation().flat() || model.where() == null ? List.of() : Exprs.conjuncts(model.where());
@@ -96,18 +117,23 @@ final class LayoutMatcher {
                     given.stream().filter(star::covers).map(star::meaning).toList();
             for (Expr condition : applied) {
                 if (!Implication.holds(facts, condition)) {
-                    throw Refusals.of("Cube " + model.name() + " has only the rows where " + ExprSql.render(condition)
+                    rejections.add("Cube " + model.name() + " has only the rows where " + ExprSql.render(condition)
                             + ". Add that condition to the query, or query " + model.name() + " as a table.");
+                    return null;
                 }
             }
-            conditions.addAll(joins.reconcile(facts, fields));
+            List<Expr> partners = joins.reconcile(facts, fields, rejections);
+            if (partners == null) {
+                return null;
+            }
+            conditions.addAll(partners);
         }
         for (Expr condition : given) {
             if (!applied.isEmpty() && Implication.holds(applied, star.meaning(condition))) {
                 continue;
             }
-            List<TimeFilter.Comparison> own = fields.time().cuts(condition);
-            cuts.addAll(own);
+            List<TimeFilter.Comparison> own = fields.time().comparisons(condition);
+            comparisons.addAll(own);
             if (own.isEmpty() || own.get(0).kind() == TimeFilter.Kind.STORED) {
                 conditions.addAll(Exprs.conjuncts(shared(condition)));
             }
@@ -115,8 +141,8 @@ final class LayoutMatcher {
         return conditions;
     }
 
-    private Finish rows(RequiredOutput.Rows goal) {
-        RequiredOutput.Rows own = goal.map(this::shared);
+    private Finish rows(RequiredOutput.Rows output) {
+        RequiredOutput.Rows own = output.map(this::shared);
         Column weight = fields.weight().orElseThrow();
         return new Finish(
                 cells -> own.over(new Repeat(cells, weight)),
@@ -124,26 +150,25 @@ final class LayoutMatcher {
                 own.top());
     }
 
-    private Finish groups(RequiredOutput.Groups goal) {
-        Folding folding = new Folding(goal.calls(), fields);
+    private Finish groups(RequiredOutput.Groups output) {
+        Folding folding = new Folding(output.calls(), fields);
         if (!folding.missing().isEmpty()
-                && goal.expressions().stream()
+                && output.expressions().stream()
                         .allMatch(value -> fields.missing(value).isEmpty())) {
             // Weights were not enough, but the rows themselves can be had.
-            RequiredOutput.Groups own = goal.map(this::shared);
-            Aggregation aggregation = new Aggregation(own.grouping(), Folding.ofRows(own.calls()));
+            RequiredOutput.Groups own = output.map(this::shared);
             Column weight = fields.weight().orElseThrow();
             return new Finish(
-                    cells -> aggregation.over(new Repeat(cells, weight)),
+                    cells -> own.over(new Repeat(cells, weight)),
                     Columns.concat(own.expressions(), List.of(weight)),
                     null);
         }
-        Grouping grouping = goal.grouping()
-                .withKeys(goal.grouping().keys().stream().map(this::shared).toList());
+        Grouping grouping = output.grouping()
+                .withKeys(output.grouping().keys().stream().map(this::shared).toList());
         missing.addAll(folding.missing());
         Aggregates aggregates = folding.aggregates();
         return new Finish(
-                new Aggregation(grouping, aggregates)::over,
+                cells -> Aggregation.of(cells, grouping, aggregates),
                 Columns.concat(grouping.keys(), aggregates.inputs()),
                 null);
     }
@@ -172,13 +197,15 @@ final class LayoutMatcher {
                 .findFirst()
                 .orElse(null);
         return new ScanSpec(
-                star.cube(),
+                star.cube().id(),
+                star.cube().hidesRows(),
                 layout.role(),
                 List.copyOf(dimensions.values()),
                 List.copyOf(measures.values()),
                 Columns.concat(dimensions.keySet(), measures.keySet()),
                 filters,
-                new TimeFilter(cuts, Columns.concat(fields.nestedCuts(), rowFilter.nestedCuts()), days),
+                new TimeFilter(
+                        comparisons, Columns.concat(fields.nestedComparisons(), rowFilter.nestedComparisons()), days),
                 joins.assumed(),
                 top);
     }

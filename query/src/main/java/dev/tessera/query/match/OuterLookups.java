@@ -7,13 +7,11 @@ import dev.tessera.core.model.Join;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Slice;
-import dev.tessera.query.exec.Execution;
-import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
-import dev.tessera.query.plan.Refusals;
+import dev.tessera.query.plan.Rejections;
 import dev.tessera.query.plan.Relation;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
@@ -23,30 +21,39 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Guards a cube's own joins where a query turns them round to keep the lookup table's rows. They are then made with the
- * cube's latest snapshot, which gives the cube's answer only if its segments were joined to that one.
+ * Guards a cube's own joins where a query reverses them to keep the lookup table's rows. They are then made with the cube's
+ * latest snapshot, which gives the cube's answer only if its segments were joined to that one. For a cube built from
+ * {@code sales JOIN shops}:
+ *
+ * <pre>
+ * before: FROM shops LEFT JOIN sales ON shop_id = id
+ * after:  FROM (the cube's latest snapshot of shops) LEFT JOIN (the cube's rows) ON shop_id = id
+ * </pre>
+ *
+ * <p>If a shop has moved since a segment was built, this would count its old sales in its new city, so it is refused.
  */
-record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements PlanNode {
-    record Turned(String cubeId, String table) {}
+record OuterLookups(PlanNode input, List<OuterLookups.Reversed> joins) implements Choice {
+    record Reversed(String cubeId, String table) {}
 
-    static PlanNode guard(JoinGraph region, PlanNode operator) {
-        List<Turned> joins = new ArrayList<>();
-        for (JoinGraph.Item item : region.items()) {
+    static PlanNode guard(JoinGraph graph, PlanNode node) {
+        List<Reversed> joins = new ArrayList<>();
+        for (JoinGraph.Item item : graph.items()) {
             if (item.kind() != JoinKind.INNER) {
-                joins.addAll(turned(region.without(item), JoinGraph.of(item.plan()), item.on()));
+                joins.addAll(reversed(graph.without(item), JoinGraph.of(item.plan()), item.on()));
             }
         }
-        return joins.isEmpty() ? operator : new OuterLookups(operator, joins);
+        return joins.isEmpty() ? node : new OuterLookups(node, joins);
     }
 
-    static PlanNode guard(Plan.Join full, PlanNode operator) {
+    static PlanNode guard(Plan.Join full, PlanNode node) {
         JoinGraph left = JoinGraph.of(full.left());
         JoinGraph right = JoinGraph.of(full.right());
         List<Expr> on = Exprs.conjuncts(full.condition());
-        List<Turned> joins = Columns.concat(turned(left, right, on), turned(right, left, on));
-        return joins.isEmpty() ? operator : new OuterLookups(operator, joins);
+        List<Reversed> joins = Columns.concat(reversed(left, right, on), reversed(right, left, on));
+        return joins.isEmpty() ? node : new OuterLookups(node, joins);
     }
 
     @Override
@@ -55,26 +62,23 @@ record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements 
     }
 
     @Override
-    public Operator open(Execution execution) {
-        pinSnapshots(execution);
-        return input.open(execution);
-    }
-
-    @Override
-    public List<String> explain(Execution execution) {
-        pinSnapshots(execution);
-        return input.explain(execution);
-    }
-
-    /** A cube on another fact table may hold a newer snapshot, which these segments never saw. */
-    private void pinSnapshots(Execution execution) {
-        for (Turned join : joins) {
-            requireLatest(execution.cube(join.cubeId()), join.table());
-            execution.pinSnapshot(join.table(), join.cubeId());
+    public @Nullable PlanNode choose(PlanChooser chooser, Rejections rejections) {
+        for (Reversed join : joins) {
+            CubeState cube = chooser.execution().cube(join.cubeId());
+            if (!joinedToLatest(cube, join.table())) {
+                rejections.add(
+                        "Cube " + cube.name() + " has rows that were joined to an earlier snapshot of " + join.table()
+                                + ", so an outer join cannot keep the rows of " + join.table()
+                                + ". Put the fact table first, or group it in a subquery to join it to the latest snapshot.");
+                return null;
+            }
+            // A cube on another fact table may hold a newer snapshot, which these segments never saw.
+            chooser.pinSnapshot(join.table(), join.cubeId());
         }
+        return chooser.finish(input, null, rejections);
     }
 
-    private static void requireLatest(CubeState cube, String table) {
+    private static boolean joinedToLatest(CubeState cube, String table) {
         PartRef latest = cube.lookups().get(table);
         for (Slice slice : cube.timeline().visible()) {
             Set<String> pinned = slice.segment().lookups();
@@ -83,23 +87,20 @@ record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements 
                     && slice.rows() > 0
                     && (!pinned.contains(latest.key())
                             || pinned.size() > cube.lookups().size())) {
-                throw Refusals.of(
-                        "Cube " + cube.name() + " has rows that were joined to an earlier snapshot of " + table
-                                + ", so an outer join cannot keep the rows of " + table
-                                + ". Put the fact table first, or group it in a"
-                                + " subquery to join it to the latest snapshot.");
+                return false;
             }
         }
+        return true;
     }
 
-    private static List<Turned> turned(JoinGraph keptSide, JoinGraph optionalSide, List<Expr> conditions) {
+    private static List<Reversed> reversed(JoinGraph keptSide, JoinGraph optionalSide, List<Expr> conditions) {
         Map<Column, Expr> definitions = new HashMap<>();
         List<Plan.Scan> kept = scans(keptSide, definitions);
         List<Plan.Scan> optional = scans(optionalSide, definitions);
         List<Expr> on = conditions.stream()
                 .map(condition -> Columns.substitute(condition, definitions))
                 .toList();
-        List<Turned> turned = new ArrayList<>();
+        List<Reversed> reversed = new ArrayList<>();
         for (Plan.Scan fact : optional) {
             for (Relation.Cube cube : fact.relation().cubes()) {
                 CubeModel model = cube.model();
@@ -108,7 +109,7 @@ record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements 
                     for (Plan.Scan lookup : named(join.table(), kept)) {
                         meanings.putAll(Star.meaningsAs(join.alias(), lookup));
                         if (hasKeys(join, on, meanings)) {
-                            turned.add(new Turned(
+                            reversed.add(new Reversed(
                                     cube.id(), model.table(join.table()).name()));
                         }
                     }
@@ -116,7 +117,7 @@ record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements 
                 }
             }
         }
-        return turned;
+        return reversed;
     }
 
     private static boolean hasKeys(Join join, List<Expr> on, Map<Column, Expr> meanings) {
@@ -136,9 +137,9 @@ record OuterLookups(PlanNode input, List<OuterLookups.Turned> joins) implements 
     }
 
     /** Looks through projections, and notes what their columns are in terms of the scans. */
-    private static List<Plan.Scan> scans(JoinGraph region, Map<Column, Expr> definitions) {
+    private static List<Plan.Scan> scans(JoinGraph graph, Map<Column, Expr> definitions) {
         List<Plan.Scan> scans = new ArrayList<>();
-        for (JoinGraph.Item item : region.items()) {
+        for (JoinGraph.Item item : graph.items()) {
             if (item.plan() instanceof Plan.Scan scan && !scan.relation().flat()) {
                 scans.add(scan);
             } else if (item.plan() instanceof Plan.Project project) {

@@ -8,7 +8,14 @@ import dev.tessera.query.plan.Plan;
 import java.util.List;
 import java.util.Optional;
 
-/** Moves a filter on a subquery into it, where it can choose periods and cuboids. */
+/**
+ * Moves a filter on a subquery into it, where it can choose periods and cuboids.
+ *
+ * <pre>
+ * before: SELECT * FROM (SELECT item, SUM(units) FROM sales GROUP BY item) WHERE item = 'tea'
+ * after:  SELECT item, SUM(units) FROM sales WHERE item = 'tea' GROUP BY item
+ * </pre>
+ */
 final class Pushdown {
     private Pushdown() {}
 

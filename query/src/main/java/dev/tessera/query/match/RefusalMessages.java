@@ -1,13 +1,12 @@
 package dev.tessera.query.match;
 
-import dev.tessera.core.TesseraException;
 import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Layout;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Refusal;
-import dev.tessera.query.plan.Refusals;
+import dev.tessera.query.plan.Rejections;
 import dev.tessera.sql.expr.ExprSql;
 import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
@@ -32,7 +31,7 @@ import java.util.stream.Collectors;
 final class RefusalMessages {
     private RefusalMessages() {}
 
-    static TesseraException refusal(Star star, Layout layout, Fields fields, Set<Terms.Missing> missing) {
+    static void add(Star star, Layout layout, Fields fields, Set<Terms.Missing> missing, Rejections rejections) {
         CubeModel model = star.cube().model();
         Set<Expr> columns = new LinkedHashSet<>();
         Set<String> measures = new LinkedHashSet<>();
@@ -51,7 +50,7 @@ final class RefusalMessages {
         List<String> sentences = new ArrayList<>();
         List<Refusal.Need> needs = new ArrayList<>();
         if (model.time() != null && columns.remove(model.time().column())) {
-            sentences.add(Refusals.finerThanGrain(model, "this query").getMessage());
+            sentences.add(Rejections.finerThanGrain(model, "this query"));
             needs.add(new Refusal.Need(
                     star.cube().id(),
                     Refusal.Kind.DETAIL,
@@ -63,7 +62,7 @@ final class RefusalMessages {
                     + names + ".");
         } else if (!columns.isEmpty()) {
             String key =
-                    star.goal() instanceof RequiredOutput.Rows ? "`detail.columns` or `dimensions`" : "`dimensions`";
+                    star.output() instanceof RequiredOutput.Rows ? "`detail.columns` or `dimensions`" : "`dimensions`";
             sentences.add(
                     "Cube " + model.name() + " has no dimension " + names + ". Add to " + key + ": " + names + ".");
         }
@@ -72,12 +71,12 @@ final class RefusalMessages {
                     "Cube " + model.name() + " has no measure " + String.join(", ", measures) + ". Add to `measures`: "
                             + measures.stream().map(RefusalMessages::quoted).collect(Collectors.joining(", ")) + ".");
         }
-        Refusal.Kind place = layout.role() == Layout.Role.DETAIL || star.goal() instanceof RequiredOutput.Rows
+        Refusal.Kind place = layout.role() == Layout.Role.DETAIL || star.output() instanceof RequiredOutput.Rows
                 ? Refusal.Kind.DETAIL
                 : Refusal.Kind.DIMENSION;
         columns.forEach(column -> needs.add(new Refusal.Need(star.cube().id(), place, ExprSql.render(column))));
         measures.forEach(measure -> needs.add(new Refusal.Need(star.cube().id(), Refusal.Kind.MEASURE, measure)));
-        return new Refusal(String.join(" ", sentences), needs);
+        rejections.add(String.join(" ", sentences), needs);
     }
 
     private static String measure(StoredAggregate aggregate, List<Expr> arguments) {

@@ -8,12 +8,15 @@ import dev.tessera.query.exec.ProjectNode;
 import dev.tessera.query.plan.AggregateCall;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Grouping;
-import dev.tessera.query.scan.ScanSpec;
+import dev.tessera.query.plan.ScanSpec;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What is wanted of a region's rows. */
+/**
+ * What a query makes of a join graph's rows: {@link Rows} for {@code SELECT item, units * 2 FROM …}, and {@link Groups} for
+ * {@code SELECT item, SUM(units) FROM … GROUP BY item}.
+ */
 sealed interface RequiredOutput {
     List<Column> columns();
 
@@ -68,7 +71,7 @@ sealed interface RequiredOutput {
 
         @Override
         public PlanNode over(PlanNode rows) {
-            return new Aggregation(grouping, Folding.ofRows(calls)).over(rows);
+            return Aggregation.of(rows, grouping, Folding.ofRows(calls));
         }
     }
 }

@@ -1,52 +1,59 @@
 package dev.tessera.query.match;
 
-import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
-import dev.tessera.query.exec.Execution;
-import dev.tessera.query.exec.Filter;
-import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.RowFilterNode;
 import dev.tessera.query.plan.Columns;
-import dev.tessera.query.plan.Refusals;
 import dev.tessera.query.plan.Relation;
-import dev.tessera.query.scan.TimeFilter;
-import dev.tessera.sql.expr.Evaluator;
-import dev.tessera.sql.expr.ExprSql;
+import dev.tessera.query.plan.TimeFilter;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A user's row filter on one layout. Every match of a cube goes through here.
  *
  * <p>Hidden rows must not be felt through errors either: {@code CAST(buyer AS INT) = 1} would quote a hidden buyer. A
  * scan tries its conditions on whole dictionaries, so under a filter it gets only those that cannot fail. What is left of
- * the filter comes directly after the scan, and only then the rest of the query.
+ * the filter comes directly after the scan, and only then the rest of the query. Under the filter {@code item = 'tea'
+ * AND lower(city) = 'oslo'}:
+ *
+ * <pre>
+ * before: FROM sales WHERE size = 1 AND CAST(buyer AS INT) = 1
+ * after:  FROM ((the cells where size = 1 AND item = 'tea') WHERE lower(city) = 'oslo') WHERE CAST(buyer AS INT) = 1
+ * </pre>
  */
 final class RowFilter {
     private final boolean hidesRows;
     private final Fields fields;
+    private final @Nullable String unmet;
     private final List<Expr> inScan = new ArrayList<>();
     private final List<Expr> afterScan = new ArrayList<>();
 
-    /** Refuses if the layout lacks what the filter reads. */
     RowFilter(Star star, Layout layout, JoinProofs joins) {
         Relation.Cube cube = star.cube();
         this.hidesRows = cube.hidesRows();
         this.fields = new Fields(star.inCubeTerms(cube.rowFilter().columns()), layout, joins);
-        if (hidesRows) {
-            Expr condition = fields.shared(cube.rowFilter())
-                    .orElseThrow(
-                            () -> Refusals.of("The row filter reads " + Columns.render(fields.missing(cube.rowFilter()))
-                                    + ", which cube " + cube.model().name() + " needs in `"
-                                    + (layout.role() == Layout.Role.DETAIL ? "detail.columns" : "dimensions") + "`."));
-            Exprs.conjuncts(condition).forEach(term -> (suitsScan(term) ? inScan : afterScan).add(term));
-        }
+        Optional<Expr> condition = hidesRows ? fields.shared(cube.rowFilter()) : Optional.empty();
+        condition.ifPresent(
+                whole -> Exprs.conjuncts(whole).forEach(term -> (suitsScan(term) ? inScan : afterScan).add(term)));
+        this.unmet = hidesRows && condition.isEmpty()
+                ? "The row filter reads " + Columns.render(fields.missing(cube.rowFilter())) + ", which cube "
+                        + cube.model().name() + " needs in `"
+                        + (layout.role() == Layout.Role.DETAIL ? "detail.columns" : "dimensions") + "`."
+                : null;
+    }
+
+    /** If the layout lacks what the filter reads, the reason why it must not be read at all. */
+    @Nullable
+    String unmet() {
+        return unmet;
     }
 
     /** Each of these {@link #suitsScan}. */
@@ -58,8 +65,8 @@ final class RowFilter {
         return afterScan;
     }
 
-    List<TimeFilter.Comparison> nestedCuts() {
-        return fields.nestedCuts();
+    List<TimeFilter.Comparison> nestedComparisons() {
+        return fields.nestedComparisons();
     }
 
     /** Whether a condition may be tried on every value of a dimension. */
@@ -69,7 +76,7 @@ final class RowFilter {
     }
 
     PlanNode over(PlanNode scan) {
-        return afterScan.isEmpty() ? scan : new Barrier(scan, Exprs.and(afterScan));
+        return afterScan.isEmpty() ? scan : new RowFilterNode(scan, Exprs.and(afterScan));
     }
 
     /** A comparison of one dimension with constants, which cannot fail. */
@@ -80,33 +87,5 @@ final class RowFilter {
                 && call.arguments().stream()
                         .skip(1)
                         .allMatch(value -> value instanceof Expr.Literal || value instanceof Expr.Parameter);
-    }
-
-    /** A {@link Filter} whose own failures quote no value. */
-    private record Barrier(PlanNode scan, Expr condition) implements PlanNode {
-        @Override
-        public List<Column> columns() {
-            return scan.columns();
-        }
-
-        @Override
-        public Operator open(Execution execution) {
-            return Operators.map(scan.open(execution), () -> {
-                Evaluator evaluator = execution.compile(condition, columns());
-                return batch -> {
-                    try {
-                        return Filter.apply(evaluator, batch);
-                    } catch (TesseraException e) {
-                        throw new TesseraException(
-                                e.code(), "The row filter fails on some row; an admin has to correct it", e);
-                    }
-                };
-            });
-        }
-
-        @Override
-        public List<String> explain(Execution execution) {
-            return PlanNode.tree(execution, "Row filter " + ExprSql.render(execution.bind(condition)), List.of(scan));
-        }
     }
 }

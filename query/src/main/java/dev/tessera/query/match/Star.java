@@ -19,8 +19,14 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A region seen from one cube: its fact table and the joins that the cube has made already, and the rest, which is joined
- * when the query runs. Expressions keep the query's column names; {@link #meaning} puts them in the cube's terms.
+ * A join graph seen from one cube: its fact table and the joins that the cube has made already, and the rest, which is joined
+ * when the query runs. Expressions keep the query's column names; {@link #meaning} puts them in the cube's terms. For a cube
+ * built from {@code sales JOIN shops ON shop_id = id}:
+ *
+ * <pre>
+ * before: FROM sales JOIN shops ON shop_id = id JOIN countries ON country_code = code
+ * after:  FROM (the cube's rows) JOIN countries ON country_code = code
+ * </pre>
  */
 final class Star {
     private final Relation relation;
@@ -28,9 +34,9 @@ final class Star {
     private final Map<Column, Expr> meanings = new HashMap<>();
     private final Set<String> innerAliases = new HashSet<>();
     private JoinGraph rest;
-    private RequiredOutput goal;
+    private RequiredOutput output;
 
-    Star(JoinGraph region, RequiredOutput goal, JoinGraph.Item fact, Relation.Cube cube) {
+    Star(JoinGraph graph, RequiredOutput output, JoinGraph.Item fact, Relation.Cube cube) {
         Plan.Scan scan = (Plan.Scan) fact.plan();
         this.relation = scan.relation();
         this.cube = cube;
@@ -38,8 +44,8 @@ final class Star {
         ZoneId zone = cube.model().time() == null
                 ? ZoneOffset.UTC
                 : cube.model().time().zone();
-        this.goal = goal.map(expression -> Exprs.inZone(expression, zone));
-        this.rest = region.without(fact).map(expression -> Exprs.inZone(expression, zone));
+        this.output = output.map(expression -> Exprs.inZone(expression, zone));
+        this.rest = graph.without(fact).map(expression -> Exprs.inZone(expression, zone));
         if (relation.flat()) {
             meanings.putAll(Columns.zip(scan.columns(), relation.flatColumns()));
             return;
@@ -56,7 +62,7 @@ final class Star {
     private Star(Star other, Set<Column> columns) {
         this.relation = other.relation;
         this.cube = other.cube;
-        this.goal = other.goal;
+        this.output = other.output;
         this.rest = other.rest;
         columns.forEach(column -> meanings.put(column, column));
     }
@@ -74,8 +80,8 @@ final class Star {
         return cube;
     }
 
-    RequiredOutput goal() {
-        return goal;
+    RequiredOutput output() {
+        return output;
     }
 
     /** The items that the cube has not joined, and all conditions but the keys of the joins that it has. */
@@ -140,7 +146,7 @@ final class Star {
                         .map(column -> Columns.onlyIf(condition, column))
                         .toList());
         rest = rest.map(expression -> Columns.substitute(expression, guarded));
-        goal = goal.map(expression -> Columns.substitute(expression, guarded));
+        output = output.map(expression -> Columns.substitute(expression, guarded));
     }
 
     static Map<Column, Expr> meaningsAs(String alias, Plan.Scan scan) {

@@ -8,7 +8,7 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeSpec;
-import dev.tessera.query.scan.TimeFilter;
+import dev.tessera.query.plan.TimeFilter;
 import dev.tessera.sql.expr.Op;
 import dev.tessera.sql.expr.TimeResolution;
 import java.time.LocalDateTime;
@@ -19,8 +19,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the coarsest stored time that gives the same result as a query's use of a timestamp time column. A time column
- * that is a date needs none of this: it is the day.
+ * Finds the coarsest stored time that gives the same result as a query's use of a timestamp time column, since coarser cuboids
+ * have fewer rows. A time column that is a date needs none of this: it is the day. With a grain of an hour:
+ *
+ * <pre>
+ * before: date_trunc('month', ts),  hour(ts),    ts >= '2024-03-01 10:00'
+ * after:  date_trunc('month', day), hour(grain), grain >= '2024-03-01 10:00'
+ * </pre>
+ *
+ * <p>No stored time gives {@code minute(ts)} or {@code ts >= '2024-03-01 10:30'}.
  */
 final class TimeUses {
     private final Star star;
@@ -48,8 +55,8 @@ final class TimeUses {
         this.stored = new Stored(spec, columns.apply(day), columns.apply(finest), finest.expression(), keepsRaw);
     }
 
-    /** The cuts that together say what a condition says, if it compares the time with a constant. */
-    List<TimeFilter.Comparison> cuts(Expr condition) {
+    /** The inequalities that together say what a condition says, if it compares the time with a constant. */
+    List<TimeFilter.Comparison> comparisons(Expr condition) {
         if (stored == null
                 || !(condition instanceof Expr.Call call)
                 || !Op.COMPARISONS.contains(call.function())
@@ -85,15 +92,15 @@ final class TimeUses {
             return Optional.empty();
         }
         Granularity needed = TimeResolution.of(call).orElse(null);
-        List<TimeFilter.Comparison> cuts = cuts(call);
+        List<TimeFilter.Comparison> comparisons = comparisons(call);
         Column level;
         if ((needed != null && needed.compareTo(Granularity.DAY) >= 0)
-                || (!cuts.isEmpty() && cuts.stream().allMatch(TimeUses::fallsOnMidnight))) {
+                || (!comparisons.isEmpty() && comparisons.stream().allMatch(TimeUses::fallsOnMidnight))) {
             level = times.day();
         } else if (needed != null && needed.compareTo(times.spec().grain()) >= 0) {
             level = times.finest();
-        } else if (!cuts.isEmpty() && cuts.get(0).kind() == TimeFilter.Kind.RAW) {
-            cuts.forEach(checks);
+        } else if (!comparisons.isEmpty() && comparisons.get(0).kind() == TimeFilter.Kind.RAW) {
+            comparisons.forEach(checks);
             level = times.finest();
         } else {
             return Optional.empty();
@@ -112,9 +119,9 @@ final class TimeUses {
         return meaning.equals(times.spec().column()) || meaning.equals(times.truncated());
     }
 
-    private static boolean fallsOnMidnight(TimeFilter.Comparison cut) {
-        return cut.bound() instanceof Expr.Literal literal
+    private static boolean fallsOnMidnight(TimeFilter.Comparison comparison) {
+        return comparison.bound() instanceof Expr.Literal literal
                 && literal.boxed() instanceof LocalDateTime value
-                && cut.edge(value) % Values.MICROS_PER_DAY == 0;
+                && comparison.edge(value) % Values.MICROS_PER_DAY == 0;
     }
 }

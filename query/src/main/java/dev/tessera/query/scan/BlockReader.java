@@ -5,35 +5,26 @@ import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.segment.Cells;
+import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Budget;
-import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.Morsels;
 import dev.tessera.query.exec.Searches;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the blocks of a scan in turn. Threads may share one, each taking the next block that is left. */
-final class BlockReader implements Operator {
+/** Reads the blocks of a scan, each as one morsel. Safe for many threads. */
+final class BlockReader implements Morsels.Reader {
     private final List<PartScan> parts;
     private final List<SharedDictionaries.@Nullable Translation> translations;
-    private final int usefulThreads;
     private final Budget budget;
     /** For each part, how many blocks there are up to its end. */
     private final int[] ends;
 
-    private final AtomicInteger taken = new AtomicInteger();
-
     /** There is a place among the translations for each dimension. */
-    BlockReader(
-            List<PartScan> parts,
-            List<SharedDictionaries.@Nullable Translation> translations,
-            int usefulThreads,
-            Budget budget) {
+    BlockReader(List<PartScan> parts, List<SharedDictionaries.@Nullable Translation> translations, Budget budget) {
         this.parts = parts;
         this.translations = translations;
-        this.usefulThreads = usefulThreads;
         this.budget = budget;
         this.ends = new int[parts.size()];
         for (int part = 0, total = 0; part < ends.length; part++) {
@@ -42,26 +33,16 @@ final class BlockReader implements Operator {
         }
     }
 
-    @Override
-    public @Nullable ColumnBatch next() {
-        while (true) {
-            int number = taken.getAndIncrement();
-            int index = Searches.first(0, ends.length, part -> ends[part] > number);
-            if (index == ends.length) {
-                return null;
-            }
-            PartScan part = parts.get(index);
-            Cells cells = part.read(part.blocks()[number - ends[index] + part.blocks().length], budget);
-            if (cells != null) {
-                return batch(index, cells);
-            }
-        }
+    Morsels morsels(long work) {
+        return new Morsels(ends.length == 0 ? 0 : ends[ends.length - 1], work, this);
     }
 
     @Override
-    public List<Operator> split(int most) {
-        int blocks = ends.length == 0 ? 0 : ends[ends.length - 1];
-        return Collections.nCopies(Math.max(1, Math.min(most, Math.min(usefulThreads, blocks))), this);
+    public Batches read(int morsel, int worker) {
+        int index = Searches.first(0, ends.length, part -> ends[part] > morsel);
+        PartScan part = parts.get(index);
+        Cells cells = part.read(part.blocks()[morsel - ends[index] + part.blocks().length], budget);
+        return Batches.of(cells == null ? null : batch(index, cells));
     }
 
     private ColumnBatch batch(int index, Cells cells) {

@@ -10,6 +10,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Searches;
+import dev.tessera.query.plan.ScanSpec;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;

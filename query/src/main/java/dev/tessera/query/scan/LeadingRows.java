@@ -3,8 +3,9 @@ package dev.tessera.query.scan;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.segment.Cells;
+import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Budget;
-import dev.tessera.query.exec.Operator;
+import dev.tessera.query.plan.ScanSpec;
 import dev.tessera.query.plan.SortKey;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Reads enough of a part to hold its first rows in some order. Where that order starts as the stored one does, forwards or
  * backwards, it stops early. The blocks come out as they are, to be sorted by the caller. The only measure is COUNT(*).
  */
-final class LeadingRows implements Operator {
+final class LeadingRows implements Batches {
     private final PartScan part;
     private final Budget budget;
     /** The columns of the leading keys that the stored order follows. */
@@ -41,6 +42,11 @@ final class LeadingRows implements Operator {
             allKeysFollowed =
                     column >= 0 && (part.fixes(part.dimensions()[column]) || follow(keys.get(key), column, stored));
         }
+    }
+
+    /** Whether the stored order is of any use. */
+    boolean stopsEarly() {
+        return allKeysFollowed || !followed.isEmpty();
     }
 
     @Override

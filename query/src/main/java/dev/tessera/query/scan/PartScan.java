@@ -7,6 +7,7 @@ import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSchema;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.query.exec.Budget;
+import dev.tessera.query.plan.ScanSpec;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

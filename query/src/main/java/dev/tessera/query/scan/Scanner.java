@@ -5,7 +5,6 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Timeline;
-import dev.tessera.query.exec.Execution;
 
 /** The way from plans to stored data, with what is worth remembering between queries. Safe for many threads. */
 public final class Scanner {
@@ -16,11 +15,6 @@ public final class Scanner {
 
     public Scanner(SegmentSource segments) {
         this.segments = segments;
-    }
-
-    /** Finds the segments that a scan has to read. Refuses if it cuts time finer than the grain. */
-    public SegmentSelection select(ScanSpec spec, Execution execution) {
-        return new SegmentSelection(this, spec, execution);
     }
 
     SegmentSource segments() {

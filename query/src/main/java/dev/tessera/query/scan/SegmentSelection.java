@@ -1,26 +1,26 @@
 package dev.tessera.query.scan;
 
-import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
-import dev.tessera.core.segment.IdFilter;
-import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSchema;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Slice;
+import dev.tessera.query.exec.CubeScan;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Searches;
 import dev.tessera.query.plan.Columns;
-import dev.tessera.query.plan.Refusals;
+import dev.tessera.query.plan.Rejections;
 import dev.tessera.query.plan.Relation;
+import dev.tessera.query.plan.ScanSpec;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,14 +42,14 @@ public final class SegmentSelection {
     private final List<TimeRange> wanted;
     private final List<Slice> slices = new ArrayList<>();
     private @Nullable List<PartSlice> parts;
-    private boolean othersHaveMore;
+    private @Nullable CubeReader reader;
 
-    SegmentSelection(Scanner scanner, ScanSpec spec, Execution execution) {
+    SegmentSelection(Scanner scanner, ScanSpec spec, WantedTime time, Execution execution) {
         this.scanner = scanner;
         this.spec = spec;
         this.execution = execution;
-        this.cube = execution.cube(spec.cube().id());
-        this.time = new WantedTime(spec.time(), cube.model(), execution);
+        this.cube = execution.cube(spec.cubeId());
+        this.time = time;
         this.coverage = scanner.coverage(cube);
         this.wanted = time.within(coverage.covered());
         for (Slice slice : cube.timeline().visible()) {
@@ -80,7 +80,7 @@ public final class SegmentSelection {
             if (rows > 0) {
                 misses.put(
                         alias,
-                        spec.cube().hidesRows()
+                        spec.hidesRows()
                                 ? "some rows"
                                 : rows + (rows == 1 ? " row" : " rows") + " in "
                                         + TimeRange.describe(TimeRange.coalesce(periods)));
@@ -95,7 +95,7 @@ public final class SegmentSelection {
     }
 
     /** Says which ranges are {@link #lacking} what. */
-    public TesseraException stale() {
+    public String staleReason() {
         Set<String> lacking = lacking();
         List<Slice> stale = slices.stream()
                 .filter(slice -> !lacking(List.of(slice), open(List.of(slice))).isEmpty())
@@ -104,14 +104,67 @@ public final class SegmentSelection {
                 .filter(field -> lacking.contains(field.getKey()))
                 .map(Map.Entry::getValue)
                 .collect(Collectors.joining(", "));
-        return Refusals.of("Cube " + cube.name() + " was built without "
+        return "Cube " + cube.name() + " was built without "
                 + (spec.role() == Layout.Role.DETAIL ? "detail rows of " : "") + fields + " for "
                 + TimeRange.describe(time.within(Coverage.rangesOf(stale))) + ". Run `tessera build " + cube.name()
-                + " --stale`, or leave that range out.");
+                + " --stale`, or leave that range out.";
+    }
+
+    /** Nothing may be {@link #lacking}. Null if other cubes on the table show that the answer would lack rows. */
+    @Nullable
+    PlannedScan plan(List<Relation.Cube> cubes, Rejections rejections) {
+        List<TimeRange> elsewhere = coveredOnlyBy(cubes);
+        long lacked = rowsBeyondThese(cubes, Coverage::rows);
+        boolean othersHaveMore = false;
+        // Periods of different time columns cannot be compared, so this goes by row counts.
+        if (lacked > 0 && !coverage.covered().isEmpty()) {
+            if (!spec.time().comparisons().isEmpty() || spec.time().days() != null) {
+                lacked = coverage.uncovered(time.within(List.of(TimeRange.ALL))).isEmpty() ? 0 : lacked;
+            } else if (cube.model().fact().stream() == null || rowsBeyondThese(cubes, Coverage::builtRows) > 0) {
+                // The query asks for all time, and no stream that is a moment behind explains the difference.
+                rejections.add(
+                        "Cube " + cube.name() + " lacks rows that another cube on the table has. Run `tessera build "
+                                + cube.name() + "`, or query " + cube.name() + " as a table.");
+                return null;
+            }
+            othersHaveMore = lacked > 0 && rowsBeyondThese(cubes, Coverage::sealedRows) > 0;
+        }
+        List<TimeRange> unbuilt = unbuilt(elsewhere);
+        if (!unbuilt.isEmpty()) {
+            rejections.add("Cube " + cube.name() + " has no data for " + TimeRange.describe(unbuilt)
+                    + ", which another cube on the table has. Run `tessera build " + cube.name()
+                    + "` for that range, or leave it out.");
+            return null;
+        }
+        double micros = 0;
+        for (TimeRange range : elsewhere) {
+            micros += (double) range.to() - (double) range.from();
+        }
+        return new PlannedScan(
+                new CubeScan(spec, splits(), reader().rows(), warnings(elsewhere, othersHaveMore)), micros, lacked);
+    }
+
+    CubeReader reader() {
+        if (reader == null) {
+            reader = new CubeReader(spec, parts(), time, execution);
+        }
+        return reader;
+    }
+
+    private List<CubeScan.Split> splits() {
+        List<CubeScan.Split> splits = new ArrayList<>(slices.size());
+        for (Slice slice : slices) {
+            for (PartRef part : slice.segment().parts()) {
+                if (part.role() == spec.role()) {
+                    splits.add(new CubeScan.Split(part, slice.whole() ? null : slice.ranges()));
+                }
+            }
+        }
+        return Collections.unmodifiableList(splits);
     }
 
     /** The wanted times for which other cubes on the same table have data, and this one has none. */
-    public List<TimeRange> coveredOnlyBy(List<Relation.Cube> cubes) {
+    private List<TimeRange> coveredOnlyBy(List<Relation.Cube> cubes) {
         List<TimeRange> elsewhere = new ArrayList<>();
         for (Relation.Cube other : cubes) {
             if (!other.id().equals(cube.id())
@@ -122,28 +175,6 @@ public final class SegmentSelection {
             }
         }
         return elsewhere.isEmpty() ? elsewhere : coverage.uncovered(elsewhere);
-    }
-
-    /**
-     * How many rows this cube may lack for the query. Periods of different time columns cannot be compared, so this goes by
-     * row counts. Refuses if the query asks for all time, unless a stream that is a moment behind could explain it.
-     */
-    public long rowsOnlyIn(List<Relation.Cube> cubes) {
-        long lacked = rowsBeyondThese(cubes, Coverage::rows);
-        if (lacked == 0 || coverage.covered().isEmpty()) {
-            return lacked;
-        }
-        if (!spec.time().cuts().isEmpty() || spec.time().days() != null) {
-            if (coverage.uncovered(time.within(List.of(TimeRange.ALL))).isEmpty()) {
-                return 0;
-            }
-        } else if (cube.model().fact().stream() == null || rowsBeyondThese(cubes, Coverage::builtRows) > 0) {
-            throw Refusals.of(
-                    "Cube " + cube.name() + " lacks rows that another cube on the table has. Run `tessera build "
-                            + cube.name() + "`, or query " + cube.name() + " as a table.");
-        }
-        othersHaveMore = rowsBeyondThese(cubes, Coverage::sealedRows) > 0;
-        return lacked;
     }
 
     private long rowsBeyondThese(List<Relation.Cube> cubes, ToLongFunction<Coverage> theirRows) {
@@ -174,57 +205,18 @@ public final class SegmentSelection {
                         .sum();
     }
 
-    /** Chooses each part's cuboid and blocks. Nothing may be {@link #lacking}. */
-    public CubeScan scan(List<TimeRange> coveredElsewhere) {
-        refuseUnbuilt(coveredElsewhere);
-        List<DictionaryFilter> conditions = new ArrayList<>();
-        spec.filters().forEach(filter -> conditions.add(new DictionaryFilter(filter, execution)));
-        List<PartScan> scans = new ArrayList<>();
-        for (PartSlice slice : parts()) {
-            execution.budget().check();
-            List<IdFilter> filters = filters(slice.part(), conditions);
-            PartScan scan = filters == null ? null : PartScan.of(slice, filters, spec);
-            if (scan != null && scan.blocks().length > 0) {
-                scans.add(scan);
-            }
-        }
-        return new CubeScan(spec, scans, warnings(coveredElsewhere), scanner.dictionaries());
-    }
-
     /**
      * Rows that another cube has are known to exist, so a total without them would be wrong. A stream is let off: it may be a
      * moment behind the other cube's, or have filtered out a whole period.
      */
-    private void refuseUnbuilt(List<TimeRange> coveredElsewhere) {
+    private List<TimeRange> unbuilt(List<TimeRange> coveredElsewhere) {
         boolean streams = cube.model().fact().stream() != null;
-        List<TimeRange> unbuilt = coveredElsewhere.stream()
+        return coveredElsewhere.stream()
                 .filter(range -> !streams || range.from() < coverage.streamedFrom())
                 .toList();
-        if (!unbuilt.isEmpty()) {
-            throw Refusals.of("Cube " + cube.name() + " has no data for " + TimeRange.describe(unbuilt)
-                    + ", which another cube on the table has. Run `tessera build " + cube.name()
-                    + "` for that range, or leave it out.");
-        }
     }
 
-    /** Null if no row can pass. */
-    private @Nullable List<IdFilter> filters(Part part, List<DictionaryFilter> conditions) {
-        List<IdFilter> filters = new ArrayList<>();
-        for (DictionaryFilter condition : conditions) {
-            int dimension = part.schema()
-                    .dimensionIndex(
-                            spec.filters().get(filters.size()).dimension().fingerprint());
-            BitSet ids = condition.ids(part.dictionary(dimension));
-            if (ids.isEmpty()) {
-                return null;
-            }
-            filters.add(new IdFilter(dimension, ids));
-        }
-        time.addFilter(part, filters);
-        return filters;
-    }
-
-    private List<String> warnings(List<TimeRange> coveredElsewhere) {
+    private List<String> warnings(List<TimeRange> coveredElsewhere, boolean othersHaveMore) {
         List<String> warnings = new ArrayList<>();
         List<TimeRange> gaps = time.within(coverage.gaps());
         if (coverage.covered().isEmpty()) {
@@ -244,7 +236,7 @@ public final class SegmentSelection {
                     + "; they came after a build began, and this answer may lack them.");
         }
         if (cube.model().fact().stream() != null && dependsOnStream()) {
-            StreamWarning.of(cube, execution.stream(cube.id()), spec.cube().hidesRows())
+            StreamWarning.of(cube, execution.stream(cube.id()), spec.hidesRows())
                     .ifPresent(warnings::add);
         }
         return warnings;

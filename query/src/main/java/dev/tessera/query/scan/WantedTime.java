@@ -17,7 +17,9 @@ import dev.tessera.core.segment.IdFilter;
 import dev.tessera.core.segment.Part;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Searches;
-import dev.tessera.query.plan.Refusals;
+import dev.tessera.query.plan.Rejections;
+import dev.tessera.query.plan.ScanSpec;
+import dev.tessera.query.plan.TimeFilter;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,23 +37,29 @@ final class WantedTime {
     private final Execution execution;
     private long from = Long.MIN_VALUE;
     private long to = Long.MAX_VALUE;
+    private @Nullable String tooFine;
 
-    /** Refuses a cut that is finer than the grain. */
     WantedTime(TimeFilter filter, CubeModel model, Execution execution) {
         this.model = model;
         this.days = filter.days();
         this.execution = execution;
         filter.nested().forEach(this::edge);
-        for (TimeFilter.Comparison cut : filter.cuts()) {
-            Long edge = edge(cut);
+        for (TimeFilter.Comparison comparison : filter.comparisons()) {
+            Long edge = edge(comparison);
             if (edge == null) {
                 to = Long.MIN_VALUE;
-            } else if (cut.lower()) {
+            } else if (comparison.lower()) {
                 from = Math.max(from, edge);
             } else {
                 to = Math.min(to, edge);
             }
         }
+    }
+
+    /** If a bound lies inside the grain, the reason why the cube cannot answer. */
+    @Nullable
+    String tooFine() {
+        return tooFine;
     }
 
     /** What the query wants of some ranges, which are in order. */
@@ -67,7 +75,7 @@ final class WantedTime {
         return wanted;
     }
 
-    /** Adds the filter that the cuts need in a part: none if it lies within them, and one on the day if that will do. */
+    /** Adds the filter that the comparisons need in a part: none if it lies within them, and one on the day if that will do. */
     void addFilter(Part part, List<IdFilter> filters) {
         if (from == Long.MIN_VALUE && to == Long.MAX_VALUE) {
             return;
@@ -83,25 +91,30 @@ final class WantedTime {
         filters.add(new IdFilter(dimension, ids));
     }
 
-    /** The cut's edge on the grain; null if its bound is NULL. */
-    private @Nullable Long edge(TimeFilter.Comparison cut) {
-        if (!(execution.constant(cut.bound()) instanceof LocalDateTime value)) {
+    /** The comparison's edge on the grain; null if its bound is NULL or too fine. */
+    private @Nullable Long edge(TimeFilter.Comparison comparison) {
+        if (tooFine != null || !(execution.constant(comparison.bound()) instanceof LocalDateTime value)) {
             return null;
         }
         TimeSpec time = requireNonNull(model.time());
         if (time.zone().getRules().getTransition(value) != null) {
             // Binding the whole comparison refuses an instant in the hour that clocks repeat.
-            execution.bind(new Expr.Call(cut.operator(), List.of(time.column(), cut.bound()), DataType.BOOLEAN));
+            execution.bind(
+                    new Expr.Call(comparison.operator(), List.of(time.column(), comparison.bound()), DataType.BOOLEAN));
         }
-        long edge = cut.edge(value);
+        long edge = comparison.edge(value);
         TimeRange cell = time.grain().rangeOf(edge);
         if (cell.from() == edge) {
             return edge;
         }
-        return switch (cut.kind()) {
-            case RAW -> throw Refusals.finerThanGrain(model, "the bound " + cut.operator() + " " + Values.text(value));
+        return switch (comparison.kind()) {
+            case RAW -> {
+                tooFine = Rejections.finerThanGrain(
+                        model, "the bound " + comparison.operator() + " " + Values.text(value));
+                yield null;
+            }
             case TRUNCATED -> cell.to();
-            case STORED -> cut.lower() ? cell.from() : cell.to();
+            case STORED -> comparison.lower() ? cell.from() : cell.to();
         };
     }
 

@@ -1,31 +1,37 @@
 package dev.tessera.query.statement;
 
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.api.StatementDescription;
+import dev.tessera.query.exec.Constants;
+import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.PlanNode;
-import dev.tessera.query.plan.Refusals;
+import dev.tessera.query.match.PlanChooser;
+import dev.tessera.query.scan.StoredScans;
 import dev.tessera.sql.expr.Exprs;
-import dev.tessera.sql.expr.RepeatedHour;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 
-/** A compiled statement. The zones, at least one, are those of the cubes that it reads. */
-public record Statement(PlanNode root, StatementDescription description, List<ZoneId> zones) {
-    /** Fills in the parameters and the current time. */
-    public Expr bind(Expr expression, List<Expr.Literal> values, Instant now) {
-        Expr checked = zones.size() == 1 ? expression : Exprs.replace(expression, this::unlessNow);
-        for (ZoneId zone : zones) {
-            checked = RepeatedHour.guard(checked, values, now, zone);
-        }
-        return Exprs.bind(checked, values, now, zones.get(0));
-    }
+/**
+ * A compiled statement.
+ *
+ * @param plan yet to be finished by each execution
+ * @param explains whether its result is the lines that describe the plan
+ * @param zones at least one; those of the cubes that it reads
+ */
+public record Statement(PlanNode plan, boolean explains, StatementDescription description, List<ZoneId> zones) {
+    static final Column EXPLAIN_LINE = new Column("plan", DataType.STRING);
 
-    private Expr unlessNow(Expr node) {
-        if (node.equals(Exprs.NOW)) {
-            throw Refusals.of("The query reads cubes in the zones " + zones
-                    + ", so the current time is ambiguous. Write the time out, or query each cube by itself.");
+    /** What one execution is to run. Refuses if no stored data gives the answer. */
+    public PlanNode finish(Execution execution, StoredScans scans) {
+        PlanNode finished = PlanChooser.finish(plan, execution, scans);
+        if (!explains) {
+            return finished;
         }
-        return node;
+        List<List<Expr>> lines = finished.explain(execution).stream()
+                .map(line -> List.<Expr>of(Exprs.literal(line)))
+                .toList();
+        return new Constants(lines, List.of(EXPLAIN_LINE));
     }
 }

@@ -5,7 +5,6 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.query.api.StatementDescription;
-import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.match.Planner;
 import dev.tessera.query.plan.Plan;
 import dev.tessera.sql.dialect.ConvertedQuery;
@@ -30,7 +29,6 @@ import org.apache.calcite.sql.SqlSelect;
 /** Takes a statement through Calcite and the planner. Safe for many threads. */
 public final class StatementCompiler {
     private final SqlDialect dialect = new SqlDialect();
-    private final Planner planner;
     private final List<RelOptRule> subqueryRules = Stream.of(
                     CoreRules.FILTER_SUB_QUERY_TO_CORRELATE,
                     CoreRules.PROJECT_SUB_QUERY_TO_CORRELATE,
@@ -40,10 +38,6 @@ public final class StatementCompiler {
                     .withRelBuilderFactory((cluster, schema) -> SqlDialect.relBuilder(cluster))
                     .toRule())
             .toList();
-
-    public StatementCompiler(Planner planner) {
-        this.planner = planner;
-    }
 
     /** Parameters whose types are not listed get the ones that their places suggest. */
     public Statement compile(String sql, List<DataType> parameterTypes, Namespace namespace) {
@@ -57,11 +51,10 @@ public final class StatementCompiler {
         try {
             RelTranslator translator = new RelTranslator(namespace);
             Plan plan = translator.plan(withoutSubqueries(query.root().project()));
-            PlanNode root = planner.plan(plan);
+            boolean explains = parsed.getKind() == SqlKind.EXPLAIN;
             List<ResultColumn> columns = new ArrayList<>();
-            if (parsed.getKind() == SqlKind.EXPLAIN) {
-                root = new Explain(root);
-                columns.add(new ResultColumn(Explain.LINE.name(), Explain.LINE.type()));
+            if (explains) {
+                columns.add(new ResultColumn(Statement.EXPLAIN_LINE.name(), Statement.EXPLAIN_LINE.type()));
             } else {
                 for (String name : query.root().fields.rightList()) {
                     columns.add(new ResultColumn(
@@ -70,7 +63,10 @@ public final class StatementCompiler {
                 }
             }
             return new Statement(
-                    root, new StatementDescription(query.parameterTypes(), List.copyOf(columns)), translator.zones());
+                    Planner.plan(plan),
+                    explains,
+                    new StatementDescription(query.parameterTypes(), List.copyOf(columns)),
+                    translator.zones());
         } catch (StackOverflowError e) {
             throw new TesseraException(ErrorCode.LIMIT_EXCEEDED, "The SQL is nested too deeply", e);
         }

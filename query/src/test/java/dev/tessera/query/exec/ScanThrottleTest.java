@@ -9,9 +9,9 @@ import org.junit.jupiter.api.Test;
 class ScanThrottleTest {
     @Test
     void aQueryWaitsUntilAnotherHasItsRows() throws InterruptedException {
-        ScanThrottle turns = new ScanThrottle(1, Duration.ofHours(1));
-        ScanThrottle.Turn first = take(turns);
-        Thread second = new Thread(() -> take(turns).leave());
+        ScanThrottle throttle = new ScanThrottle(1, Duration.ofHours(1));
+        ScanThrottle.Permit first = take(throttle);
+        Thread second = new Thread(() -> take(throttle).leave());
 
         second.start();
         while (second.isAlive() && second.getState() != Thread.State.TIMED_WAITING) {
@@ -26,17 +26,17 @@ class ScanThrottleTest {
 
     @Test
     void nobodyWaitsPastThePatience() {
-        ScanThrottle turns = new ScanThrottle(1, Duration.ofMillis(1));
-        take(turns);
+        ScanThrottle throttle = new ScanThrottle(1, Duration.ofMillis(1));
+        take(throttle);
 
-        assertThat(CompletableFuture.runAsync(() -> take(turns).leave())).succeedsWithin(Duration.ofMinutes(1));
+        assertThat(CompletableFuture.runAsync(() -> take(throttle).leave())).succeedsWithin(Duration.ofMinutes(1));
     }
 
     @Test
     void helpersNeverWait() {
-        ScanThrottle turns = new ScanThrottle(1, Duration.ofHours(1));
-        take(turns);
-        ScanThrottle.Turn second = turns.forQuery();
+        ScanThrottle throttle = new ScanThrottle(1, Duration.ofHours(1));
+        take(throttle);
+        ScanThrottle.Permit second = throttle.forQuery();
         second.enter();
 
         assertThat(CompletableFuture.runAsync(second::proceed, task -> new Thread(task).start()))
@@ -45,21 +45,21 @@ class ScanThrottleTest {
 
     @Test
     void aQueryGetsTheCoresThatOthersLeave() {
-        ScanThrottle turns = new ScanThrottle(3, Duration.ZERO);
-        ScanThrottle.Turn first = take(turns);
+        ScanThrottle throttle = new ScanThrottle(3, Duration.ZERO);
+        ScanThrottle.Permit first = take(throttle);
         assertThat(first.usefulThreads()).isEqualTo(3);
 
-        ScanThrottle.Turn second = take(turns);
+        ScanThrottle.Permit second = take(throttle);
         assertThat(first.usefulThreads()).isEqualTo(2);
 
         second.leave();
         assertThat(first.usefulThreads()).isEqualTo(3);
     }
 
-    private static ScanThrottle.Turn take(ScanThrottle turns) {
-        ScanThrottle.Turn turn = turns.forQuery();
-        turn.enter();
-        turn.proceed();
-        return turn;
+    private static ScanThrottle.Permit take(ScanThrottle throttle) {
+        ScanThrottle.Permit permit = throttle.forQuery();
+        permit.enter();
+        permit.proceed();
+        return permit;
     }
 }

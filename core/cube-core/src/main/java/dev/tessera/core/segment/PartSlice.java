@@ -23,8 +23,13 @@ public record PartSlice(Part part, List<IdFilter> filters) {
 
     /** The rows that belong to a slice, given one of its segment's parts. */
     public static PartSlice of(Part part, Slice slice, CubeModel model) {
+        return slice.whole() ? whole(part) : within(part, slice.ranges(), model);
+    }
+
+    /** The rows of some whole periods, which are in order. */
+    public static PartSlice within(Part part, List<TimeRange> periods, CubeModel model) {
         TimeSpec time = model.time();
-        if (slice.whole() || time == null) {
+        if (time == null) {
             return whole(part);
         }
         // Aggregates and detail share their time dimensions.
@@ -35,7 +40,7 @@ public record PartSlice(Part part, List<IdFilter> filters) {
         LongVector times = (LongVector) part.dictionary(dimension);
         BitSet ids = new BitSet();
         int id = 0;
-        for (TimeRange range : slice.ranges()) {
+        for (TimeRange range : periods) {
             for (; id < times.size() && time.micros(times.values()[id]) < range.to(); id++) {
                 ids.set(id, range.contains(time.micros(times.values()[id])));
             }

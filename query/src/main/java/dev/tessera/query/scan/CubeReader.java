@@ -2,116 +2,122 @@ package dev.tessera.query.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
-import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.segment.Cuboid;
+import dev.tessera.core.segment.IdFilter;
 import dev.tessera.core.segment.Part;
+import dev.tessera.core.segment.PartSlice;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.exec.Execution;
-import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Operators;
-import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.Morsels;
 import dev.tessera.query.exec.Sort;
-import dev.tessera.query.plan.Columns;
-import dev.tessera.query.plan.Relation;
-import dev.tessera.sql.expr.ExprSql;
+import dev.tessera.query.plan.ScanSpec;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A scan whose parts, cuboids and blocks are chosen. It belongs to one execution. */
-public final class CubeScan implements PlanNode {
-    /** Waking a thread costs about as much as reading this many rows. */
-    private static final int MIN_ROWS_PER_THREAD = 24_000;
+/** Reads the parts of a {@link CubeScan}, of which it chooses the cuboids and blocks. For one execution. */
+final class CubeReader {
     /** Merging this many stored bytes of a set or sketch costs about as much as reading a row. */
     private static final int BYTES_PER_ROW = 8;
 
     private final ScanSpec spec;
-    private final List<PartScan> parts;
-    private final List<String> warnings;
-    private final SharedDictionaries dictionaries;
-    private final long rows;
+    private final CubeModel model;
+    private final Execution execution;
+    private final List<PartScan> parts = new ArrayList<>();
+    private long rows;
 
-    CubeScan(ScanSpec spec, List<PartScan> parts, List<String> warnings, SharedDictionaries dictionaries) {
+    CubeReader(ScanSpec spec, List<PartSlice> slices, WantedTime time, Execution execution) {
         this.spec = spec;
-        this.parts = parts;
-        this.warnings = warnings;
-        this.dictionaries = dictionaries;
-        long total = 0;
-        for (PartScan part : parts) {
-            total += part.rows();
+        this.model = execution.cube(spec.cubeId()).model();
+        this.execution = execution;
+        List<DictionaryFilter> conditions = new ArrayList<>();
+        spec.filters().forEach(filter -> conditions.add(new DictionaryFilter(filter, execution)));
+        for (PartSlice slice : slices) {
+            execution.budget().check();
+            List<IdFilter> filters = filters(slice.part(), conditions, time);
+            PartScan scan = filters == null ? null : PartScan.of(slice, filters, spec);
+            if (scan != null && scan.blocks().length > 0) {
+                parts.add(scan);
+                rows += scan.rows();
+            }
         }
-        this.rows = total;
     }
 
     /** The stored rows of the blocks to read. */
-    public long rows() {
+    long rows() {
         return rows;
     }
 
-    /** See {@link Relation.Cube#hidesRows}. */
-    public boolean hidesRows() {
-        return spec.cube().hidesRows();
-    }
-
-    @Override
-    public List<Column> columns() {
-        return spec.columns();
-    }
-
-    @Override
-    public Operator open(Execution execution) {
+    /** Tells the execution what is read, with these warnings. */
+    Morsels read(List<String> warnings, SharedDictionaries dictionaries) {
         ScanReport report = report();
         execution.report(report);
         // Which parts were worth reading tells which values they hold.
-        execution.report(warnings, hidesRows() ? List::of : () -> cuboidNames(report));
+        execution.report(warnings, spec.hidesRows() ? List::of : () -> cuboidNames(report));
         ScanSpec.Top top = spec.top();
         if (top != null) {
             long wanted = Sort.end(top.page(), execution);
-            return Operators.concat(parts.stream()
-                    .<Operator>map(part -> new LeadingRows(part, spec, top.keys(), wanted, execution.budget()))
-                    .toList());
+            List<LeadingRows> leading = new ArrayList<>(parts.size());
+            long work = 0;
+            boolean stopsEarly = false;
+            for (PartScan part : parts) {
+                LeadingRows own = new LeadingRows(part, spec, top.keys(), wanted, execution.budget());
+                leading.add(own);
+                stopsEarly |= own.stopsEarly();
+                work += Math.min(part.rows(), Math.max(wanted, ColumnBatch.TARGET_SIZE));
+            }
+            if (stopsEarly) {
+                return new Morsels(parts.size(), work, (part, worker) -> leading.get(part));
+            }
         }
-        return new BlockReader(
-                parts,
-                translations(),
-                (int) Math.min(Integer.MAX_VALUE, work() / MIN_ROWS_PER_THREAD),
-                execution.budget());
+        List<SharedDictionaries.@Nullable Translation> translations = top == null
+                ? translations(dictionaries)
+                : Collections.nCopies(spec.dimensions().size(), null);
+        return new BlockReader(parts, translations, execution.budget()).morsels(work());
     }
 
-    @Override
-    public List<String> explain(Execution execution) {
-        List<String> lines = new ArrayList<>();
-        lines.add("Scan the " + spec.role().name().toLowerCase(Locale.ROOT) + " of cube "
-                + spec.cube().model().name() + " for " + Columns.render(spec.columns())
-                + (hidesRows() ? "" : ", rows: " + rows));
-        spec.filters()
-                .forEach(filter ->
-                        lines.add("  Dictionary filter " + ExprSql.render(execution.bind(filter.condition()))));
-        parts.stream()
-                .filter(part -> !hidesRows())
-                .forEach(part -> lines.add("  " + span(part.part()) + ": cuboid "
-                        + name(cuboidOf(part)) + ", blocks: " + part.blocks().length + ", rows: " + part.rows()
-                        + " of "
-                        + part.scan().cuboid().rows()));
-        warnings.forEach(warning -> lines.add("  " + warning));
-        return lines;
+    List<String> explain() {
+        return parts.stream()
+                .map(part -> span(part.part()) + ": cuboid " + name(cuboidOf(part)) + ", blocks: "
+                        + part.blocks().length + ", rows: " + part.rows() + " of "
+                        + part.scan().cuboid().rows())
+                .toList();
     }
 
-    private List<SharedDictionaries.@Nullable Translation> translations() {
+    /** Null if no row can pass. */
+    private @Nullable List<IdFilter> filters(Part part, List<DictionaryFilter> conditions, WantedTime time) {
+        List<IdFilter> filters = new ArrayList<>();
+        for (DictionaryFilter condition : conditions) {
+            int dimension = part.schema()
+                    .dimensionIndex(
+                            spec.filters().get(filters.size()).dimension().fingerprint());
+            BitSet ids = condition.ids(part.dictionary(dimension));
+            if (ids.isEmpty()) {
+                return null;
+            }
+            filters.add(new IdFilter(dimension, ids));
+        }
+        time.addFilter(part, filters);
+        return filters;
+    }
+
+    private List<SharedDictionaries.@Nullable Translation> translations(SharedDictionaries dictionaries) {
         List<SharedDictionaries.@Nullable Translation> translations = new ArrayList<>();
         for (Dimension dimension : spec.dimensions()) {
             List<Vector> own = new ArrayList<>(parts.size());
             parts.forEach(part -> own.add(part.part().dictionary(part.dimensions()[translations.size()])));
-            translations.add(own.size() > 1 ? dictionaries.translate(spec.cube().id(), dimension, own, rows) : null);
+            translations.add(own.size() > 1 ? dictionaries.translate(spec.cubeId(), dimension, own, rows) : null);
         }
         return translations;
     }
@@ -146,7 +152,7 @@ public final class CubeScan implements PlanNode {
             }
             addRead(reads, cuboidOf(part), part.rows());
         }
-        return new ScanReport(spec.cube().id(), spec.cube().model(), spec.role(), wanted, reads);
+        return new ScanReport(spec.cubeId(), model, spec.role(), wanted, reads);
     }
 
     private static void addRead(List<ScanReport.Read> reads, List<String> cuboid, long rows) {
@@ -173,7 +179,6 @@ public final class CubeScan implements PlanNode {
     }
 
     private String name(List<String> dimensions) {
-        CubeModel model = spec.cube().model();
         if (spec.role() == Layout.Role.DETAIL) {
             return model.name() + " detail";
         }
@@ -182,7 +187,7 @@ public final class CubeScan implements PlanNode {
 
     /** The first and last time in a part. */
     private String span(Part part) {
-        Layout layout = spec.cube().model().aggregates();
+        Layout layout = model.aggregates();
         return layout.dimension(Dimension.Kind.GRAIN)
                 .or(() -> layout.dimension(Dimension.Kind.DAY))
                 .map(time -> part.dictionary(part.schema().dimensionIndex(time.fingerprint())))

@@ -1,13 +1,10 @@
-package dev.tessera.query.scan;
+package dev.tessera.query.plan;
 
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
-import dev.tessera.query.plan.Page;
-import dev.tessera.query.plan.Relation;
-import dev.tessera.query.plan.SortKey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to read of one layout of a cube, whatever the parameters and the segments.
  *
+ * @param hidesRows see {@link Relation.Cube#hidesRows}
  * @param columns one for each dimension, then one for each measure
  * @param assumed the aliases of the joins that must have found a partner for every row
  */
 public record ScanSpec(
-        Relation.Cube cube,
+        String cubeId,
+        boolean hidesRows,
         Layout.Role role,
         List<Dimension> dimensions,
         List<Measure> measures,
@@ -37,7 +36,7 @@ public record ScanSpec(
     public record Top(List<SortKey> keys, Page page) {}
 
     /** The name of each field that is read, by fingerprint. */
-    Map<String, String> fields() {
+    public Map<String, String> fields() {
         Map<String, String> names = new LinkedHashMap<>();
         dimensions.forEach(field -> names.put(field.fingerprint(), field.name()));
         filters.forEach(filter ->

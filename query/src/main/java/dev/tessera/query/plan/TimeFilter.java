@@ -1,4 +1,4 @@
-package dev.tessera.query.scan;
+package dev.tessera.query.plan;
 
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.Expr;
@@ -10,20 +10,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a query says about the time column.
  *
- * @param cuts comparisons that every row must pass
+ * @param comparisons those that every row must pass
  * @param nested comparisons inside other expressions, which are evaluated on the grain and so must fall on it
  * @param days the query's conditions on the day alone
  */
-public record TimeFilter(List<Comparison> cuts, List<Comparison> nested, ScanSpec.@Nullable DimensionFilter days) {
+public record TimeFilter(
+        List<Comparison> comparisons, List<Comparison> nested, ScanSpec.@Nullable DimensionFilter days) {
     /** The time, compared with a timestamp that no row affects. The operator is an inequality. */
     public record Comparison(String operator, Expr bound, Kind kind) {
-        /** The first microsecond on the later side of the cut, given the value of the bound. */
+        /** The first microsecond on the later side of the comparison, given the value of the bound. */
         public long edge(LocalDateTime value) {
             boolean after = operator.equals(Op.GREATER) || operator.equals(Op.LESS_OR_EQUAL);
             return Values.micros(value) + (after ? 1 : 0);
         }
 
-        boolean lower() {
+        public boolean lower() {
             return operator.equals(Op.GREATER) || operator.equals(Op.GREATER_OR_EQUAL);
         }
     }
@@ -33,7 +34,7 @@ public record TimeFilter(List<Comparison> cuts, List<Comparison> nested, ScanSpe
         RAW,
         /** Of the time as cut to the grain. */
         TRUNCATED,
-        /** Of a time that is stored in full and filtered as any dimension is; the cut only rules out periods. */
+        /** Of a time that is stored in full and filtered as any dimension is; the comparison only rules out periods. */
         STORED
     }
 }

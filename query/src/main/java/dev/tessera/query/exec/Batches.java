@@ -1,0 +1,39 @@
+package dev.tessera.query.exec;
+
+import dev.tessera.core.column.ColumnBatch;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Rows, a batch at a time. For one thread at a time. */
+public interface Batches {
+    /** The next rows, at least one; null after the last, however often it is asked. */
+    @Nullable
+    ColumnBatch next();
+
+    static Batches of(@Nullable ColumnBatch batch) {
+        Iterator<ColumnBatch> left = batch == null || batch.size() == 0
+                ? Collections.emptyIterator()
+                : List.of(batch).iterator();
+        return () -> left.hasNext() ? left.next() : null;
+    }
+
+    /** The batches that a function makes of each of these. */
+    default Batches flatMap(Function<ColumnBatch, Batches> expand) {
+        Batches input = this;
+        return new Batches() {
+            private Batches current = () -> null;
+
+            @Override
+            public @Nullable ColumnBatch next() {
+                ColumnBatch batch = current.next();
+                for (ColumnBatch seed; batch == null && (seed = input.next()) != null; batch = current.next()) {
+                    current = expand.apply(seed);
+                }
+                return batch;
+            }
+        };
+    }
+}

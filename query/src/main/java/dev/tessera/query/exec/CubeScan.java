@@ -1,0 +1,53 @@
+package dev.tessera.query.exec;
+
+import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.query.plan.Columns;
+import dev.tessera.query.plan.ScanSpec;
+import dev.tessera.sql.expr.ExprSql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one layout of a cube from some stored parts.
+ *
+ * @param rows the stored rows of the blocks that the filters leave
+ * @param warnings for the user, about the data that is read
+ */
+public record CubeScan(ScanSpec spec, List<Split> splits, long rows, List<String> warnings) implements PlanNode {
+    /**
+     * One file to read. It names what is in the store, so a scan of any of a plan's splits can run in another process.
+     *
+     * @param periods the only ones whose rows count; null if all do
+     */
+    public record Split(PartRef part, @Nullable List<TimeRange> periods) {}
+
+    @Override
+    public List<Column> columns() {
+        return spec.columns();
+    }
+
+    @Override
+    public Operator open(Execution execution) {
+        return execution.scanReader().open(this, execution);
+    }
+
+    @Override
+    public List<String> explain(Execution execution) {
+        List<String> lines = new ArrayList<>();
+        lines.add("Scan the " + spec.role().name().toLowerCase(Locale.ROOT) + " of cube "
+                + execution.cube(spec.cubeId()).name() + " for " + Columns.render(spec.columns())
+                + (spec.hidesRows() ? "" : ", rows: " + rows));
+        spec.filters()
+                .forEach(filter ->
+                        lines.add("  Dictionary filter " + ExprSql.render(execution.bind(filter.condition()))));
+        if (!spec.hidesRows()) {
+            execution.scanReader().explain(this, execution).forEach(line -> lines.add("  " + line));
+        }
+        warnings.forEach(warning -> lines.add("  " + warning));
+        return lines;
+    }
+}

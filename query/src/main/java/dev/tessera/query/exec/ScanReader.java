@@ -1,0 +1,13 @@
+package dev.tessera.query.exec;
+
+import java.util.List;
+
+/** Reads the stored data that the leaves of a plan name. For one execution. */
+public interface ScanReader {
+    Operator open(CubeScan scan, Execution execution);
+
+    Operator open(LookupScan scan, Execution execution);
+
+    /** For each part that has rows to read, a line with its cuboid and blocks. */
+    List<String> explain(CubeScan scan, Execution execution);
+}

@@ -1,0 +1,78 @@
+package dev.tessera.query.match;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Expr.Column;
+import dev.tessera.query.exec.Filter;
+import dev.tessera.query.exec.HashJoin;
+import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.plan.JoinKind;
+import dev.tessera.query.plan.Plan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * The planned items of a join graph, each with its own {@linkplain JoinGraph#filtersOf filters} applied. It joins them to a
+ * first input one by one, avoiding cross products, and applies each condition as soon as its columns are there.
+ *
+ * <pre>
+ * before: FROM sales, countries, shops WHERE shop_id = shops.id AND country_code = code AND units > floor_area
+ * after:  FROM sales JOIN shops ON shop_id = shops.id AND units > floor_area JOIN countries ON country_code = code
+ * </pre>
+ */
+final class JoinInputs {
+    private final IdentityHashMap<Plan, PlanNode> nodes = new IdentityHashMap<>();
+
+    void put(JoinGraph.Item item, PlanNode node) {
+        nodes.put(item.plan(), node);
+    }
+
+    PlanNode get(JoinGraph.Item item) {
+        return requireNonNull(nodes.get(item.plan()));
+    }
+
+    /** The graph must list neither the first input nor its items' own filters. */
+    PlanNode join(PlanNode first, JoinGraph rest) {
+        Set<Column> available = new HashSet<>(first.columns());
+        List<Expr> conditions = new ArrayList<>(rest.conditions());
+        List<JoinGraph.Item> pending = new ArrayList<>(rest.items());
+        PlanNode joined = Filter.of(first, takeReady(conditions, available));
+        while (!pending.isEmpty()) {
+            JoinGraph.Item item = pending.stream()
+                    .filter(other -> connected(other, conditions, available))
+                    .findFirst()
+                    .or(() -> pending.stream()
+                            .filter(other -> other.kind() == JoinKind.INNER)
+                            .findFirst())
+                    .orElseThrow();
+            pending.remove(item);
+            available.addAll(item.plan().columns());
+            List<Expr> on = item.kind() == JoinKind.INNER ? takeReady(conditions, available) : item.on();
+            joined = Filter.of(HashJoin.of(joined, get(item), item.kind(), on), takeReady(conditions, available));
+        }
+        return joined;
+    }
+
+    /** Whether an item can be joined now, and for an inner one, whether that avoids a cross product. */
+    private static boolean connected(JoinGraph.Item item, List<Expr> conditions, Set<Column> available) {
+        Predicate<Expr> ready = condition -> condition.columns().stream()
+                .allMatch(column ->
+                        available.contains(column) || item.plan().columns().contains(column));
+        return item.kind() == JoinKind.INNER
+                ? conditions.stream().anyMatch(ready)
+                : item.on().stream().allMatch(ready);
+    }
+
+    private static List<Expr> takeReady(List<Expr> conditions, Set<Column> available) {
+        List<Expr> ready = conditions.stream()
+                .filter(condition -> available.containsAll(condition.columns()))
+                .toList();
+        conditions.removeAll(ready);
+        return ready;
+    }
+}

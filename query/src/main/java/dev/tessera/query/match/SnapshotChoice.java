@@ -1,0 +1,61 @@
+package dev.tessera.query.match;
+
+import dev.tessera.core.model.Dimension;
+import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.segment.PartSchema;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.query.exec.LookupScan;
+import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.plan.Rejections;
+import dev.tessera.query.plan.Relation;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the latest snapshot of a lookup table that has the wanted columns. The last column is how often a row occurs. */
+record SnapshotChoice(Relation relation, List<Column> wanted, List<Column> columns) implements Choice {
+    @Override
+    public @Nullable PlanNode choose(PlanChooser chooser, Rejections rejections) {
+        // A lookup table has everyone's rows: all merchants, say.
+        List<Relation.Cube> owners = relation.snapshots();
+        if (Stream.concat(owners.stream(), relation.cubes().stream()).anyMatch(Relation.Cube::hidesRows)) {
+            rejections.add("Under a row filter, lookup table " + relation.name()
+                    + " can be read only through its cube's join and dimensions.");
+            return null;
+        }
+        LookupScan newest = null;
+        for (Relation.Cube cube : owners) {
+            Table table = cube.model().table(relation.name());
+            PartRef latest = chooser.execution().cube(cube.id()).lookups().get(table.name());
+            if (latest != null
+                    && (newest == null || latest.takenMillis() > newest.part().takenMillis())
+                    && chooser.mayReadSnapshot(table.name(), cube.id())) {
+                PartSchema schema = chooser.scans().schemaOf(latest);
+                List<Dimension> fields = Layout.ofLookup(table).dimensions();
+                List<Integer> dimensions = wanted.stream()
+                        .map(column -> index(column, fields, schema))
+                        .toList();
+                if (!dimensions.contains(-1)) {
+                    newest = new LookupScan(cube.model().name(), relation.name(), latest, dimensions, columns);
+                }
+            }
+        }
+        if (newest == null) {
+            rejections.add("No snapshot of lookup table " + relation.name()
+                    + " has the columns that this query reads. Run `tessera build "
+                    + owners.get(0).model().name() + "`.");
+        }
+        return newest;
+    }
+
+    private static int index(Column column, List<Dimension> fields, PartSchema schema) {
+        return fields.stream()
+                .filter(field -> field.name().equalsIgnoreCase(column.name())
+                        && field.type().equals(column.type()))
+                .mapToInt(field -> schema.dimensionIndex(field.fingerprint()))
+                .findFirst()
+                .orElse(-1);
+    }
+}
