@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.tessera.core.Await;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.store.blob.BlobStore;
@@ -14,6 +15,7 @@ import dev.tessera.store.dictionary.Dictionary;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.dictionary.ShardId;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,13 +27,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -155,26 +155,17 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
     private long[] forward(DictionaryEndpoint owner, ShardId shard, String name, Dictionary dictionary, Keys keys) {
         byte[] request = new Wire.Request(true, dictionary.incarnation(), keys.values()).bytes();
         Future<byte[]> reply = workers.submit(() -> owner.assign(name, request));
+        String interrupted = "Interrupted while waiting for dictionary " + name;
         try {
-            while (true) {
-                try {
-                    return Wire.Reply.read(reply.get(1, TimeUnit.SECONDS), keys.size())
-                            .ids();
-                } catch (TimeoutException e) {
-                    if (!owners.remoteOwner(shard).equals(Optional.of(owner))) {
-                        throw new TesseraException(
-                                ErrorCode.UNAVAILABLE,
-                                "A shard of dictionary " + name + " moved before its owner answered",
-                                e);
-                    }
+            while (!Await.ends(reply, Duration.ofSeconds(1), interrupted)) {
+                if (!owners.remoteOwner(shard).equals(Optional.of(owner))) {
+                    throw new TesseraException(
+                            ErrorCode.UNAVAILABLE,
+                            "A shard of dictionary " + name + " moved before its owner answered");
                 }
             }
-        } catch (ExecutionException e) {
-            Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-            throw new IllegalStateException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for dictionary " + name, e);
+            return Wire.Reply.read(Await.result(reply, interrupted), keys.size())
+                    .ids();
         } finally {
             reply.cancel(true);
         }

@@ -3,10 +3,10 @@ package dev.tessera.dict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.store.catalog.Database;
+import dev.tessera.store.chore.Chores;
 import dev.tessera.store.dictionary.DictionaryNodes;
 import dev.tessera.store.dictionary.ShardId;
 import java.time.Clock;
@@ -16,10 +16,6 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,12 +36,7 @@ public final class LeasedOwners implements ShardOwners, AutoCloseable {
     private final Duration lease;
     private final Clock clock;
     private final Map<String, DictionaryEndpoint> endpoints = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService renewer =
-            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setNameFormat("dictionary-lease")
-                    .setDaemon(true)
-                    .build());
-    private final Future<?> renewals;
+    private final Chores chores = Chores.graceful();
     private volatile @Nullable String ownUrl;
 
     /**
@@ -59,8 +50,7 @@ public final class LeasedOwners implements ShardOwners, AutoCloseable {
         this.connect = connect;
         this.lease = lease;
         this.clock = clock;
-        long pause = lease.toMillis() / RENEWALS_PER_LEASE;
-        this.renewals = renewer.scheduleWithFixedDelay(this::renew, pause, pause, TimeUnit.MILLISECONDS);
+        chores.repeat("renewal of the dictionary lease", lease.dividedBy(RENEWALS_PER_LEASE), this::renew);
     }
 
     /** Takes a lease for this process, and keeps it until closed. Others must be able to reach it at the URL. */
@@ -80,9 +70,8 @@ public final class LeasedOwners implements ShardOwners, AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        renewals.cancel(false);
-        renewer.shutdown();
+    public void close() {
+        chores.close();
         if (ownUrl != null) {
             nodes.release(ownUrl);
         }
@@ -90,7 +79,7 @@ public final class LeasedOwners implements ShardOwners, AutoCloseable {
 
     private synchronized void renew() {
         try {
-            if (ownUrl != null && !renewer.isShutdown()) {
+            if (ownUrl != null && !chores.closed()) {
                 nodes.renew(ownUrl, clock.instant().plus(lease));
             }
         } catch (TesseraException e) {

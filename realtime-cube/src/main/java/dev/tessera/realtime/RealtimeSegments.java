@@ -2,8 +2,6 @@ package dev.tessera.realtime;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.google.common.util.concurrent.MoreExecutors;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
@@ -16,18 +14,13 @@ import dev.tessera.realtime.fragment.DeltaFolder;
 import dev.tessera.realtime.fragment.Fragments;
 import dev.tessera.realtime.fragment.RecentDemands;
 import dev.tessera.store.catalog.Catalog;
+import dev.tessera.store.chore.Chores;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Serves a stream's many small deltas as a few parts: new fragments in memory, and frozen ones in RocksDB.
@@ -35,17 +28,11 @@ import org.slf4j.LoggerFactory;
  * lost, is read from the deltas themselves.
  */
 public final class RealtimeSegments implements SegmentSource, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(RealtimeSegments.class);
     private static final long FOLD_MILLIS = 50;
 
     private final SegmentSource plain;
     private final Fragments fragments;
-    private final ScheduledExecutorService background =
-            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setNameFormat("realtime-fold")
-                    .setDaemon(true)
-                    .build());
-    private final Future<?> folding;
+    private final Chores chores = Chores.graceful();
     /** Many queries in a row want the same hundreds of deltas. An entry lasts until folding may have found a better one. */
     private final Cache<Wanted, List<PartSlice>> covers = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofMillis(FOLD_MILLIS / 2))
@@ -72,8 +59,10 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
         this.plain = plain;
         this.fragments = new Fragments(settings.folder(), settings.memoryBytes());
         DeltaFolder folder = new DeltaFolder(plain, fragments, demands, settings.headBytes(), settings.headIdle());
-        this.folding =
-                background.scheduleWithFixedDelay(() -> fold(catalog, folder), 0, FOLD_MILLIS, TimeUnit.MILLISECONDS);
+        chores.repeat("folding of deltas", Duration.ofMillis(FOLD_MILLIS), () -> {
+            covers.cleanUp();
+            folder.follow(catalog.cubes());
+        });
     }
 
     @Override
@@ -109,8 +98,7 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
 
     @Override
     public void close() {
-        folding.cancel(false);
-        MoreExecutors.shutdownAndAwaitTermination(background, 1, TimeUnit.MINUTES);
+        chores.close();
         fragments.close();
     }
 
@@ -122,14 +110,5 @@ public final class RealtimeSegments implements SegmentSource, AutoCloseable {
         fragments.cover(loose.keySet()).forEach(fragment -> parts.add(PartSlice.whole(fragment)));
         loose.values().forEach(delta -> parts.add(PartSlice.whole(plain.open(delta))));
         return parts;
-    }
-
-    private void fold(Catalog catalog, DeltaFolder folder) {
-        covers.cleanUp();
-        try {
-            folder.follow(catalog.cubes());
-        } catch (RuntimeException e) {
-            LOG.warn("Folding deltas failed, and will be tried again", e);
-        }
     }
 }

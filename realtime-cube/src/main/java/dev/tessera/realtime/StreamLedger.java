@@ -21,6 +21,7 @@ import dev.tessera.store.stream.StreamTables;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -46,6 +47,7 @@ public final class StreamLedger {
             Database database,
             StreamConditions conditions,
             Function<CubeState, Optional<String>> refusal,
+            Map<String, String> environment,
             Json json,
             Clock clock) {
         this.catalog = catalog;
@@ -55,7 +57,7 @@ public final class StreamLedger {
         this.refusal = refusal;
         this.problems = new StreamProblems(conditions, clock);
         this.committer = new StreamCommitter(catalog, database, conditions, problems, json, clock);
-        this.starter = new StreamStarter(catalog, database, conditions, problems, committer);
+        this.starter = new StreamStarter(catalog, database, conditions, problems, committer, environment);
     }
 
     /** Answers one request of the {@link StreamProtocol}. */
@@ -198,8 +200,8 @@ public final class StreamLedger {
         return database.read(handle -> new StreamTables(handle, cubeId).find());
     }
 
-    private static Optional<TopicBounds> bounds(CubeModel model) {
-        try (KafkaTopic topic = StreamStarter.topicOf(model)) {
+    private Optional<TopicBounds> bounds(CubeModel model) {
+        try (KafkaTopic topic = starter.topicOf(model)) {
             return topic.shape().map(topic::readable);
         }
     }

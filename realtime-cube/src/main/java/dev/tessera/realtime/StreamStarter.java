@@ -14,6 +14,7 @@ import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
@@ -28,6 +29,7 @@ final class StreamStarter {
     private final StreamConditions conditions;
     private final StreamProblems problems;
     private final StreamCommitter committer;
+    private final Map<String, String> environment;
     private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
 
     StreamStarter(
@@ -35,12 +37,14 @@ final class StreamStarter {
             Database database,
             StreamConditions conditions,
             StreamProblems problems,
-            StreamCommitter committer) {
+            StreamCommitter committer,
+            Map<String, String> environment) {
         this.catalog = catalog;
         this.database = database;
         this.conditions = conditions;
         this.problems = problems;
         this.committer = committer;
+        this.environment = environment;
     }
 
     void start(String cubeId, StartOptions options) {
@@ -131,8 +135,8 @@ final class StreamStarter {
         problems.reset(cubeId);
     }
 
-    static KafkaTopic topicOf(CubeModel model) {
-        return new KafkaTopic(sourceOf(model), System.getenv());
+    KafkaTopic topicOf(CubeModel model) {
+        return new KafkaTopic(sourceOf(model), environment);
     }
 
     static Table.StreamSource sourceOf(CubeModel model) {

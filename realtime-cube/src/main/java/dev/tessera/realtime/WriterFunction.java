@@ -26,7 +26,12 @@ final class WriterFunction extends RichFlatMapFunction<Long, Void> {
         StreamProtocol.Writer identity =
                 new StreamProtocol.Writer(job.run(), task.getIndexOfThisSubtask(), task.getAttemptNumber());
         try (StreamWriter writer = new StreamWriter(
-                job.server(), job.cubeId(), identity, task.getNumberOfParallelSubtasks(), Clock.systemUTC())) {
+                job.server(),
+                job.cubeId(),
+                identity,
+                task.getNumberOfParallelSubtasks(),
+                System.getenv(),
+                Clock.systemUTC())) {
             for (Optional<Duration> rest = writer.step(); rest.isPresent(); rest = writer.step()) {
                 TimeUnit.MILLISECONDS.sleep(rest.get().toMillis());
             }

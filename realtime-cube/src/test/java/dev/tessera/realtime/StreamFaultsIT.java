@@ -326,7 +326,12 @@ class StreamFaultsIT extends StreamFixture {
 
     private StreamWriter writer(long run, int attempt) {
         return new StreamWriter(
-                server.address(), cubeId, new StreamProtocol.Writer(run, 0, attempt), 1, Clock.systemUTC());
+                server.address(),
+                cubeId,
+                new StreamProtocol.Writer(run, 0, attempt),
+                1,
+                System.getenv(),
+                Clock.systemUTC());
     }
 
     private String snapshot(CubeModel model, Path file, String csv) throws IOException {

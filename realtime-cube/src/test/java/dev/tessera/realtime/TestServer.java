@@ -67,7 +67,13 @@ final class TestServer implements AutoCloseable {
         store = access.open();
         parts = new PartStore(catalog, store);
         ledger = new StreamLedger(
-                catalog, database, new StreamConditions(database), cube -> Optional.empty(), json, Clock.systemUTC());
+                catalog,
+                database,
+                new StreamConditions(database),
+                cube -> Optional.empty(),
+                System.getenv(),
+                json,
+                Clock.systemUTC());
         dictionaries = new DictionaryService(database, store, DictionaryService.Settings.in(folder), ShardOwners.ALONE);
         http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         http.createContext("/api/v1/internal/", this::handle);

@@ -1,55 +1,62 @@
 package dev.tessera.client;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A job at one moment, as it is stored and shown.
- *
- * @param done how much of the current step's {@code total} is done; a total of 0 is unknown
- * @param rows source rows read
- * @param attempts how often it has been started
- */
+/** A job at one moment, as it is stored and shown. Its JSON is flat. */
 public record Job(
         @JsonProperty("id") String id,
         @JsonProperty("cube") String cube,
         @JsonProperty("kind") String kind,
         @JsonProperty("state") State state,
-        @JsonProperty("step") @Nullable String step,
-        @JsonProperty("done") long done,
-        @JsonProperty("total") long total,
-        @JsonProperty("rows") long rows,
-        @JsonProperty("summary") @Nullable String summary,
-        @JsonProperty("error") @Nullable String error,
-        @JsonProperty("warnings") List<String> warnings,
-        @JsonProperty("steps") List<Step> steps,
-        @JsonProperty("log") List<String> log,
-        @JsonProperty("attempts") int attempts,
-        @JsonProperty("created") Instant created,
-        @JsonProperty("finished") @Nullable Instant finished) {
+        @JsonUnwrapped Progress progress,
+        @JsonUnwrapped Outcome outcome,
+        @JsonUnwrapped History history) {
 
-    public Job cancelled() {
+    /**
+     * How far the job has come.
+     *
+     * @param done how much of the current step's {@code total} is done; a total of 0 is unknown
+     * @param rows source rows read
+     */
+    public record Progress(
+            @JsonProperty("step") @Nullable String step,
+            @JsonProperty("done") long done,
+            @JsonProperty("total") long total,
+            @JsonProperty("rows") long rows) {}
+
+    /** A job that has ended has a summary or an error. */
+    public record Outcome(
+            @JsonProperty("summary") @Nullable String summary,
+            @JsonProperty("error") @Nullable String error,
+            @JsonProperty("warnings") List<String> warnings) {}
+
+    /** {@code attempts} is how often the job has been started. */
+    public record History(
+            @JsonProperty("steps") List<Step> steps,
+            @JsonProperty("log") List<String> log,
+            @JsonProperty("attempts") int attempts,
+            @JsonProperty("created") Instant created,
+            @JsonProperty("finished") @Nullable Instant finished) {}
+
+    public static Job queued(String id, String cube, String kind, Instant created) {
         return new Job(
                 id,
                 cube,
                 kind,
-                State.CANCELLED,
-                step,
-                done,
-                total,
-                rows,
-                summary,
-                error,
-                warnings,
-                steps,
-                log,
-                attempts,
-                created,
-                finished);
+                State.QUEUED,
+                new Progress(null, 0, 0, 0),
+                new Outcome(null, null, List.of()),
+                new History(List.of(), List.of(), 0, created, null));
+    }
+
+    public Job cancelled() {
+        return new Job(id, cube, kind, State.CANCELLED, progress, outcome, history);
     }
 
     public enum State {

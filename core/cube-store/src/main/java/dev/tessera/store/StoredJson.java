@@ -2,6 +2,7 @@ package dev.tessera.store;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -18,7 +19,8 @@ import java.io.UncheckedIOException;
  * The format of the records that the catalog keeps as JSON, such as {@code {"format_version":2,"name":"sales",…}}.
  *
  * <ul>
- *   <li>Each key is named by a {@code @JsonProperty}, so renaming a component changes nothing that is stored.
+ *   <li>Each key is named by a {@code @JsonProperty}, so renaming a component changes nothing that is stored. Nor
+ *       does grouping components in a record that is {@code @JsonUnwrapped}.
  *   <li>A key may be added within a version if readers can do without it: a missing key reads as null, and an unknown
  *       one is ignored, so servers of one version can be replaced one by one.
  *   <li>Any other change needs the next version, and a step that upgrades older rows. A later version is refused.
@@ -36,7 +38,10 @@ public final class StoredJson {
     private static final class NamedKeysOnly extends PropertyNamingStrategy {
         @Override
         public String nameForGetterMethod(MapperConfig<?> config, AnnotatedMethod getter, String name) {
-            checkArgument(!getter.getDeclaringClass().isRecord(), "%s needs a @JsonProperty name", getter);
+            checkArgument(
+                    !getter.getDeclaringClass().isRecord() || getter.hasAnnotation(JsonUnwrapped.class),
+                    "%s needs a @JsonProperty name",
+                    getter);
             return name;
         }
     }

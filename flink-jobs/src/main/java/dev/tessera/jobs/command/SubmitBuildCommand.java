@@ -62,11 +62,12 @@ final class SubmitBuildCommand implements Callable<Integer> {
                 server,
                 requireNonNull(Target.ask(server, target.path("build"), request).build()));
         PrintWriter out = spec.commandLine().getOut();
-        build.warnings().forEach(warning -> out.println("warning: " + warning));
+        build.outcome().warnings().forEach(warning -> out.println("warning: " + warning));
         if (build.state() != Job.State.SUCCEEDED) {
-            throw new TesseraException(ErrorCode.CANCELLED, requireNonNull(build.error()));
+            throw new TesseraException(
+                    ErrorCode.CANCELLED, requireNonNull(build.outcome().error()));
         }
-        out.println(build.summary());
+        out.println(build.outcome().summary());
         return 0;
     }
 

@@ -15,6 +15,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,6 +33,7 @@ public final class StreamWriter implements AutoCloseable {
 
     private final LedgerClient ledger;
     private final int subtasks;
+    private final Map<String, String> environment;
     private final Clock clock;
 
     private final CommitPace pace = new CommitPace();
@@ -43,11 +45,17 @@ public final class StreamWriter implements AutoCloseable {
     private @Nullable String logged;
     private String name;
 
-    public StreamWriter(ServerAddress server, String cubeId, StreamProtocol.Writer writer, int subtasks, Clock clock) {
+    public StreamWriter(
+            ServerAddress server,
+            String cubeId,
+            StreamProtocol.Writer writer,
+            int subtasks,
+            Map<String, String> environment,
+            Clock clock) {
         this.ledger = new LedgerClient(new ApiClient(server, new Json().mapper()), cubeId, writer);
         this.subtasks = subtasks;
+        this.environment = environment;
         this.clock = clock;
-
         this.name = cubeId;
     }
 
@@ -120,7 +128,7 @@ public final class StreamWriter implements AutoCloseable {
         DeltaBuffer buffer =
                 new DeltaBuffer(cube, stores, new DictionaryClient(ledger.server(), DICTIONARY_TIMEOUT), clock);
         closers.push(buffer::close);
-        KafkaTopic topic = new KafkaTopic(source, System.getenv());
+        KafkaTopic topic = new KafkaTopic(source, environment);
         closers.push(topic::close);
         PartitionReader reader = new PartitionReader(topic);
         closers.push(reader::close);

@@ -121,7 +121,8 @@ final class Coordinator implements Closeable {
         ProjectSources sources = new ProjectSources(settings.store().hadoop(), permissions::confine);
         closer.register(sources::close);
         stores = new StoreChoice(shared.stores, settings.store(), Installation.id(database), shared.projects);
-        ledger = new StreamLedger(catalog, database, shared.conditions, permissions::streamRefusal, json, clock);
+        ledger = new StreamLedger(
+                catalog, database, shared.conditions, permissions::streamRefusal, settings.environment(), json, clock);
         views = new CubeViews(catalog, parts, shared.disabled, ledger);
         lookups = new LookupRefresher(catalog, parts, new UnseenFields(database), stores, sources, clock);
         streams = new Streams(catalog, ledger, shared.disabled, quotas, flink, node::address);
@@ -165,7 +166,7 @@ final class Coordinator implements Closeable {
         enforcer = new SourceEnforcer(catalog, database, permissions, ledger, jobs);
         scheduler = new Scheduler(database, shared.disabled, jobs, shared.clock);
 
-        drafts = new Drafts(sources);
+        drafts = new Drafts(sources, settings.environment());
         ChangePreview preview = new ChangePreview(parts, sources, views, new SizeEstimator(sources, scratch), clock);
         admin = new CubeAdmin(catalog, database, shared.files, preview, jobs, streams, cube -> {
             expiry.run(cube.id());

@@ -1,10 +1,6 @@
 package dev.tessera.core.cubing;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
-import dev.tessera.core.ErrorCode;
-import dev.tessera.core.TesseraException;
+import dev.tessera.core.Await;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.model.CuboidRules;
 import dev.tessera.core.model.Layout;
@@ -22,7 +18,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -125,15 +120,10 @@ public final class Cuber {
                 .map(target -> CompletableFuture.supplyAsync(() -> task.apply(target), executor))
                 .toList();
         try {
-            CompletableFuture.allOf(futures.toArray(CompletableFuture[]::new)).get();
+            Await.result(CompletableFuture.allOf(futures.toArray(CompletableFuture[]::new)), "Cubing was interrupted");
             return futures.stream().map(CompletableFuture::join).toList();
-        } catch (ExecutionException e) {
-            Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-            throw new IllegalStateException(e);
-        } catch (InterruptedException e) {
+        } finally {
             futures.forEach(future -> future.cancel(false));
-            Thread.currentThread().interrupt();
-            throw new TesseraException(ErrorCode.CANCELLED, "Cubing was interrupted", e);
         }
     }
 }

@@ -25,7 +25,7 @@ public final class Chores implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
     private static final Duration STOP_WAIT = Duration.ofSeconds(30);
 
-    private final Consumer<Thread> stop;
+    private final Duration grace;
     private final List<Chore> chores = new CopyOnWriteArrayList<>();
     private final Map<String, String> lastFailures = new ConcurrentHashMap<>();
     private final CountDownLatch open = new CountDownLatch(1);
@@ -62,18 +62,18 @@ public final class Chores implements Closeable {
         }
     }
 
-    private Chores(Consumer<Thread> stop) {
-        this.stop = stop;
+    private Chores(Duration grace) {
+        this.grace = grace;
     }
 
     /** Closing these interrupts the rounds that are under way. */
     public static Chores interruptible() {
-        return new Chores(Thread::interrupt);
+        return new Chores(Duration.ZERO);
     }
 
-    /** Closing these lets the rounds that are under way end by themselves. */
-    public static Chores uninterruptible() {
-        return new Chores(thread -> {});
+    /** Closing these lets the rounds that are under way end by themselves, unless they hang. */
+    public static Chores graceful() {
+        return new Chores(STOP_WAIT);
     }
 
     @CanIgnoreReturnValue
@@ -100,10 +100,9 @@ public final class Chores implements Closeable {
     @Override
     public void close() {
         open.countDown();
-        for (Chore chore : chores) {
-            stop.accept(chore.thread);
-            chore.hurry();
-        }
+        chores.forEach(Chore::hurry);
+        chores.forEach(chore -> Uninterruptibles.joinUninterruptibly(chore.thread, grace));
+        chores.forEach(chore -> chore.thread.interrupt());
         chores.forEach(chore -> Uninterruptibles.joinUninterruptibly(chore.thread, STOP_WAIT));
     }
 

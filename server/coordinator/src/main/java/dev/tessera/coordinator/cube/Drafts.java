@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** Drafts cubes, one at a time for each project, since each holds its sample in memory. */
 public final class Drafts {
     private final ProjectSources sources;
+    private final Map<String, String> environment;
 
     /** By project; the server's admin has none. */
     private final Map<Optional<String>, Object> locks = new ConcurrentHashMap<>();
 
-    public Drafts(ProjectSources sources) {
+    public Drafts(ProjectSources sources, Map<String, String> environment) {
         this.sources = sources;
+        this.environment = environment;
     }
 
     /**
@@ -38,15 +40,15 @@ public final class Drafts {
         Table.StreamSource topic = request.stream().orElse(null);
         if (topic == null) {
             Table.BatchSource batch = allowed == null ? request.batch() : allowed.confine(request.batch());
-            return inTurn(project, () -> drafter.ofBatch(request, batch));
+            return oneAtATime(project, () -> drafter.ofBatch(request, batch));
         }
         if (allowed != null) {
             allowed.check(topic);
         }
-        return inTurn(project, () -> drafter.ofTopic(request, topic, TopicSample.read(topic, System.getenv())));
+        return oneAtATime(project, () -> drafter.ofTopic(request, topic, TopicSample.read(topic, environment)));
     }
 
-    private Draft inTurn(@Nullable Project project, Supplier<Draft> drafting) {
+    private Draft oneAtATime(@Nullable Project project, Supplier<Draft> drafting) {
         synchronized (locks.computeIfAbsent(Optional.ofNullable(project).map(Project::name), first -> new Object())) {
             return drafting.get();
         }

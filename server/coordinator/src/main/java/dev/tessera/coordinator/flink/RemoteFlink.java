@@ -14,6 +14,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
 import dev.tessera.jobs.FlinkSettings;
+import dev.tessera.store.chore.Chores;
 import dev.tessera.store.chore.FailureMessages;
 import java.net.URI;
 import java.time.Duration;
@@ -28,8 +29,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobStatus;
 import org.jspecify.annotations.Nullable;
@@ -70,11 +69,7 @@ final class RemoteFlink implements FlinkCluster {
     private final Map<String, JobWatch> watched = new ConcurrentHashMap<>();
     private final Set<String> orphans = ConcurrentHashMap.newKeySet();
     private final Stopwatch sinceAnswer = Stopwatch.createStarted();
-    private final ScheduledExecutorService poller =
-            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setNameFormat("flink-watch")
-                    .setDaemon(true)
-                    .build());
+    private final Chores poller = Chores.interruptible();
     private final ExecutorService senders = Executors.newFixedThreadPool(
             SENDERS,
             new ThreadFactoryBuilder()
@@ -95,7 +90,7 @@ final class RemoteFlink implements FlinkCluster {
         this.rest = new FlinkRest(url);
         this.jar = new JobsJar(external.jar(), owner, rest);
         this.outage = "Flink at " + url + " has not answered yet";
-        Future<?> unused = poller.scheduleWithFixedDelay(this::poll, 0, POLL.toMillis(), TimeUnit.MILLISECONDS);
+        poller.repeat("watch of Flink", POLL, this::poll);
     }
 
     @Override
@@ -152,7 +147,7 @@ final class RemoteFlink implements FlinkCluster {
 
     @Override
     public void close() {
-        poller.shutdownNow();
+        poller.close();
         senders.shutdownNow();
     }
 
@@ -250,7 +245,7 @@ final class RemoteFlink implements FlinkCluster {
     }
 
     private void failed(RuntimeException failure) {
-        if (poller.isShutdown()) {
+        if (poller.closed()) {
             return;
         }
         String reason = failure instanceof TesseraException known

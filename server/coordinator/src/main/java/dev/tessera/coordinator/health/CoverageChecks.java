@@ -74,7 +74,7 @@ final class CoverageChecks {
         if (!times.isEmpty()) {
             String read = entries.stream()
                     .flatMap(entry -> job(entry).stream())
-                    .max(Comparator.comparing(Job::created))
+                    .max(Comparator.comparing(failed -> failed.history().created()))
                     .map(job -> "Read `tessera jobs show " + job.id()
                             + "`, remove the cause, and run `tessera jobs retry " + job.id() + "` or ")
                     .orElse("Run ");
@@ -170,7 +170,8 @@ final class CoverageChecks {
     }
 
     private static boolean after(Portion build, Job job) {
-        return job.finished() != null && build.publishedAt().isAfter(job.finished());
+        return job.history().finished() != null
+                && build.publishedAt().isAfter(job.history().finished());
     }
 
     private static List<TimeRange> rangesOf(List<Entry> entries) {

@@ -1,18 +1,16 @@
 package dev.tessera.coordinator.health;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tessera.realtime.StreamStatus;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one cube is doing. A figure is null where it does not apply, or is not known yet.
+ * How one cube is doing. A figure is null where it does not apply, or is not known yet. Its JSON is flat.
  *
  * @param score 100, less a penalty for each finding
  * @param status {@code healthy}, {@code warning} or {@code critical}, after the worst finding
- * @param freshnessSeconds since rows last arrived
- * @param expansion the size of all cuboids over that of the base cuboid, in the largest file
- * @param drift the largest relative difference between a recent build and what it replaced
  * @param findings the worst first
  */
 public record CubeHealth(
@@ -21,22 +19,39 @@ public record CubeHealth(
         boolean enabled,
         int score,
         String status,
-        long rows,
-        long bytes,
-        int segments,
-        @Nullable String from,
-        @Nullable String to,
-        @Nullable Double freshnessSeconds,
-        @Nullable Double eventsPerSecond,
-        double queriesPerMinute,
-        @Nullable Double expansion,
-        @Nullable Long daysSinceBuild,
-        @Nullable Long daysSinceQuery,
-        long heldLateEvents,
-        long lookupMisses,
-        @Nullable Double drift,
+        @JsonUnwrapped Contents contents,
+        @JsonUnwrapped Activity activity,
+        @JsonUnwrapped Accuracy accuracy,
         @Nullable StreamStatus stream,
         List<Finding> findings) {
+
+    /** As `tessera cubes` shows them. */
+    public record Contents(
+            long rows,
+            long bytes,
+            int segments,
+            @Nullable String from,
+            @Nullable String to) {}
+
+    /**
+     * How the cube is fed and used.
+     *
+     * @param freshnessSeconds since rows last arrived
+     * @param expansion the size of all cuboids over that of the base cuboid, in the largest file
+     */
+    public record Activity(
+            @Nullable Double freshnessSeconds,
+            @Nullable Double eventsPerSecond,
+            double queriesPerMinute,
+            @Nullable Double expansion,
+            @Nullable Long daysSinceBuild,
+            @Nullable Long daysSinceQuery) {}
+
+    /** {@code drift} is the largest relative difference between a recent build and what it replaced. */
+    public record Accuracy(
+            long heldLateEvents,
+            long lookupMisses,
+            @Nullable Double drift) {}
 
     /** Which cubes to show; each part that is not null must hold. */
     public record Filter(
@@ -46,11 +61,12 @@ public record CubeHealth(
             @Nullable Double minDaysSinceBuild,
             @Nullable Double minDaysSinceQuery) {
         public boolean passes(CubeHealth health) {
+            Activity activity = health.activity;
             return (finding == null || health.findings.stream().anyMatch(found -> found.kind() == finding))
                     && (maxScore == null || health.score <= maxScore)
-                    && (minExpansion == null || (health.expansion != null && health.expansion >= minExpansion))
-                    && longEnoughAgo(health.daysSinceBuild, minDaysSinceBuild)
-                    && longEnoughAgo(health.daysSinceQuery, minDaysSinceQuery);
+                    && (minExpansion == null || (activity.expansion != null && activity.expansion >= minExpansion))
+                    && longEnoughAgo(activity.daysSinceBuild, minDaysSinceBuild)
+                    && longEnoughAgo(activity.daysSinceQuery, minDaysSinceQuery);
         }
 
         /** Never is longer ago than any number of days. */

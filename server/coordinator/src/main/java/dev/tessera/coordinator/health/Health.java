@@ -134,20 +134,17 @@ public final class Health {
                 view.enabled(),
                 CubeHealth.score(worstFirst),
                 CubeHealth.status(worstFirst),
-                view.rows(),
-                view.bytes(),
-                view.segments(),
-                view.from(),
-                view.to(),
-                timeline.sinceRowsArrived().map(age -> age.toMillis() / 1000.0).orElse(null),
-                stream == null || stream.perSecond() == null ? null : rounded(stream.perSecond()),
-                rounded(used.scansPerMinute()),
-                expansion == null ? null : rounded(expansion),
-                timeline.daysSinceBuild().orElse(null),
-                sinceQuery.map(Duration::toDays).orElse(null),
-                timeline.heldLateEvents(),
-                timeline.lookupMisses(),
-                built.drift(),
+                new CubeHealth.Contents(view.rows(), view.bytes(), view.segments(), view.from(), view.to()),
+                new CubeHealth.Activity(
+                        timeline.sinceRowsArrived()
+                                .map(age -> age.toMillis() / 1000.0)
+                                .orElse(null),
+                        stream == null || stream.perSecond() == null ? null : rounded(stream.perSecond()),
+                        rounded(used.scansPerMinute()),
+                        expansion == null ? null : rounded(expansion),
+                        timeline.daysSinceBuild().orElse(null),
+                        sinceQuery.map(Duration::toDays).orElse(null)),
+                new CubeHealth.Accuracy(timeline.heldLateEvents(), timeline.lookupMisses(), built.drift()),
                 stream == null ? null : stream.status(),
                 worstFirst);
     }

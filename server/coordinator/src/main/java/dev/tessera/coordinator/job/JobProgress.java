@@ -34,7 +34,7 @@ public final class JobProgress {
         this.initial = initial;
         this.clock = clock;
         this.store = store;
-        this.log = new ArrayDeque<>(initial.log());
+        this.log = new ArrayDeque<>(initial.history().log());
         this.stepStarted = clock.instant();
     }
 
@@ -84,18 +84,14 @@ public final class JobProgress {
                 initial.cube(),
                 initial.kind(),
                 state,
-                state.active() ? step : null,
-                done,
-                total,
-                rows,
-                summary,
-                error,
-                List.copyOf(warnings),
-                Stream.concat(steps.stream(), currentStep().stream()).toList(),
-                List.copyOf(log),
-                initial.attempts() + 1,
-                initial.created(),
-                state.active() ? null : clock.instant());
+                new Job.Progress(state.active() ? step : null, done, total, rows),
+                new Job.Outcome(summary, error, List.copyOf(warnings)),
+                new Job.History(
+                        Stream.concat(steps.stream(), currentStep().stream()).toList(),
+                        List.copyOf(log),
+                        initial.history().attempts() + 1,
+                        initial.history().created(),
+                        state.active() ? null : clock.instant()));
     }
 
     private Optional<Job.Step> currentStep() {

@@ -31,14 +31,14 @@ public final class JobTable {
             handle.execute(
                     "UPDATE job SET created_ms = created_ms - (SELECT MAX(created_ms) FROM job WHERE cube_id = ?) + ? WHERE cube_id = ? AND created_ms > ?",
                     request.cubeId(),
-                    job.created().toEpochMilli() - 1,
+                    job.history().created().toEpochMilli() - 1,
                     request.cubeId(),
-                    job.created().toEpochMilli());
+                    job.history().created().toEpochMilli());
             handle.execute(
                     "INSERT INTO job (id, cube_id, created_ms, active, request, body) VALUES (?, ?, ?, TRUE, ?, ?)",
                     job.id(),
                     request.cubeId(),
-                    job.created().toEpochMilli(),
+                    job.history().created().toEpochMilli(),
                     json.text(request),
                     json.text(job));
             handle.execute(

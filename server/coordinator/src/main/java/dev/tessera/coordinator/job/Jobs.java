@@ -170,7 +170,7 @@ public final class Jobs implements AutoCloseable {
                         Job.State.FAILED,
                         null,
                         "The server ended during the rollback; `tessera segments` shows whether it was made"));
-            } else if (entry.job().attempts() >= MAX_ATTEMPTS) {
+            } else if (entry.job().history().attempts() >= MAX_ATTEMPTS) {
                 table.update(progress.snapshot(
                         Job.State.FAILED, null, "The server ended during each of " + MAX_ATTEMPTS + " attempts"));
             } else {
@@ -182,23 +182,7 @@ public final class Jobs implements AutoCloseable {
     public synchronized Job submit(CubeState cube, JobRequest request) {
         String id = UUID.randomUUID().toString().replace("-", "").substring(0, 12);
         String kind = request.kind().name().toLowerCase(Locale.ROOT);
-        Job job = new Job(
-                id,
-                cube.name(),
-                kind,
-                Job.State.QUEUED,
-                null,
-                0,
-                0,
-                0,
-                null,
-                null,
-                List.of(),
-                List.of(),
-                List.of(),
-                0,
-                clock.instant(),
-                null);
+        Job job = Job.queued(id, cube.name(), kind, clock.instant());
         return start(request, job, started -> table.insert(request, started));
     }
 

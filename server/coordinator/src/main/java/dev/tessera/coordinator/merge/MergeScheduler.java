@@ -1,21 +1,14 @@
 package dev.tessera.coordinator.merge;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.tessera.core.ErrorCode;
-import dev.tessera.core.TesseraException;
+import dev.tessera.core.Await;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -24,7 +17,8 @@ import java.util.function.Predicate;
  * wait long for slots; so the next cube is merged meanwhile. For one thread.
  */
 public final class MergeScheduler implements AutoCloseable {
-    private static final long RECHECK_MILLIS = 200;
+    private static final Duration RECHECK = Duration.ofMillis(200);
+    private static final String INTERRUPTED = "Interrupted while merging";
 
     private final Consumer<String> merge;
     private final Predicate<String> onFlink;
@@ -46,19 +40,10 @@ public final class MergeScheduler implements AutoCloseable {
     public void merge(String cubeId) {
         Future<?> merging = begun.computeIfAbsent(cubeId, id -> threads.submit(() -> merge.accept(id)));
         while (!onFlink.test(cubeId)) {
-            try {
-                merging.get(RECHECK_MILLIS, TimeUnit.MILLISECONDS);
+            if (Await.ends(merging, RECHECK, INTERRUPTED)) {
                 begun.remove(cubeId);
+                Await.result(merging, INTERRUPTED);
                 return;
-            } catch (TimeoutException stillMerging) {
-                // Look again whether it has gone to Flink.
-            } catch (ExecutionException e) {
-                begun.remove(cubeId);
-                Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-                throw new IllegalStateException(e);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while merging", e);
             }
         }
     }

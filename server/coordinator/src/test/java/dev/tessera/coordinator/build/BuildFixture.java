@@ -164,7 +164,13 @@ public final class BuildFixture implements AutoCloseable {
 
     public static Job job(String id, Job.State state) {
         return new Job(
-                id, "c", "build", state, null, 0, 0, 0, null, null, List.of(), List.of(), List.of(), 1, NOW, NOW);
+                id,
+                "c",
+                "build",
+                state,
+                new Job.Progress(null, 0, 0, 0),
+                new Job.Outcome(null, null, List.of()),
+                new Job.History(List.of(), List.of(), 1, NOW, NOW));
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -29,7 +30,7 @@ class DraftsTest {
         ExecutorService thread = Executors.newSingleThreadExecutor();
         try (ProjectSources sources = new ProjectSources(HadoopSettings.NONE);
                 ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            Drafts drafts = new Drafts(sources);
+            Drafts drafts = new Drafts(sources, Map.of());
             String table = "thrift://127.0.0.1:" + silent.getLocalPort() + "/shop.sales";
             Future<Draft> waiting = thread.submit(() -> drafts.draft(of(table), project("shop", table)));
             try (Socket unused = silent.accept()) {

@@ -17,6 +17,7 @@ import dev.tessera.store.stream.StreamConditions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,7 @@ class HealthTest {
                 cube.database,
                 new StreamConditions(cube.database),
                 any -> Optional.empty(),
+                Map.of(),
                 cube.json,
                 cube.clock);
         CubeViews views =

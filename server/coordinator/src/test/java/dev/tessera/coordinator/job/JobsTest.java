@@ -22,6 +22,20 @@ import org.junit.jupiter.api.io.TempDir;
 
 class JobsTest {
     @Test
+    void aJobIsStoredAndShownFlat() {
+        Json json = new Json();
+        String text = """
+                {"id":"j","cube":"c","kind":"build","state":"failed","step":null,"done":1,"total":2,"rows":3,\
+                "summary":null,"error":"e","warnings":["w"],"steps":[{"name":"s","started":"2024-03-01T00:00:00Z","millis":4}],\
+                "log":["l"],"attempts":5,"created":"2024-03-01T00:00:00Z","finished":null}""";
+        Job job = json.stored().read(text, Job.class);
+        assertThat(job.progress()).isEqualTo(new Job.Progress(null, 1, 2, 3));
+        assertThat(json.read(text, Job.class)).isEqualTo(job);
+        assertThat(json.text(job)).isEqualTo(text);
+        assertThat(json.stored().text(job)).isEqualTo("{\"format_version\":2," + text.substring(1));
+    }
+
+    @Test
     void anOutcomeThatCannotBeStoredIsStoredLater(@TempDir Path folder) {
         try (Database database = Database.sqlite(folder.resolve("catalog.db"))) {
             String file = "{name: c, tables: {t: {columns: {item: string}, batch: {files: a.csv}}}}";
@@ -65,8 +79,8 @@ class JobsTest {
                 jobs.restartBuilds(cube.id(), "Once more.");
 
                 Job ended = jobs.await(id, Duration.ofMinutes(1));
-                assertThat(ended.summary()).isEqualTo("interrupted: false");
-                assertThat(ended.log()).singleElement().asString().endsWith("Once more.");
+                assertThat(ended.outcome().summary()).isEqualTo("interrupted: false");
+                assertThat(ended.history().log()).singleElement().asString().endsWith("Once more.");
             }
         }
     }

@@ -83,7 +83,7 @@ final class KylinJobs {
                 .toList();
         Instant since = since(call.number("timeFilter", ALL_TIME));
         return call.page(call.jobs().listOf(call.cubes().toList()).stream()
-                .filter(job -> !job.created().isBefore(since))
+                .filter(job -> !job.history().created().isBefore(since))
                 .filter(job -> codes.isEmpty() || codes.contains(String.valueOf(Status.of(job).code)))
                 .map(this::view));
     }
@@ -91,27 +91,35 @@ final class KylinJobs {
     ObjectNode view(Job job) {
         Status status = Status.of(job);
         String type = job.kind().toUpperCase(Locale.ROOT);
-        Instant changed = Objects.requireNonNullElseGet(job.finished(), clock::instant);
+        Instant changed = Objects.requireNonNullElseGet(job.history().finished(), clock::instant);
         ObjectNode view = KylinApi.object()
                 .put("uuid", job.id())
                 .put("name", type + " CUBE - " + job.cube())
                 .put("type", type)
                 .put("related_cube", job.cube())
                 .put("job_status", status.name())
-                .put("progress", status == Status.FINISHED ? 100.0 : 100.0 * job.done() / Math.max(job.total(), 1))
-                .put("duration", Duration.between(job.created(), changed).toSeconds())
-                .put("exec_start_time", job.created().toEpochMilli())
-                .put("exec_end_time", job.finished() == null ? 0 : changed.toEpochMilli())
+                .put(
+                        "progress",
+                        status == Status.FINISHED
+                                ? 100.0
+                                : 100.0
+                                        * job.progress().done()
+                                        / Math.max(job.progress().total(), 1))
+                .put(
+                        "duration",
+                        Duration.between(job.history().created(), changed).toSeconds())
+                .put("exec_start_time", job.history().created().toEpochMilli())
+                .put("exec_end_time", job.history().finished() == null ? 0 : changed.toEpochMilli())
                 .put("last_modified", changed.toEpochMilli())
-                .put("error", job.error());
+                .put("error", job.outcome().error());
         ArrayNode steps = view.putArray("steps");
-        for (Job.Step step : job.steps()) {
+        for (Job.Step step : job.history().steps()) {
             int number = steps.size();
             steps.addObject()
                     .put("id", job.id() + "-" + number)
                     .put("name", step.name())
                     .put("sequence_id", number)
-                    .put("step_status", (number == job.steps().size() - 1 ? status : Status.FINISHED).name())
+                    .put("step_status", (number == job.history().steps().size() - 1 ? status : Status.FINISHED).name())
                     .put("exec_start_time", step.started().toEpochMilli());
         }
         return view;

@@ -20,7 +20,7 @@ final class Election implements Closeable {
     private final Cluster.Duty duty;
     private final BooleanSupplier mayBeFree;
     private final Runnable catchUp;
-    private final Chores chores = Chores.uninterruptible();
+    private final Chores chores = Chores.graceful();
     private boolean onDuty;
 
     Election(CoordinatorLease lease, Node self, Cluster.Duty duty, BooleanSupplier mayBeFree, Runnable catchUp) {

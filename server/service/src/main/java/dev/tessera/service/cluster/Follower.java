@@ -24,7 +24,7 @@ final class Follower implements AutoCloseable {
     private final JournalTable journal;
     private final CoordinatorLease lease;
     private final Catalog catalog;
-    private final Chores chores = Chores.uninterruptible();
+    private final Chores chores = Chores.graceful();
     private final Chores.Chore following;
 
     /** By {@link System#nanoTime}: the copy has every change that was made before this. */

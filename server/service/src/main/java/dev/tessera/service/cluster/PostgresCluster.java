@@ -63,7 +63,7 @@ public final class PostgresCluster implements Cluster {
         self = node;
         beat();
         parts.register(() -> table.remove(node));
-        parts.register(Chores.uninterruptible()).repeat("heartbeat", HEARTBEAT, this::beat);
+        parts.register(Chores.graceful()).repeat("heartbeat", HEARTBEAT, this::beat);
     }
 
     @Override

@@ -27,7 +27,9 @@ final class HistoryTable {
 
     private record Place(String project, HistoryCategory category) {
         static Place of(QueryRecord query) {
-            return new Place(query.project(), HistoryCategory.of(query.status(), query.slow()));
+            return new Place(
+                    query.asker().project(),
+                    HistoryCategory.of(query.status(), query.timing().slow()));
         }
     }
 
@@ -48,10 +50,10 @@ final class HistoryTable {
                     QueryRecord query = queries.get(index);
                     batch.add(
                             query.id(),
-                            query.project(),
+                            query.asker().project(),
                             Place.of(query).category().name(),
-                            query.user(),
-                            query.userId(),
+                            query.asker().user(),
+                            query.asker().userId(),
                             query.started().toEpochMilli(),
                             bodies.get(index));
                 }

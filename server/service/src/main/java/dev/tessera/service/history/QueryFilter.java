@@ -14,10 +14,10 @@ public record QueryFilter(
     public static final QueryFilter ALL = new QueryFilter(null, null, null, null, null, false);
 
     public boolean passes(QueryRecord query) {
-        return mayPass(new QueryTrace.Asker(query.user(), query.userId(), query.project(), query.protocol()))
-                && (cube == null || query.cubes().contains(cube))
+        return mayPass(query.asker())
+                && (cube == null || query.scanned().cubes().contains(cube))
                 && (status == null || status == query.status())
-                && (!onlySlow || query.slow());
+                && (!onlySlow || query.timing().slow());
     }
 
     boolean mayPass(QueryTrace.Asker asker) {

@@ -188,10 +188,10 @@ public final class QueryMonitor {
             LOG.warn(
                     "Slow query {} of {} in {}, {} after {} ms: {}",
                     query.id(),
-                    query.user(),
-                    query.project(),
+                    query.asker().user(),
+                    query.asker().project(),
                     query.status(),
-                    Math.round(query.millis()),
+                    Math.round(query.timing().millis()),
                     json.text(query.sql()));
         }
     }

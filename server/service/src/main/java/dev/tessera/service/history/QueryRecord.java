@@ -3,6 +3,7 @@ package dev.tessera.service.history;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
 import dev.tessera.query.api.ScanReport;
@@ -11,31 +12,32 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A query as it is shown and stored. The values of its parameters are not kept.
- *
- * @param millis the time spent working, which is that of all stages but {@code send}
- * @param rowsScanned null, as is {@code bytesScanned}, for a reader who may not know
- */
+/** A query as it is shown and stored. The values of its parameters are not kept. Its JSON is flat. */
 public record QueryRecord(
         @JsonProperty("id") String id,
         @JsonProperty("node") String node,
-        @JsonProperty("user") String user,
-        @JsonProperty("user_id") String userId,
-        @JsonProperty("project") String project,
-        @JsonProperty("protocol") Protocol protocol,
+        @JsonUnwrapped QueryTrace.Asker asker,
         @JsonProperty("sql") String sql,
         @JsonProperty("started") Instant started,
         @JsonProperty("status") QueryStatus status,
         @JsonProperty("error") @Nullable String error,
-        @JsonProperty("slow") boolean slow,
-        @JsonProperty("millis") double millis,
-        @JsonProperty("stages_ms") Map<String, Double> stagesMs,
+        @JsonUnwrapped Timing timing,
         @JsonProperty("rows_returned") long rowsReturned,
-        @JsonProperty("rows_scanned") @Nullable Long rowsScanned,
-        @JsonProperty("bytes_scanned") @Nullable Long bytesScanned,
-        @JsonProperty("cubes") List<String> cubes,
-        @JsonProperty("scans") List<Scan> scans) {
+        @JsonUnwrapped Scanned scanned) {
+
+    /** {@code millis} is the time spent working, which is that of all stages but {@code send}. */
+    public record Timing(
+            @JsonProperty("slow") boolean slow,
+            @JsonProperty("millis") double millis,
+            @JsonProperty("stages_ms") Map<String, Double> stagesMs) {}
+
+    /** The counts are null for a reader who may not know them. */
+    public record Scanned(
+            @JsonProperty("rows_scanned") @Nullable Long rowsScanned,
+            @JsonProperty("bytes_scanned") @Nullable Long bytesScanned,
+            @JsonProperty("cubes") List<String> cubes,
+            @JsonProperty("scans") List<Scan> scans) {}
+
     private static final List<String> DETAIL = List.of("(detail)");
 
     /** The dimensions that one scan wanted, beside the cuboids that it got. */
@@ -62,24 +64,7 @@ public record QueryRecord(
 
     /** Without what tells of rows that a filter hides. */
     public QueryRecord withoutScans() {
-        return new QueryRecord(
-                id,
-                node,
-                user,
-                userId,
-                project,
-                protocol,
-                sql,
-                started,
-                status,
-                error,
-                slow,
-                millis,
-                stagesMs,
-                rowsReturned,
-                null,
-                null,
-                List.of(),
-                List.of());
+        Scanned hidden = new Scanned(null, null, List.of(), List.of());
+        return new QueryRecord(id, node, asker, sql, started, status, error, timing, rowsReturned, hidden);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tessera.service.history;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -43,7 +44,11 @@ public final class QueryTrace {
     private @Nullable String error;
     private Work work = Work.NONE;
 
-    public record Asker(String user, String userId, String project, Protocol protocol) {}
+    public record Asker(
+            @JsonProperty("user") String user,
+            @JsonProperty("user_id") String userId,
+            @JsonProperty("project") String project,
+            @JsonProperty("protocol") Protocol protocol) {}
 
     /** Ends an open query from any thread, whether it is at work or waits for its client. */
     public interface Control {
@@ -186,25 +191,13 @@ public final class QueryTrace {
                         Math.max(0, busy - timed.planNanos() - timed.matchNanos()));
         Map<String, Double> millis = new LinkedHashMap<>(stages.millis());
         millis.put("send", Stages.millis(Math.max(0, openNanos() - busy)));
-        return new QueryRecord(
-                id,
-                node,
-                asker.user(),
-                asker.userId(),
-                asker.project(),
-                asker.protocol(),
-                sql,
-                started,
-                status,
-                error,
-                slow,
-                Stages.millis(busy),
-                millis,
-                rowsReturned,
+        QueryRecord.Timing timing = new QueryRecord.Timing(slow, Stages.millis(busy), millis);
+        QueryRecord.Scanned scanned = new QueryRecord.Scanned(
                 done.rowsScanned(),
                 done.bytesScanned(),
                 cubes,
                 done.scans().stream().map(QueryRecord.Scan::of).toList());
+        return new QueryRecord(id, node, asker, sql, started, status, error, timing, rowsReturned, scanned);
     }
 
     private synchronized Optional<Control> control() {

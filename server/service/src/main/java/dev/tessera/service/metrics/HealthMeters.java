@@ -79,14 +79,14 @@ final class HealthMeters {
     private static void addFigures(CubeHealth cube, BiConsumer<Series, @Nullable Number> add) {
         Tags tags = CubeLabel.of(cube).tags();
         add.accept(new Series(Figure.SCORE, tags), cube.score());
-        add.accept(new Series(Figure.BYTES, tags), cube.bytes());
-        add.accept(new Series(Figure.ROWS, tags), cube.rows());
-        add.accept(new Series(Figure.SEGMENTS, tags), cube.segments());
-        add.accept(new Series(Figure.FRESHNESS, tags), cube.freshnessSeconds());
-        add.accept(new Series(Figure.EXPANSION, tags), cube.expansion());
-        add.accept(new Series(Figure.HELD, tags), cube.heldLateEvents());
-        add.accept(new Series(Figure.MISSES, tags), cube.lookupMisses());
-        add.accept(new Series(Figure.DRIFT, tags), cube.drift());
+        add.accept(new Series(Figure.BYTES, tags), cube.contents().bytes());
+        add.accept(new Series(Figure.ROWS, tags), cube.contents().rows());
+        add.accept(new Series(Figure.SEGMENTS, tags), cube.contents().segments());
+        add.accept(new Series(Figure.FRESHNESS, tags), cube.activity().freshnessSeconds());
+        add.accept(new Series(Figure.EXPANSION, tags), cube.activity().expansion());
+        add.accept(new Series(Figure.HELD, tags), cube.accuracy().heldLateEvents());
+        add.accept(new Series(Figure.MISSES, tags), cube.accuracy().lookupMisses());
+        add.accept(new Series(Figure.DRIFT, tags), cube.accuracy().drift());
         cube.findings().stream()
                 .map(finding -> tags.and(
                         "kind",

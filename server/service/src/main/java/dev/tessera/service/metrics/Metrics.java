@@ -160,7 +160,11 @@ public final class Metrics implements AutoCloseable {
                                         .description("How long builds and other jobs took")
                                         .tags(tags)
                                         .register(registry))
-                        .record(job.steps().stream().mapToLong(Job.Step::millis).sum(), TimeUnit.MILLISECONDS);
+                        .record(
+                                job.history().steps().stream()
+                                        .mapToLong(Job.Step::millis)
+                                        .sum(),
+                                TimeUnit.MILLISECONDS);
             }
         });
     }
