@@ -27,7 +27,7 @@ record DraftColumn(
         boolean doubtful) {
     /** As an expression names it. */
     String sql() {
-        return CubeFile.spell(name);
+        return CubeFile.quotedIfNeeded(name);
     }
 
     DraftColumn doubted(String why) {

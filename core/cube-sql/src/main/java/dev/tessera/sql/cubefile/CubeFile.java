@@ -225,8 +225,8 @@ public final class CubeFile {
         return ZoneId.of("UTC");
     }
 
-    /** A column's name as an expression spells it: in quotes if the parser would take it for anything else. */
-    public static String spell(String column) {
+    /** A column's name as it is written in an expression: in quotes if the parser would take it for anything else. */
+    public static String quotedIfNeeded(String column) {
         String bare = Identifiers.quoted(column);
         try {
             SqlSelect select = (SqlSelect) new SqlDialect().parse("SELECT " + bare + ", SUM(" + bare + ")");
