@@ -8,7 +8,6 @@ import dev.tessera.pgwire.ConnectionLimits;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.service.cluster.Roles;
 import dev.tessera.service.tls.Tls;
-import dev.tessera.sql.yaml.SettingsFile;
 import dev.tessera.store.backends.Stores;
 import java.io.IOException;
 import java.net.InetAddress;

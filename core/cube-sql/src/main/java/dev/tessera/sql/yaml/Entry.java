@@ -60,7 +60,7 @@ public final class Entry {
                 .orElseThrow(() -> new TesseraException(ErrorCode.INVALID_CUBE, file + ": The file is empty"));
     }
 
-    static Optional<Entry> parseUnlessEmpty(String text, String file) {
+    public static Optional<Entry> parseUnlessEmpty(String text, String file) {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         options.setCodePointLimit(MAX_CHARACTERS);
@@ -164,7 +164,7 @@ public final class Entry {
     }
 
     /** Maps, lists and text, without the keys that have no value. */
-    Object plain(int depth) {
+    public Object plain(int depth) {
         if (depth > MAX_DEPTH) {
             throw error("The value is nested more than " + MAX_DEPTH + " deep, or holds itself");
         }
@@ -183,7 +183,7 @@ public final class Entry {
         return values;
     }
 
-    boolean isNull() {
+    public boolean isNull() {
         return node.getTag().equals(Tag.NULL);
     }
 
@@ -334,7 +334,7 @@ public final class Entry {
                 .orElseThrow(() -> noneOf(choices));
     }
 
-    TesseraException noneOf(List<?> choices) {
+    public TesseraException noneOf(List<?> choices) {
         List<String> names = choices.stream()
                 .map(choice -> choice.toString().toLowerCase(Locale.ROOT))
                 .toList();

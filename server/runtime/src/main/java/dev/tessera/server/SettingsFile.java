@@ -1,4 +1,4 @@
-package dev.tessera.sql.yaml;
+package dev.tessera.server;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
@@ -13,6 +13,7 @@ import com.google.common.io.CharStreams;
 import com.google.common.primitives.Primitives;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.sql.yaml.Entry;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
@@ -26,10 +27,10 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * Reads a YAML file into a record whose components are its keys, in snake case. A mistake is reported as in a cube
  * file, and so is a {@link TesseraException} from the constructor of any record within.
  */
-public final class SettingsFile {
+final class SettingsFile {
     private SettingsFile() {}
 
-    public static <T> T read(Path file, Class<T> type) throws IOException {
+    static <T> T read(Path file, Class<T> type) throws IOException {
         Entry root = Entry.parseUnlessEmpty(text(file), file.toString())
                 .filter(entry -> !entry.isNull())
                 .orElseGet(() -> Entry.parse("{}", file.toString()));
