@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record ServerAddress(
         String url, String token, @Nullable String certificate) implements Serializable {
+    public ServerAddress {
+        url = CharMatcher.is('/').trimTrailingFrom(url.strip());
+        token = token.strip();
+    }
+
     public ServerAddress(String url, String token) {
         this(url, token, null);
     }
@@ -33,14 +38,14 @@ public record ServerAddress(
         String token = Strings.emptyToNull(variables.get("TESSERA_TOKEN"));
         if (url == null) {
             ServerAddress local = inHome(home(variables));
-            return token == null ? local : checked(local.url, token, local.certificate);
+            return token == null ? local : new ServerAddress(local.url, token, local.certificate).checked();
         }
         // The local server's token is never sent to another address.
         if (token == null) {
             throw new TesseraException(ErrorCode.UNAUTHORIZED, "TESSERA_URL is set, so TESSERA_TOKEN must be too");
         }
         String certificate = Strings.emptyToNull(variables.get("TESSERA_CERTIFICATE"));
-        return checked(url, token, certificate == null ? null : pem(Path.of(certificate)));
+        return new ServerAddress(url, token, certificate == null ? null : pem(Path.of(certificate))).checked();
     }
 
     public static Path home(Map<String, String> variables) {
@@ -55,27 +60,28 @@ public record ServerAddress(
 
     public static ServerAddress inHome(Path home) {
         JsonNode written = address(home);
-        return checked(
-                written.path("url").asText(),
-                written.path("token").asText(),
-                written.path("certificate").textValue());
+        return new ServerAddress(
+                        written.path("url").asText(),
+                        written.path("token").asText(),
+                        written.path("certificate").textValue())
+                .checked();
     }
 
     public static int postgresPort(Path home) {
         return address(home).path("pg_port").asInt();
     }
 
-    private static ServerAddress checked(String givenUrl, String token, @Nullable String certificate) {
-        String url = CharMatcher.is('/').trimTrailingFrom(givenUrl.strip());
+    /** For what a user may have mistyped. */
+    private ServerAddress checked() {
         if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~%-]*)?")) {
             throw new TesseraException(
                     ErrorCode.INVALID_REQUEST,
                     "the server's address must look like http://HOST:PORT, not '" + url + "'");
         }
-        if (!CharMatcher.inRange('!', '~').matchesAllOf(token.strip())) {
+        if (!CharMatcher.inRange('!', '~').matchesAllOf(token)) {
             throw new TesseraException(ErrorCode.INVALID_REQUEST, "the token holds characters that no token has");
         }
-        return new ServerAddress(url, token.strip(), certificate);
+        return this;
     }
 
     private static JsonNode address(Path home) {
