@@ -51,7 +51,7 @@ public final class JobRoutes implements Routes {
                 Access.SERVER,
                 (call, session) -> session.manualJobs().stream(
                         call.path("cube"), submitter(call.body(ManualSubmission.Request.class))));
-        api.post("/cubes/{cube}/flink/build", Access.SERVER, JobRoutes::buildByHand);
+        api.post("/cubes/{cube}/flink/build", Access.SERVER, JobRoutes::manualBuild);
         api.post(
                 "/jobs/{job}/flink",
                 Access.SERVER,
@@ -59,7 +59,7 @@ public final class JobRoutes implements Routes {
                         session.manualJobs().follow(call.path("job"), call.body(ManualSubmission.Call.class)));
     }
 
-    private static ManualSubmission.Reply buildByHand(Call call, Session session) throws IOException {
+    private static ManualSubmission.Reply manualBuild(Call call, Session session) throws IOException {
         ManualSubmission.Request asked = call.body(ManualSubmission.Request.class);
         Build build = new Build(asked.from(), asked.to(), asked.stale(), asked.force(), asked.maxRejects());
         return session.manualJobs().build(request(build, call, session), submitter(asked));
