@@ -84,7 +84,10 @@ public final class SqlLexer {
 
     /** Whether the token is this keyword, in any letter case, or this symbol. */
     public boolean is(String token) {
-        return end - start == token.length() && sql.regionMatches(true, start, token, 0, token.length());
+        // Most calls fail, and the first characters show that faster. Setting bit 5 makes a letter lower case.
+        return end - start == token.length()
+                && (sql.charAt(start) | 0x20) == (token.charAt(0) | 0x20)
+                && sql.regionMatches(true, start, token, 0, token.length());
     }
 
     public boolean isName() {

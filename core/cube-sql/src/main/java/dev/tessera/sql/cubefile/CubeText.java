@@ -69,13 +69,15 @@ public final class CubeText {
      */
     public String withSecretsOf(CubeText earlier) {
         return rewrite(
-                scalar -> scalar.value().equals(HIDDEN) ? scalar.spell(secretFor(scalar, earlier)) : written(scalar),
+                scalar -> scalar.value().equals(HIDDEN)
+                        ? scalar.rewrittenAs(secretFor(scalar, earlier))
+                        : written(scalar),
                 UnaryOperator.identity());
     }
 
     private String withoutSecrets(Predicate<String> hidesComment) {
         return rewrite(
-                scalar -> isSecret(scalar) ? scalar.spell(HIDDEN) : withoutComment(scalar),
+                scalar -> isSecret(scalar) ? scalar.rewrittenAs(HIDDEN) : withoutComment(scalar),
                 between -> COMMENT.matcher(between)
                         .replaceAll(comment -> hidesComment.test(comment.group()) ? "# (not shown)" : "$0"));
     }
@@ -84,7 +86,7 @@ public final class CubeText {
     private String withoutComment(Scalar scalar) {
         CharMatcher hash = CharMatcher.is('#');
         String written = written(scalar);
-        return hash.countIn(written) > hash.countIn(scalar.value()) ? scalar.spell(scalar.value()) : written;
+        return hash.countIn(written) > hash.countIn(scalar.value()) ? scalar.rewrittenAs(scalar.value()) : written;
     }
 
     private String secretFor(Scalar hidden, CubeText earlier) {

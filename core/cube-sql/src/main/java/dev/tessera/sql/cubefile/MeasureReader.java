@@ -155,7 +155,7 @@ final class MeasureReader {
         return read(call.operand(1), filter);
     }
 
-    /** A filter is a CASE around each value, which is also how a query may spell it. Options are not stored. */
+    /** A filter is a CASE around each value, which is also how a query may write it. Options are not stored. */
     private List<Expr> arguments(
             AggregateDefinition definition, String written, List<SqlNode> operands, @Nullable Expr filter) {
         List<Parameter> parameters = definition.parameters();

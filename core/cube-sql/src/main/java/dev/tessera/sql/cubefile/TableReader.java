@@ -100,7 +100,7 @@ final class TableReader {
                                 column.type(),
                                 overridden(column.stream(), inStream.get(column.name()), column.type()),
                                 overridden(column.batch(), inBatch.get(column.name()), column.type())))
-                        .map(column -> entry.find("columns").isPresent() ? markedIfRespelled(name, column) : column)
+                        .map(column -> entry.find("columns").isPresent() ? markedIfCaseChanged(name, column) : column)
                         .toList(),
                 stream,
                 batch,
@@ -112,15 +112,15 @@ final class TableReader {
      * Fingerprints ignore the case of paths, but {@code s} and {@code S} may be two fields. Without the mark, what was stored
      * from one would answer for the other.
      */
-    private Table.TableColumn markedIfRespelled(String table, Table.TableColumn column) {
-        boolean respelled = applied.stream()
+    private Table.TableColumn markedIfCaseChanged(String table, Table.TableColumn column) {
+        boolean caseChanged = applied.stream()
                 .filter(old -> old.name().equalsIgnoreCase(table))
                 .flatMap(old -> old.columns().stream())
                 .filter(old -> old.name().equalsIgnoreCase(column.name()))
                 .anyMatch(old -> old.respelled()
                         || differInCase(old.stream(), column.stream())
                         || differInCase(old.batch(), column.batch()));
-        return new Table.TableColumn(column.name(), column.type(), column.stream(), column.batch(), respelled);
+        return new Table.TableColumn(column.name(), column.type(), column.stream(), column.batch(), caseChanged);
     }
 
     private static boolean differInCase(Table.Mapping one, Table.Mapping other) {

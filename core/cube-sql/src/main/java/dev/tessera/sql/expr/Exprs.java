@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds expressions. Every factory checks types, adds the casts that SQL implies, folds constants and gives the
- * canonical form, so that two spellings of one meaning are equal trees. A type error is INVALID_SQL.
+ * canonical form, so that two ways to write one meaning are equal trees. A type error is INVALID_SQL.
  */
 public final class Exprs {
     public static final Expr.Literal TRUE = Expr.Literal.of(true, DataType.BOOLEAN);

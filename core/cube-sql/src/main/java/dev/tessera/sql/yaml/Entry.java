@@ -248,7 +248,7 @@ public final class Entry {
                 file, path, line, new ScalarNode(Tag.STR, text, null, null, DumperOptions.ScalarStyle.DOUBLE_QUOTED));
     }
 
-    /** Text that may have commas between brackets, at which YAML cuts it unless it is quoted. */
+    /** Text that may have commas between brackets, at which YAML splits it unless it is quoted. */
     public String bracketedText() {
         String text = text();
         if (((ScalarNode) node).isPlain() && text.lastIndexOf('(') > text.lastIndexOf(')') && !text.contains("'")) {
@@ -276,7 +276,7 @@ public final class Entry {
     }
 
     public int integer(int least) {
-        // Programs that write JSON may spell 3 as 3.0.
+        // Programs that write JSON may write 3 as 3.0.
         String digits = text().replaceFirst("\\.0+$", "");
         if (!digits.matches("\\d{1,9}") || Integer.parseInt(digits) < least) {
             throw error("A whole number from " + least + " is expected, not " + text());

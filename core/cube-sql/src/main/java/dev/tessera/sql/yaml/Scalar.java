@@ -58,7 +58,7 @@ public record Scalar(
     }
 
     /** What to write in this one's place for it to have another value. It is valid in JSON too, unless anchored. */
-    public String spell(String newValue) {
+    public String rewrittenAs(String newValue) {
         StringBuilder text = new StringBuilder(anchor == null ? "\"" : "&" + anchor + " \"");
         newValue.codePoints()
                 .forEach(point -> text.append(

@@ -19,7 +19,7 @@ import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What DuckDB cannot vouch for: other dialects' spellings, zones, limits and canonical forms. */
+/** What DuckDB cannot vouch for: other dialects' functions, zones, limits and canonical forms. */
 class FunctionBindingsTest {
     private static String evaluate(String sql) {
         Expr bound = Exprs.bind(
@@ -133,7 +133,7 @@ class FunctionBindingsTest {
             TRY_CAST(s AS DATE)                 => try_cast(s AS date)
             substr(s, 1, 1 + 1)                 => SUBSTRING(s FROM 1 FOR 2)
             """)
-    void twoSpellingsOfOneMeaningAreEqual(String one, String other) {
+    void twoFormsOfOneMeaningAreEqual(String one, String other) {
         assertThat(expression(one)).isEqualTo(expression(other));
         assertThat(expression(ExprSql.render(expression(one)))).isEqualTo(expression(one));
     }
