@@ -128,6 +128,9 @@ class ArchitectureTest {
                 .areStatic()
                 .and()
                 .doNotHaveModifier(JavaModifier.SYNTHETIC)
+                .and()
+                .areDeclaredInClassesThat()
+                .resideOutsideOfPackage("dev.tessera.sql.grammar") // JavaCC writes it.
                 .should()
                 .beFinal()
                 .andShould()
