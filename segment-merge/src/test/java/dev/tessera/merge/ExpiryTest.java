@@ -192,11 +192,11 @@ class ExpiryTest {
     }
 
     private void build(int rows, Runnable meanwhile) {
-        try (AppendBoundaries.Boundary cut = server.cuts.open(server.cubeId)) {
+        try (AppendBoundaries.Boundary boundary = server.boundaries.open(server.cubeId)) {
             meanwhile.run();
             add(server.cube()
                     .timeline()
-                    .withBaseline(Portion.unpublished(DAY, Origin.BATCH, rows, Map.of()), cut.version()));
+                    .withBaseline(Portion.unpublished(DAY, Origin.BATCH, rows, Map.of()), boundary.version()));
         }
     }
 

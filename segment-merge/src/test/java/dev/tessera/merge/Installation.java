@@ -61,8 +61,8 @@ final class Installation implements AutoCloseable {
     final FaultyStore store;
     final String cubeId;
     Catalog catalog;
-    FilePins leases;
-    AppendBoundaries cuts;
+    FilePins pins;
+    AppendBoundaries boundaries;
     PartStore parts;
     Merger merger;
     GarbageCollector collector;
@@ -176,8 +176,8 @@ final class Installation implements AutoCloseable {
     private void open() {
         database = Database.sqlite(folder.resolve("catalog.db"));
         catalog = new Catalog(database, new Json(), clock);
-        leases = catalog.pins();
-        cuts = new AppendBoundaries(catalog);
+        pins = catalog.pins();
+        boundaries = new AppendBoundaries(catalog);
         parts = new PartStore(catalog, store);
         SegmentRewriter rewriter = new SegmentRewriter(
                 parts,
@@ -186,8 +186,8 @@ final class Installation implements AutoCloseable {
                 Runnable::run,
                 Runnable::run,
                 (cube, shards) -> Optional.empty());
-        merger = new Merger(catalog, leases, cuts, rewriter, MergeSettings.defaults(), clock);
-        collector = new GarbageCollector(catalog, leases, store, List.of(BlobStore.PARTS), parts, name -> {});
+        merger = new Merger(catalog, pins, boundaries, rewriter, MergeSettings.defaults(), clock);
+        collector = new GarbageCollector(catalog, pins, store, List.of(BlobStore.PARTS), parts, name -> {});
     }
 
     private static List<Object> row(List<Vector> columns, int row) {

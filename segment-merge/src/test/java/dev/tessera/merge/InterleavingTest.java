@@ -54,10 +54,10 @@ class InterleavingTest {
 
     private record Streamed(Event event, long order) {}
 
-    /** Streamed events up to {@code cut} are shadowed. */
-    private record Build(List<Event> events, long cut, Instant at) {}
+    /** Streamed events up to {@code boundary} are shadowed. */
+    private record Build(List<Event> events, long boundary, Instant at) {}
 
-    private record Reader(FilePins.Pin lease, CubeState state, Map<List<Object>, List<Object>> answer) {}
+    private record Reader(FilePins.Pin pin, CubeState state, Map<List<Object>, List<Object>> answer) {}
 
     private static final class Crash extends RuntimeException {}
 
@@ -85,7 +85,7 @@ class InterleavingTest {
                         reader -> assertThat(server.answer(reader.state())).isEqualTo(reader.answer()));
             }
             server.store.hook = () -> {};
-            readers.forEach(reader -> reader.lease().close());
+            readers.forEach(reader -> reader.pin().close());
             server.collector.collectNow();
             List<String> left = Stream.concat(
                             server.store.list("").stream().map(BlobStore.Entry::key),
@@ -163,9 +163,9 @@ class InterleavingTest {
         if (appends && nested) {
             return;
         }
-        try (FilePins.Pin lease = server.leases.hold();
-                AppendBoundaries.Boundary cut = appends ? server.cuts.open(server.cubeId) : null) {
-            long through = appends ? cut.version() : Long.MAX_VALUE;
+        try (FilePins.Pin pin = server.pins.hold();
+                AppendBoundaries.Boundary boundary = appends ? server.boundaries.open(server.cubeId) : null) {
+            long through = appends ? boundary.version() : Long.MAX_VALUE;
             if (appends && random.nextBoolean()) {
                 append();
                 server.merger.sealAll(server.cubeId);
@@ -234,16 +234,16 @@ class InterleavingTest {
 
     private void read() {
         if (readers.size() == 2) {
-            readers.remove(0).lease().close();
+            readers.remove(0).pin().close();
         }
-        readers.add(new Reader(server.leases.hold(), server.cube(), expected()));
+        readers.add(new Reader(server.pins.hold(), server.cube(), expected()));
     }
 
     private Map<List<Object>, List<Object>> expected() {
         return Installation.expected(LongStream.range(0, DAYS).boxed().flatMap(day -> {
             Build last = builds.getOrDefault(day, new ArrayDeque<>()).peek();
             Stream<Event> fromStream = streamed.getOrDefault(day, List.of()).stream()
-                    .filter(event -> last == null || event.order() > last.cut())
+                    .filter(event -> last == null || event.order() > last.boundary())
                     .map(Streamed::event);
             return last == null ? fromStream : Stream.concat(last.events().stream(), fromStream);
         }));
