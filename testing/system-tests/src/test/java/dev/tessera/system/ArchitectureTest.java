@@ -129,8 +129,8 @@ class ArchitectureTest {
                 .and()
                 .doNotHaveModifier(JavaModifier.SYNTHETIC)
                 .and()
-                .areDeclaredInClassesThat()
-                .resideOutsideOfPackage("dev.tessera.sql.grammar") // JavaCC writes it.
+                .areDeclaredInClassesThat(DescribedPredicate.describe(
+                        "are not generated", type -> sources.contains(MainCode.fileOf(type))))
                 .should()
                 .beFinal()
                 .andShould()

@@ -1,7 +1,6 @@
 package dev.tessera.system;
 
 import com.tngtech.archunit.ArchConfiguration;
-import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
  * read from the modules' folders, since the libraries of the programs cannot share one class path.
  *
  * @param sources the name of each source file as a class's, such as {@code dev.tessera.core.package-info}
- * @param classes those compiled from the sources; generated ones are left out
+ * @param classes also the generated ones, which have no file among the sources
  */
 record MainCode(Set<String> sources, JavaClasses classes) {
     private static final String SOURCES = "src/main/java";
@@ -46,10 +45,7 @@ record MainCode(Set<String> sources, JavaClasses classes) {
                             .map(module -> module.resolve("target/classes"))
                             .toList());
         });
-        return new MainCode(
-                sources,
-                compiled.that(
-                        DescribedPredicate.describe("have a source file", type -> sources.contains(fileOf(type)))));
+        return new MainCode(sources, compiled);
     }
 
     /** Named as in {@link #sources}. */
