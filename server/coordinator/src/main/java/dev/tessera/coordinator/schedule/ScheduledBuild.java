@@ -40,10 +40,15 @@ public final class ScheduledBuild {
     private final Predicate<CubeState> scheduled;
     private final SourcePermissions permissions;
     private final DuePeriods duePeriods;
-    private final Builds builds;
+    private final BuildRunner builds;
     private final Webhook webhook;
     private final Pauses pauses;
     private final SteadyClock clock;
+
+    /** Carries out one build, as {@link Builds#run} does. */
+    public interface BuildRunner {
+        Builds.Result run(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException;
+    }
 
     /** How long to wait between looks at the source, and before trying a failed build again. */
     public record Pauses(Duration poll, Duration retry) {
@@ -57,7 +62,7 @@ public final class ScheduledBuild {
             DisabledCubes disabled,
             SourcePermissions permissions,
             DuePeriods duePeriods,
-            Builds builds,
+            BuildRunner builds,
             Webhook webhook,
             Pauses pauses,
             SteadyClock clock) {

@@ -50,6 +50,7 @@ public final class BuildFixture implements AutoCloseable {
     public static final String PARTITIONED = "batch: {files: t, format: csv, partition: {column: dt}}";
     public static final String UNPARTITIONED = "batch: {files: t, format: csv}";
 
+    public final Database database;
     public final Catalog catalog;
     public final BuildTables tables;
 
@@ -61,7 +62,6 @@ public final class BuildFixture implements AutoCloseable {
 
     private final Clock clock = Clock.fixed(NOW, ZoneOffset.UTC);
     private final Path folder;
-    private final Database database;
     private final String cubeId;
     private int writes;
     private int jobs;
