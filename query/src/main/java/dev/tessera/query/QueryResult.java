@@ -127,10 +127,10 @@ public final class QueryResult implements AutoCloseable {
 
     @Override
     public void close() {
+        execution.budget().release();
         try {
             root.close();
         } finally {
-            execution.budget().release();
             // The operators' memory is no longer counted, so it must not stay reachable. A later call of next() fails
             // first.
             root = Operators.none();

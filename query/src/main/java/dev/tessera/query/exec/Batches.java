@@ -1,9 +1,6 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.column.ColumnBatch;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -14,10 +11,16 @@ public interface Batches {
     ColumnBatch next();
 
     static Batches of(@Nullable ColumnBatch batch) {
-        Iterator<ColumnBatch> left = batch == null || batch.size() == 0
-                ? Collections.emptyIterator()
-                : List.of(batch).iterator();
-        return () -> left.hasNext() ? left.next() : null;
+        return new Batches() {
+            private @Nullable ColumnBatch left = batch == null || batch.size() == 0 ? null : batch;
+
+            @Override
+            public @Nullable ColumnBatch next() {
+                ColumnBatch given = left;
+                left = null;
+                return given;
+            }
+        };
     }
 
     /** The batches that a function makes of each of these. */

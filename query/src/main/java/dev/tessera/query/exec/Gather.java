@@ -18,11 +18,13 @@ public final class Gather implements Batches {
     /** A join can make any number of batches of one morsel. */
     private static final int MAX_BATCHES_PER_MORSEL = 3;
 
+    private static final Morsels NOT_BEGUN = Morsels.of(List.of());
+
     private final Operator input;
     private final Workers workers;
     private final boolean mayStopEarly;
     private final Queue<Batches> begun = new ArrayDeque<>();
-    private @Nullable Morsels morsels = Morsels.of(List.of());
+    private @Nullable Morsels morsels = NOT_BEGUN;
     private int taken;
 
     private Gather(Operator input, Execution execution, boolean mayStopEarly) {

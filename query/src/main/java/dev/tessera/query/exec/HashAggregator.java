@@ -175,7 +175,7 @@ final class HashAggregator {
         /** The grouping's columns, and then these. */
         ColumnBatch with(List<Vector> states) {
             ColumnBatch values = grouper.keys();
-            List<Vector> columns = new ArrayList<>();
+            List<Vector> columns = new ArrayList<>(node.columns().size());
             for (int key = 0; key < grouping.keys().size(); key++) {
                 int place = keys.indexOf(key);
                 columns.add(

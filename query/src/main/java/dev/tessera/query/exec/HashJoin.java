@@ -73,7 +73,7 @@ public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> k
         private final Execution execution;
         private final Budget.Reservation memory;
         private @Nullable JoinTable table;
-        private boolean ended;
+        private volatile boolean ended;
 
         Running(Operator left, Operator right, HashJoin join, Execution execution) {
             this.left = left;
@@ -85,7 +85,10 @@ public record HashJoin(PlanNode left, PlanNode right, JoinKind kind, List<Key> k
 
         @Override
         public @Nullable Morsels next() {
-            if (ended) {
+            // Closed by another thread, it must fail rather than seem to have ended.
+            boolean over = ended;
+            execution.budget().check();
+            if (over) {
                 return null;
             }
             JoinTable built = table != null

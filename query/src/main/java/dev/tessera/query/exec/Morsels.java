@@ -24,6 +24,9 @@ public record Morsels(int count, long work, Reader reader) {
 
     /** Rows that are in memory, in batches of at most {@link ColumnBatch#TARGET_SIZE}. */
     public static Morsels of(List<ColumnBatch> batches) {
+        if (batches.size() == 1 && batches.get(0).size() <= ColumnBatch.TARGET_SIZE) {
+            return new Morsels(1, batches.get(0).size(), (morsel, worker) -> Batches.of(batches.get(0)));
+        }
         List<Supplier<ColumnBatch>> slices = new ArrayList<>();
         long rows = 0;
         for (ColumnBatch batch : batches) {

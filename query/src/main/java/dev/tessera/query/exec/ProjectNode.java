@@ -18,8 +18,11 @@ public record ProjectNode(PlanNode input, List<? extends Expr> expressions, List
 
     @Override
     public Operator open(Execution execution) {
-        return Operators.map(
-                input.open(execution), execution, () -> execution.projection(expressions, input.columns()));
+        List<Column> given = input.columns();
+        Operator rows = input.open(execution);
+        return expressions.equals(given)
+                ? rows
+                : Operators.map(rows, execution, () -> execution.projection(expressions, given));
     }
 
     @Override

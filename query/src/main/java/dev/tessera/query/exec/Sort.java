@@ -45,8 +45,8 @@ public record Sort(PlanNode input, List<SortKey> keys, Page page) implements Pla
     @Override
     public Operator open(Execution execution) {
         Operator rows = input.open(execution);
-        long end = end(page, execution);
         long offset = count(page.offset(), 0, execution);
+        long end = LongMath.saturatedAdd(offset, count(page.limit(), Long.MAX_VALUE, execution));
         return keys.isEmpty()
                 ? new Limit(rows, offset, end, execution)
                 : Operators.blocking(rows, execution, memory -> sorted(rows, offset, end, memory, execution));
