@@ -1,0 +1,2 @@
+/** Load for a running server: events, dashboards and pgbench. */
+package dev.tessera.bench.traffic;

@@ -1,0 +1,2 @@
+/** The data, cubes and queries of the benchmarks. */
+package dev.tessera.bench.workload;

@@ -1,0 +1,2 @@
+/** The interactive SQL shell. */
+package dev.tessera.cli.shell;

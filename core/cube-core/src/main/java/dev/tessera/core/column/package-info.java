@@ -1,0 +1,2 @@
+/** Types, and batches of rows held by column in primitive arrays. */
+package dev.tessera.core.column;

@@ -1,0 +1,2 @@
+/** Chooses a part's cuboids and computes them, each from its smallest parent. */
+package dev.tessera.core.cubing;

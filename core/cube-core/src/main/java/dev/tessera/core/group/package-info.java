@@ -1,0 +1,2 @@
+/** Numbers and sorts the distinct keys of rows, for grouping and joining. */
+package dev.tessera.core.group;

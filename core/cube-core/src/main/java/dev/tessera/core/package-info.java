@@ -1,0 +1,2 @@
+/** The errors that every module throws. */
+package dev.tessera.core;

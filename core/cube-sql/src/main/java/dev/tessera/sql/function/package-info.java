@@ -1,0 +1,2 @@
+/** The scalar functions. */
+package dev.tessera.sql.function;

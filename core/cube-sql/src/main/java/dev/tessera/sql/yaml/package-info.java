@@ -1,0 +1,2 @@
+/** Reads YAML so that every error can name its line. */
+package dev.tessera.sql.yaml;

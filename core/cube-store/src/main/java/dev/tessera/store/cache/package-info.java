@@ -1,0 +1,2 @@
+/** Caches blocks of remote blobs on local disk. */
+package dev.tessera.store.cache;

@@ -1,0 +1,2 @@
+/** The durable log and snapshots of global dictionaries. */
+package dev.tessera.store.dictionary;

@@ -1,0 +1,2 @@
+/** Blobs in HBase. */
+package dev.tessera.store.hbase;

@@ -1,0 +1,2 @@
+/** Opens and uploads the parts of segments. */
+package dev.tessera.store.part;

@@ -1,0 +1,2 @@
+/** A standalone Flink cluster for trials and tests. */
+package dev.tessera.sandbox.flink;

@@ -1,0 +1,2 @@
+/** HBase and HDFS for trials and tests. */
+package dev.tessera.sandbox.hbase;

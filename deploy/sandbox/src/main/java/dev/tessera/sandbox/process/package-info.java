@@ -1,0 +1,2 @@
+/** Runs {@code bin/tessera} commands as child processes. */
+package dev.tessera.sandbox.process;

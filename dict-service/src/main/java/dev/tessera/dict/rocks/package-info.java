@@ -1,0 +1,2 @@
+/** Opens RocksDB, which only ever holds copies. */
+package dev.tessera.dict.rocks;

@@ -1,0 +1,2 @@
+/** The stream, build and merge jobs as they travel to Flink. */
+package dev.tessera.jobs;

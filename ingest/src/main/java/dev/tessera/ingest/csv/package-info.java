@@ -1,0 +1,2 @@
+/** Reads CSV files as people and spreadsheets save them. */
+package dev.tessera.ingest.csv;

@@ -1,0 +1,2 @@
+/** {@code tessera init}: drafts a cube file from a sample of a source. */
+package dev.tessera.ingest.draft;

@@ -1,0 +1,2 @@
+/** What a file format has to offer, and how a column's path finds its field in any of them. */
+package dev.tessera.ingest.format;

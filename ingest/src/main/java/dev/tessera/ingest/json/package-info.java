@@ -1,0 +1,2 @@
+/** Decodes JSON records straight into columns. */
+package dev.tessera.ingest.json;

@@ -1,0 +1,2 @@
+/** Snapshots of lookup tables, indexed for joins. */
+package dev.tessera.ingest.lookup;

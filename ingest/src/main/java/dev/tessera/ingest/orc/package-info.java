@@ -1,0 +1,2 @@
+/** Reads ORC files. */
+package dev.tessera.ingest.orc;

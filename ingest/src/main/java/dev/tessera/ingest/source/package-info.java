@@ -1,0 +1,2 @@
+/** Opens the batch source of any table, to list, sample and read it. */
+package dev.tessera.ingest.source;

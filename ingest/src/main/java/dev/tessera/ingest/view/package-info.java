@@ -1,0 +1,2 @@
+/** Reads a Hive view as a table. */
+package dev.tessera.ingest.view;

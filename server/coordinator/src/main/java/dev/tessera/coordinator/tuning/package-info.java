@@ -1,0 +1,2 @@
+/** Proposes cuboids from how a cube is queried, and applies them. */
+package dev.tessera.coordinator.tuning;

@@ -1,0 +1,2 @@
+/** Counts which dimensions the queries of each cube ask for. */
+package dev.tessera.coordinator.usage;

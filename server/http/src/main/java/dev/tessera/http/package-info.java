@@ -1,0 +1,2 @@
+/** The HTTP API and the console's files. */
+package dev.tessera.http;

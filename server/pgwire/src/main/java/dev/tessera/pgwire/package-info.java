@@ -1,0 +1,2 @@
+/** Listens for PostgreSQL clients and signs them in. */
+package dev.tessera.pgwire;

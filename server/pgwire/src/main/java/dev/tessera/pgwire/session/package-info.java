@@ -1,0 +1,2 @@
+/** One connection's statements, portals, cursors and settings. */
+package dev.tessera.pgwire.session;

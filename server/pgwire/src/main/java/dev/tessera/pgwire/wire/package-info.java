@@ -1,0 +1,2 @@
+/** The bytes of PostgreSQL's protocol: messages, values and error codes. */
+package dev.tessera.pgwire.wire;

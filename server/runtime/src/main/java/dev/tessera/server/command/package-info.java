@@ -1,0 +1,2 @@
+/** {@code tessera serve}. */
+package dev.tessera.server.command;

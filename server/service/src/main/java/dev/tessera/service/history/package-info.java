@@ -1,0 +1,2 @@
+/** The queries that run and those that have run. */
+package dev.tessera.service.history;

@@ -1,0 +1,2 @@
+/** Metrics for Prometheus. */
+package dev.tessera.service.metrics;

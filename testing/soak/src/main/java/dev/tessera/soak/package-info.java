@@ -1,0 +1,2 @@
+/** The soak test: streams events through random faults, and checks every answer. */
+package dev.tessera.soak;
