@@ -81,6 +81,16 @@ class ArchitectureTest {
     }
 
     @Test
+    void everyPackageSaysWhatItIsFor() {
+        assertThat(sources.stream()
+                        .map(source -> source.substring(0, source.lastIndexOf('.')))
+                        .distinct()
+                        .filter(name -> !sources.contains(name + ".package-info")))
+                .as("packages without a package-info.java")
+                .isEmpty();
+    }
+
+    @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.tessera.(**)").should().beFreeOfCycles().check(product);
     }
