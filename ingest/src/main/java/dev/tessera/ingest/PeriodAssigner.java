@@ -1,5 +1,6 @@
 package dev.tessera.ingest;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
@@ -59,7 +60,7 @@ final class PeriodAssigner {
         for (int row = 0; row < batch.size(); row++) {
             long micros = time.micros(times.values()[row]);
             if (times.isNull(row) || micros > latest) {
-                rejects.reject(row, reason(time, times.value(row)));
+                rejects.reject(row, new RejectReason(reason(time, times.value(row))));
                 continue;
             }
             if (micros < from || micros >= to) {

@@ -1,5 +1,6 @@
 package dev.tessera.ingest;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.core.ErrorCode;
@@ -82,7 +83,7 @@ public final class RowTransform {
             Arrays.stream(rows).forEach(sound);
         } catch (RowFailure failure) {
             if (rows.length == 1) {
-                rejects.reject(rows[0], failure.reason);
+                rejects.reject(rows[0], new RejectReason(failure.reason));
             } else {
                 isolate(batch, Arrays.copyOfRange(rows, 0, rows.length / 2), lookups, sound, rejects);
                 isolate(batch, Arrays.copyOfRange(rows, rows.length / 2, rows.length), lookups, sound, rejects);

@@ -97,7 +97,7 @@ class IngestPipelineTest {
                                     reject -> rejects.put(-1, reject.reason()))) {
                         Stream.generate(reader::next)
                                 .takeWhile(Objects::nonNull)
-                                .forEach(batch -> pipeline.add(batch, rejects::put));
+                                .forEach(batch -> pipeline.add(batch, (row, reason) -> rejects.put(row, reason.text())));
                     }
                 }
                 runs = pipeline.drain();
@@ -140,7 +140,7 @@ class IngestPipelineTest {
                         sale("2024-03-01", 0, "filtered", 0),
                         sale("2099-01-01", 1, "future", 1),
                         sale("2024-03-01", 1, "kept", 50)),
-                rejects::put);
+                (row, reason) -> rejects.put(row, reason.text()));
         assertThat(rejects.keySet()).containsExactly(1, 2, 4);
         assertThat(rejects.get(1)).isEqualTo("column ts: the record has no time");
         assertThat(rejects.get(2)).containsIgnoringCase("zero");
@@ -169,7 +169,7 @@ class IngestPipelineTest {
         CubeModel model = model(SALES);
         TimeRange first = Tables.days("2024-03-01", "2024-03-02");
         IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(first)));
-        pipeline.add(events(model, sale("2024-03-02", 1, "a", 1), sale("2024-03-01 23:59", 1, "a", 1)), rejects::put);
+        pipeline.add(events(model, sale("2024-03-02", 1, "a", 1), sale("2024-03-01 23:59", 1, "a", 1)), (row, reason) -> rejects.put(row, reason.text()));
         assertThat(pipeline.takeCounts())
                 .isEqualTo(new Counts(1, 0, 0, Map.of(first, 1L, Tables.days("2024-03-02", "2024-03-03"), 1L)));
         assertThat(pipeline.drain()).map(PeriodRun::period).containsExactly(first);
@@ -179,12 +179,12 @@ class IngestPipelineTest {
     void aPeriodThatAnInnerJoinEmptiesIsStillReportedAndLookupsCanChange() throws IOException {
         CubeModel model = withShops("id,city\n");
         IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(TimeRange.ALL)));
-        pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), rejects::put);
+        pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), (row, reason) -> rejects.put(row, reason.text()));
         assertThat(pipeline.drain())
                 .containsExactly(new PeriodRun(Tables.days("2024-03-01", "2024-03-02"), 0, Map.of("s", 1L), Map.of()));
         withShops("id,city\n1,Oslo\n");
         pipeline.useLookups(Lookups.inMemory(model, snapshots(model)));
-        pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), rejects::put);
+        pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), (row, reason) -> rejects.put(row, reason.text()));
         assertThat(cells(model.aggregates(), pipeline.drain())).containsExactly("2024-03-01 00:00:00|Oslo|1");
     }
 

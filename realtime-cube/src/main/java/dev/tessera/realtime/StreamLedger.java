@@ -85,6 +85,11 @@ public final class StreamLedger {
         starter.stop(cubeId, reason);
     }
 
+    /** The same, and marks the stream as {@linkplain SavedStream#suspended suspended}. */
+    public void suspend(String cubeId, String reason) {
+        starter.suspend(cubeId, reason);
+    }
+
     public boolean shouldRun(String cubeId) {
         return running(cubeId).isPresent();
     }

@@ -60,6 +60,14 @@ final class StreamStarter {
     }
 
     void stop(String cubeId, @Nullable String reason) {
+        stop(cubeId, reason, tables -> {});
+    }
+
+    void suspend(String cubeId, String reason) {
+        stop(cubeId, reason, StreamTables::suspend);
+    }
+
+    private void stop(String cubeId, @Nullable String reason, Consumer<StreamTables> alongside) {
         sourceOf(catalog.byId(cubeId).model());
         withLock(
                 cubeId,
@@ -68,6 +76,7 @@ final class StreamStarter {
                             .filter(saved -> saved.state() == StreamState.FAILED)
                             .isEmpty()) {
                         tables.enter(StreamState.STOPPED, reason);
+alongside.accept(tables);
                     }
                 }));
     }

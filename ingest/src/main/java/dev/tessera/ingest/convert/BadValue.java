@@ -1,5 +1,6 @@
 package dev.tessera.ingest.convert;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 
 /** A value does not fit its column. Bad records may come by the million, so this has no stack trace. */
@@ -20,13 +21,10 @@ public final class BadValue extends RuntimeException {
     }
 
     /** The reason that the record is rejected for. */
-    public String reason(SourceColumn column, String value) {
+    public RejectReason reason(SourceColumn column, String value) {
         String shown = value.length() > MAX_SHOWN ? value.substring(0, MAX_SHOWN) + "..." : value;
-        return about(column) + shown + "' is not a valid " + column.type() + (hint.isEmpty() ? "" : " (" + hint + ")");
-    }
-
-    /** How every reason begins that is about a value of this column. */
-    public static String about(SourceColumn column) {
-        return "column " + column.name() + ": '";
+        return new RejectReason(
+                "column " + column.name() + ": '" + shown + "' is not a valid " + column.type() + (hint.isEmpty() ? "" : " (" + hint + ")"),
+                column);
     }
 }

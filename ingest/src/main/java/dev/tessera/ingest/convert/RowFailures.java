@@ -1,5 +1,6 @@
 package dev.tessera.ingest.convert;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.Rows;
 import dev.tessera.ingest.row.RowRejects;
 import java.util.NavigableMap;
@@ -8,9 +9,9 @@ import java.util.stream.IntStream;
 
 /** The rows of a batch that could not be read, each with the first reason found. */
 public final class RowFailures {
-    private final NavigableMap<Integer, String> reasons = new TreeMap<>();
+    private final NavigableMap<Integer, RejectReason> reasons = new TreeMap<>();
 
-    public void add(int row, String reason) {
+    public void add(int row, RejectReason reason) {
         reasons.putIfAbsent(row, reason);
     }
 
@@ -34,7 +35,7 @@ public final class RowFailures {
     /** Given the failures of a dictionary's entries, tells of the rows that use them. */
     public void forEachUse(int[] ids, int size, RowRejects action) {
         for (int row = 0; !reasons.isEmpty() && row < size; row++) {
-            String reason = reasons.get(ids[row]);
+            RejectReason reason = reasons.get(ids[row]);
             if (reason != null) {
                 action.reject(row, reason);
             }

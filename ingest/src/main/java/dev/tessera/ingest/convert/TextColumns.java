@@ -1,5 +1,6 @@
 package dev.tessera.ingest.convert;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.column.ColumnBatch;
@@ -17,7 +18,7 @@ public final class TextColumns {
     private final TextConverter[] converters;
     private final TextConverter[] ofNumbers;
     private final VectorBuilder[] builders;
-    private @Nullable String problem;
+    private @Nullable RejectReason problem;
     private int size;
 
     public TextColumns(Projection projection) {
@@ -102,19 +103,19 @@ public final class TextColumns {
 
     /** Gives up on the current row: none of its values can be trusted. */
     public void abandon(String reason) {
-        problem = reason;
+        problem = new RejectReason(reason);
         truncate();
     }
 
     /** Completes the current row, with NULL for what is not set; returns why it is bad, if it is. */
-    public @Nullable String endRow() {
+    public @Nullable RejectReason endRow() {
         for (VectorBuilder builder : builders) {
             if (builder.size() == size) {
                 builder.appendNull();
             }
         }
         size++;
-        String reason = problem;
+        RejectReason reason = problem;
         problem = null;
         return reason;
     }

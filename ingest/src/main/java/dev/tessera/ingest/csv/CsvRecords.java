@@ -1,5 +1,7 @@
 package dev.tessera.ingest.csv;
 
+import java.io.Reader;
+import java.io.FilterReader;
 import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
@@ -20,6 +22,8 @@ final class CsvRecords implements Closeable {
     /** A last line of this non-character is added: the parser takes the end of the file for a closing quote. */
     private static final char END_MARK = '\uFFFF';
 
+    private static final int READ_CHARS = 8192;
+
     private final TextFile file;
     private final char separator;
     private final boolean padded;
@@ -31,6 +35,7 @@ final class CsvRecords implements Closeable {
     private int cells;
     private long line;
     private boolean ended;
+    private long readInRecord;
 
     CsvRecords(TextFile file, String delimiter, boolean padded) throws IOException {
         this.padded = padded;
@@ -42,8 +47,8 @@ final class CsvRecords implements Closeable {
                 .trimWhitespacesAroundQuotes(padded)
                 .allowExtraFields(true)
                 .allowMissingFields(true)
-                .maxBufferSize(Limits.RECORD_BYTES)
-                .build(new Handler(), new SequenceReader(file.characters(), new StringReader("\n" + END_MARK)));
+                .maxBufferSize(Limits.RECORD_BYTES + 8 * READ_CHARS)
+                .build(new Handler(), new RecordLimit(new SequenceReader(file.characters(), new StringReader("\n" + END_MARK))));
         this.records = reader.iterator();
     }
 
@@ -60,10 +65,7 @@ final class CsvRecords implements Closeable {
             }
             throw e.getCause();
         } catch (CsvParseException e) {
-            String problem = String.valueOf(Throwables.getRootCause(e).getMessage());
-            // FastCSV has one type of exception, so only its words tell that its buffer is full.
-            throw new Malformed(
-                    problem.contains("buffer size") ? Limits.RECORD_TOO_LARGE : problem, cells >= Limits.CELLS);
+            throw new Malformed(String.valueOf(Throwables.getRootCause(e).getMessage()), cells >= Limits.CELLS);
         }
         ended = length(cells - 1) > 0
                 && chars[length - 2] == END_MARK
@@ -137,10 +139,28 @@ final class CsvRecords implements Closeable {
         }
     }
 
+    /** Ends a cell that never ends before the parser's buffer is full, since its error for that has no type of its own. */
+    private final class RecordLimit extends FilterReader {
+        RecordLimit(Reader text) {
+            super(text);
+        }
+
+        @Override
+        public int read(char[] buffer, int offset, int count) throws IOException {
+            if (readInRecord > Limits.RECORD_BYTES + READ_CHARS) {
+                throw new Malformed(Limits.RECORD_TOO_LARGE, false);
+            }
+            int read = in.read(buffer, offset, Math.min(count, READ_CHARS));
+            readInRecord += read;
+            return read;
+        }
+    }
+
     private final class Handler extends AbstractBaseCsvCallbackHandler<Boolean> {
         @Override
         protected void handleBegin(long startingLine) {
             line = startingLine;
+            readInRecord = 0;
             cells = 0;
             starts[0] = length;
         }

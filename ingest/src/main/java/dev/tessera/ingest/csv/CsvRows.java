@@ -1,5 +1,6 @@
 package dev.tessera.ingest.csv;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.ingest.convert.BadValue;
@@ -114,7 +115,7 @@ final class CsvRows implements FormatReader {
             columns.abandon("the row has " + records.cells() + " cells where " + width
                     + " are expected; a cell that holds the delimiter needs quotes");
         }
-        String reason = columns.endRow();
+        RejectReason reason = columns.endRow();
         if (reason != null) {
             failures.reject(row, reason);
         }

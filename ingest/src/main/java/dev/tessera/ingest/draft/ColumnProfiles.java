@@ -1,5 +1,7 @@
 package dev.tessera.ingest.draft;
 
+import dev.tessera.ingest.row.RejectReason;
+import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.convert.BadValue;
@@ -57,9 +59,9 @@ final class ColumnProfiles {
         return new Projection(columns, columns, -1, zone);
     }
 
-    void add(ColumnBatch batch, Map<Integer, Reject> failures) {
+    void add(String position, ColumnBatch batch, Map<Integer, RejectReason> failures) {
         rows += batch.size();
-        failures.values().forEach(this::addFailure);
+        failures.values().forEach(reason -> addFailure(position, reason));
         for (int column = 0; column < profiles.size(); column++) {
             profiles.get(column).add(batch.column(column));
         }
@@ -98,15 +100,16 @@ final class ColumnProfiles {
         return Optional.ofNullable(firstBadRow);
     }
 
-    private void addFailure(Reject reject) {
-        for (int column = 0; reject.reason().startsWith("column ") && column < columns.size(); column++) {
-            if (reject.reason().startsWith(BadValue.about(columns.get(column)))) {
-                unreadable.add(profiles.get(column));
-                leftOut.add(profiles.get(column).field.name());
-                return;
-            }
+    private void addFailure(String position, RejectReason reason) {
+        SourceColumn column = reason.column();
+        int index = column == null ? -1 : Iterables.indexOf(columns, own -> own.name().equals(column.name()));
+        if (index < 0) {
+            addBadRow(new Reject(position, reason.text(), ""));
+        } else {
+            Profile profile = profiles.get(index);
+            unreadable.add(profile);
+            leftOut.add(profile.field.name());
         }
-        addBadRow(reject);
     }
 
     private void addBadRow(Reject reject) {

@@ -1,5 +1,6 @@
 package dev.tessera.ingest.draft;
 
+import dev.tessera.ingest.row.RejectReason;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.tessera.core.ErrorCode;
@@ -71,7 +72,7 @@ public final class Drafter {
         Sampler sampler = source.equals(given) ? first : new Sampler(sources, source);
         ColumnProfiles seen = new ColumnProfiles(fields(source, sampler), request);
         requireColumns(seen, request);
-        boolean whole = sampler.read(seen.projection(), cells, (file, batch, failures) -> seen.add(batch, failures));
+        boolean whole = sampler.read(seen.projection(), cells, (file, batch, failures) -> seen.add(file.path(), batch, failures));
         Sample sample = new Sample(
                 null,
                 source,
@@ -92,12 +93,12 @@ public final class Drafter {
         EventDecoder decoder = format.decoder(seen.projection());
         for (List<byte[]> some : Lists.partition(records, FormatReader.batchRows(ColumnProfiles.MAX_COLUMNS))) {
             for (byte[] record : some) {
-                String reason = decoder.add(ByteBuffer.wrap(record));
+                RejectReason reason = decoder.add(ByteBuffer.wrap(record));
                 if (reason != null) {
-                    seen.addBadRecord(new Reject("topic " + topic.topic(), reason, ""));
+                    seen.addBadRecord(new Reject("topic " + topic.topic(), reason.text(), ""));
                 }
             }
-            seen.add(decoder.take(), Map.of());
+            seen.add("topic " + topic.topic(), decoder.take(), Map.of());
         }
         return draft(
                 request,

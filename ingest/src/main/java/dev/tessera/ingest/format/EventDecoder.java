@@ -1,5 +1,6 @@
 package dev.tessera.ingest.format;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.row.SourceColumn;
 import java.nio.ByteBuffer;
@@ -13,7 +14,7 @@ public interface EventDecoder {
      * rejected. The buffer's position stays as it is. A fault that is not the record's, such as an outage, is thrown.
      */
     @Nullable
-    String add(@Nullable ByteBuffer record);
+    RejectReason add(@Nullable ByteBuffer record);
 
     /** The rows added since the last call. */
     ColumnBatch take();

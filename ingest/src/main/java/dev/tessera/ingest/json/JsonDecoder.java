@@ -1,5 +1,7 @@
 package dev.tessera.ingest.json;
 
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import dev.tessera.ingest.row.RejectReason;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -56,12 +58,12 @@ public final class JsonDecoder implements EventDecoder {
     }
 
     /** Adds a record as the next row and returns null, or adds nothing and returns the reason. */
-    public @Nullable String add(byte @Nullable [] record) {
+    public @Nullable RejectReason add(byte @Nullable [] record) {
         return record == null ? add(copy, 0, 0) : add(record, 0, record.length);
     }
 
     @Override
-    public @Nullable String add(@Nullable ByteBuffer record) {
+    public @Nullable RejectReason add(@Nullable ByteBuffer record) {
         if (record == null) {
             return add(copy, 0, 0);
         } else if (record.hasArray()) {
@@ -74,8 +76,8 @@ public final class JsonDecoder implements EventDecoder {
         return add(copy, 0, record.remaining());
     }
 
-    public @Nullable String add(byte[] bytes, int offset, int length) {
-        String reason = addEvenIfBad(bytes, offset, offset + length);
+    public @Nullable RejectReason add(byte[] bytes, int offset, int length) {
+        RejectReason reason = addEvenIfBad(bytes, offset, offset + length);
         if (reason != null) {
             columns.dropLastRow();
         }
@@ -102,9 +104,9 @@ public final class JsonDecoder implements EventDecoder {
 
     /** Adds a row whatever the record holds, with NULL for what cannot be read. */
     @Nullable
-    String addEvenIfBad(byte[] bytes, int from, int to) {
+    RejectReason addEvenIfBad(byte[] bytes, int from, int to) {
         matches.startRecord();
-        String reason = addRow(bytes, from, to);
+        RejectReason reason = addRow(bytes, from, to);
         if (reason != null && matches.displaced()) {
             // The fault may be in a field that is not the column's after all: "T" in {"T": "x", "t": 1}.
             columns.dropLastRow();
@@ -113,7 +115,7 @@ public final class JsonDecoder implements EventDecoder {
         return reason;
     }
 
-    private @Nullable String addRow(byte[] bytes, int from, int to) {
+    private @Nullable RejectReason addRow(byte[] bytes, int from, int to) {
         String malformed = parse(bytes, from, to);
         anyObject |= malformed == null;
         String reason = malformed == null ? matches.ambiguity() : malformed;
@@ -143,9 +145,9 @@ public final class JsonDecoder implements EventDecoder {
     }
 
     /** The parser's message without its remarks on locations and settings, which mean nothing to users. */
-    static String describe(JsonProcessingException error) {
-        // The type cannot tell: for an end between members, as in {"a": 1, Jackson throws no JsonEOFException.
-        if (error.getOriginalMessage().startsWith("Unexpected end-of-input")) {
+    static String describe(JsonProcessingException error, boolean inputEnded) {
+        // For an end between members, as in {"a": 1, Jackson throws no JsonEOFException.
+        if (inputEnded || error instanceof JsonEOFException) {
             return "the JSON is cut short";
         }
         String message =
@@ -188,7 +190,7 @@ public final class JsonDecoder implements EventDecoder {
             return feed.restIsBlank(parser) ? null : "not valid JSON: more follows the object";
         } catch (JsonProcessingException e) {
             parser = null;
-            return describe(e);
+            return describe(e, feed.askedPastEnd());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -61,7 +61,7 @@ final class JsonDocumentLines extends InputStream {
             }
             return token != null;
         } catch (JsonProcessingException e) {
-            throw invalid(JsonDecoder.describe(e));
+            throw invalid(JsonDecoder.describe(e, false));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tessera.ingest.json;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -76,7 +77,7 @@ public final class JsonFields implements LineReader.Decoder {
     }
 
     @Override
-    public @Nullable String add(byte[] bytes, int from, int to) {
+    public @Nullable RejectReason add(byte[] bytes, int from, int to) {
         seenBytes += to - from;
         try (JsonParser parser =
                 factory.createParser(new String(bytes, from, to - from, UTF_8).replace('\uFEFF', ' '))) {
@@ -86,7 +87,7 @@ public final class JsonFields implements LineReader.Decoder {
             }
             return null;
         } catch (JsonProcessingException e) {
-            return JsonDecoder.describe(e);
+            return new RejectReason(JsonDecoder.describe(e, false));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,6 @@
 package dev.tessera.ingest.json;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.column.ColumnBatch;
@@ -38,7 +39,7 @@ public record JsonFormat(String encoding, JsonKeys keys) implements FileFormat {
             }
 
             @Override
-            public @Nullable String add(byte[] bytes, int from, int to) {
+            public @Nullable RejectReason add(byte[] bytes, int from, int to) {
                 return json.addEvenIfBad(bytes, from, to);
             }
 

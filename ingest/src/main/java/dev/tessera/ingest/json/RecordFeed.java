@@ -11,11 +11,17 @@ final class RecordFeed extends InputStream {
     private byte[] bytes = {};
     private int at;
     private int end;
+    private boolean askedPastEnd;
 
     void start(byte[] record, int from, int to) {
         bytes = record;
         at = from;
         end = to;
+        askedPastEnd = false;
+    }
+
+    boolean askedPastEnd() {
+        return askedPastEnd;
     }
 
     /** Takes back what the parser has not consumed, and says whether the rest of the record is blank. */
@@ -26,6 +32,7 @@ final class RecordFeed extends InputStream {
 
     @Override
     public int read() {
+        askedPastEnd = at == end;
         return at < end ? bytes[at++] & 0xFF : -1;
     }
 
@@ -34,6 +41,7 @@ final class RecordFeed extends InputStream {
         int count = Math.min(length, end - at);
         System.arraycopy(bytes, at, target, offset, count);
         at += count;
-        return count == 0 && length > 0 ? -1 : count;
+        askedPastEnd = count == 0 && length > 0;
+        return askedPastEnd ? -1 : count;
     }
 }

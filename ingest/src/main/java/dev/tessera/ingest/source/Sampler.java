@@ -1,5 +1,6 @@
 package dev.tessera.ingest.source;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
@@ -44,7 +45,7 @@ public final class Sampler {
 
     /** Takes rows with NULL for what could not be read, and the reason for each such row. */
     public interface Sink {
-        void accept(SourceFile file, ColumnBatch batch, Map<Integer, Reject> failures);
+        void accept(SourceFile file, ColumnBatch batch, Map<Integer, RejectReason> failures);
     }
 
     private interface Look<T> {
@@ -103,13 +104,11 @@ public final class Sampler {
         try (FormatReader reader =
                 new PartitionedRows(file, splits.slice(file, piece.start(), piece.end()), projection, times -> false)) {
             while (left >= 0) {
-                Map<Integer, String> reasons = new HashMap<>();
-                ColumnBatch batch = reader.next(reasons::putIfAbsent);
+                Map<Integer, RejectReason> failures = new TreeMap<>();
+                ColumnBatch batch = reader.next(failures::putIfAbsent);
                 if (batch == null) {
                     break;
                 }
-                Map<Integer, Reject> failures = new TreeMap<>();
-                reasons.forEach((row, reason) -> failures.put(row, new Reject(file.path(), reason, "")));
                 sink.accept(file, batch, failures);
                 left -= Math.max(batch.size() * (long) batch.columns().size(), batch.memoryBytes() / BYTES_PER_CELL);
             }

@@ -1,5 +1,6 @@
 package dev.tessera.ingest.split;
 
+import dev.tessera.ingest.row.RejectReason;
 import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
@@ -33,7 +34,7 @@ public final class PartitionedRows implements FormatReader {
     private final @Nullable Vector[] constants;
 
     private final FormatReader stored;
-    private @Nullable String badPartition;
+    private @Nullable RejectReason badPartition;
     private boolean skipped;
 
     public PartitionedRows(SourceFile file, FileSlice slice, Projection projection, Predicate<TimeRange> skippable)

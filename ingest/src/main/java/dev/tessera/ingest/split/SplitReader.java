@@ -1,5 +1,6 @@
 package dev.tessera.ingest.split;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
@@ -63,7 +64,7 @@ public final class SplitReader implements AutoCloseable {
     }
 
     /** Describes a row of the last batch. */
-    public Reject reject(int row, String reason) {
+    public Reject reject(int row, RejectReason reason) {
         return describe(survivors == null ? row : survivors[row], reason);
     }
 
@@ -120,11 +121,11 @@ public final class SplitReader implements AutoCloseable {
         return Objects.requireNonNullElse(file.partitionRange(), TimeRange.ALL);
     }
 
-    private Reject describe(int row, String reason) {
+    private Reject describe(int row, RejectReason reason) {
         rejectedTimes = rejectedTimes == null ? timeOf(row) : rejectedTimes.span(timeOf(row));
         try {
             String record = reader.text(row).orElseGet(() -> Reject.excerpt(valuesOf(row)));
-            return new Reject(file.path() + ", row " + reader.rowNumber(row), reason, record);
+            return new Reject(file.path() + ", row " + reader.rowNumber(row), reason.text(), record);
         } catch (IOException e) {
             throw FileStore.unreadable(file.path(), e);
         }

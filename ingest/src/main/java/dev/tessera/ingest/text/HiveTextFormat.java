@@ -1,5 +1,6 @@
 package dev.tessera.ingest.text;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.column.ColumnBatch;
@@ -92,7 +93,7 @@ public record HiveTextFormat(
         }
 
         @Override
-        public @Nullable String add(byte[] bytes, int from, int to) {
+        public @Nullable RejectReason add(byte[] bytes, int from, int to) {
             if (to - from > Limits.RECORD_BYTES) {
                 columns.abandon(Limits.RECORD_TOO_LARGE);
                 return columns.endRow();

@@ -1,5 +1,6 @@
 package dev.tessera.ingest.text;
 
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Reject;
@@ -20,7 +21,7 @@ public final class LineReader implements FormatReader {
 
         /** Adds a row, with NULL for what cannot be read; returns the reason if there is any such thing. */
         @Nullable
-        String add(byte[] bytes, int from, int to);
+        RejectReason add(byte[] bytes, int from, int to);
 
         ColumnBatch take();
 
@@ -54,7 +55,7 @@ public final class LineReader implements FormatReader {
         int rows = 0;
         for (int line = 0; line < lines.count(); line++) {
             if (decoder.isRow(lines.before() + line, lines.bytes(), lines.start(line), lines.end(line))) {
-                String reason = decoder.add(lines.bytes(), lines.start(line), lines.end(line));
+                RejectReason reason = decoder.add(lines.bytes(), lines.start(line), lines.end(line));
                 if (reason != null) {
                     failures.reject(rows, reason);
                 }

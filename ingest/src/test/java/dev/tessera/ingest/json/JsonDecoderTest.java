@@ -1,5 +1,6 @@
 package dev.tessera.ingest.json;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -63,7 +64,7 @@ class JsonDecoderTest {
     @MethodSource("badRecords")
     void aBadRecordLeavesNoTrace(String record, String reason) {
         add(GOOD);
-        assertThat(decoder.add(record.getBytes(ISO_8859_1))).contains(reason).doesNotContain("Source", "Feature");
+        assertThat(decoder.add(record.getBytes(ISO_8859_1)).text()).contains(reason).doesNotContain("Source", "Feature");
         add(GOOD);
         assertThat(Reading.rows(decoder.take())).containsExactly("tea|2|ios", "tea|2|ios");
     }
@@ -75,7 +76,7 @@ class JsonDecoderTest {
                 .isNull();
         assertThat(decoder.add(ByteBuffer.wrap(padded).position(2).asReadOnlyBuffer()))
                 .isNull();
-        assertThat(decoder.add((ByteBuffer) null)).contains("empty");
+        assertThat(decoder.add((ByteBuffer) null).text()).contains("empty");
         assertThat(Reading.rows(decoder.take())).containsExactly("tea|2|ios", "tea|2|ios");
     }
 
@@ -85,7 +86,7 @@ class JsonDecoderTest {
         for (int i = 0; i < 20_000; i++) {
             byte[] mangled = GOOD.getBytes(UTF_8);
             mangled[random.nextInt(mangled.length)] = (byte) "{}[]\",:\\ 1e-\0\u00c3".charAt(random.nextInt(14));
-            String reason =
+            RejectReason reason =
                     decoder.add(mangled, 0, mangled.length - random.nextInt(2) * random.nextInt(mangled.length));
             assertThat(add(GOOD)).isNull();
             assertThat(Reading.rows(decoder.take()))
@@ -149,7 +150,8 @@ class JsonDecoderTest {
     }
 
     private String add(String record) {
-        return decoder.add(record.getBytes(UTF_8));
+        RejectReason reason = decoder.add(record.getBytes(UTF_8));
+        return reason == null ? null : reason.text();
     }
 
     @Test

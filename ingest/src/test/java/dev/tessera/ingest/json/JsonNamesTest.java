@@ -1,5 +1,6 @@
 package dev.tessera.ingest.json;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -62,12 +63,12 @@ class JsonNamesTest {
             // The shortcut declines a new name with an escape.
             for (String end : List.of("}", ",\"\\t" + records++ + "\":0}")) {
                 String record = "{" + String.join(",", order) + end;
-                String reason = decoder.add(record.getBytes(UTF_8));
+                RejectReason reason = decoder.add(record.getBytes(UTF_8));
                 if (reason == null) {
                     assertThat(Reading.rows(decoder.take())).as(record).containsExactly(expected);
                 } else {
-                    assertThat(reason).as(record).contains(expected);
-                    assertThat(expected).as(reason).contains(" ");
+                    assertThat(reason.text()).as(record).contains(expected);
+                    assertThat(expected).as(reason.text()).contains(" ");
                 }
             }
         }

@@ -1,5 +1,6 @@
 package dev.tessera.realtime.task;
 
+import dev.tessera.ingest.row.RejectReason;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.EvictingQueue;
@@ -85,7 +86,7 @@ final class DeltaBuffer implements AutoCloseable {
 
     void add(List<ConsumerRecord<ByteBuffer, ByteBuffer>> polled) {
         for (ConsumerRecord<ByteBuffer, ByteBuffer> record : polled) {
-            String reason = decoder.add(record.value());
+            RejectReason reason = decoder.add(record.value());
             if (reason == null) {
                 decoded.add(record);
                 decodedBytes += record.serializedValueSize();
@@ -185,12 +186,12 @@ final class DeltaBuffer implements AutoCloseable {
         }
     }
 
-    private void reject(ConsumerRecord<ByteBuffer, ByteBuffer> record, String reason) {
+    private void reject(ConsumerRecord<ByteBuffer, ByteBuffer> record, RejectReason reason) {
         ByteBuffer value = record.value();
         byte[] bytes = value == null ? new byte[0] : Utils.toArray(value);
         rejects.add(new Reject(
                 record.topic() + " partition " + record.partition() + " offset " + record.offset(),
-                value == null ? "the record is a tombstone, with no value" : reason,
+                value == null ? "the record is a tombstone, with no value" : reason.text(),
                 format.excerpt(bytes)));
         rejected++;
     }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param run only the job of this run may commit
  * @param topicId of the topic that the offsets belong to; null until the topic has been seen
  * @param manual whether a user submitted the job of this run
+ * @param suspended whether it is stopped only until its project may read its sources again
  */
 public record SavedStream(
         StreamState state,
@@ -17,10 +18,11 @@ public record SavedStream(
         long run,
         @Nullable String topicId,
         StreamTotals totals,
-        boolean manual) {
+        boolean manual,
+        boolean suspended) {
     /** A stream that has no row yet, because its first start waits for Kafka. */
     public static final SavedStream UNSTARTED =
-            new SavedStream(StreamState.STALLED, "It has not started yet", 0, null, StreamTotals.NONE, false);
+            new SavedStream(StreamState.STALLED, "It has not started yet", 0, null, StreamTotals.NONE, false, false);
 
     public StreamCondition condition() {
         return StreamCondition.of(state, error);

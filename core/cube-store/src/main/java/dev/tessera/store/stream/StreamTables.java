@@ -24,7 +24,7 @@ public final class StreamTables {
     /** Nothing if the stream has never been started or stopped. */
     public Optional<SavedStream> find() {
         return handle.select(
-                        "SELECT state, error, run, topic_id, accepted, filtered, rejected, late, COALESCE(run_by_hand, -1)"
+                        "SELECT state, error, run, topic_id, accepted, filtered, rejected, late, COALESCE(run_by_hand, -1), suspended"
                                 + " FROM stream WHERE cube_id = ?",
                         cubeId)
                 .map((row, context) -> new SavedStream(
@@ -33,7 +33,7 @@ public final class StreamTables {
                         row.getLong(3),
                         row.getString(4),
                         new StreamTotals(row.getLong(5), row.getLong(6), row.getLong(7), row.getLong(8)),
-                        row.getLong(9) == row.getLong(3)))
+                        row.getLong(9) == row.getLong(3), row.getBoolean(10)))
                 .findOne();
     }
 
@@ -71,12 +71,17 @@ public final class StreamTables {
     /** Sets the state, and fences every writer so far. */
     public void enter(StreamState state, @Nullable String error) {
         handle.createUpdate("INSERT INTO stream (cube_id, state, error) VALUES (?, ?, ?)"
-                        + " ON CONFLICT (cube_id) DO UPDATE SET state = excluded.state, error = excluded.error")
+                        + " ON CONFLICT (cube_id) DO UPDATE SET state = excluded.state, error = excluded.error, suspended = FALSE")
                 .bind(0, cubeId)
                 .bind(1, state.name())
                 .bind(2, error)
                 .execute();
         nextRun();
+    }
+
+    /** Marks a stopped stream as {@linkplain SavedStream#suspended suspended}, until it enters another state. */
+    public void suspend() {
+        handle.execute("UPDATE stream SET suspended = TRUE WHERE cube_id = ? AND state = 'STOPPED'", cubeId);
     }
 
     /** Says what a stream that should run is waiting for; null for nothing. */

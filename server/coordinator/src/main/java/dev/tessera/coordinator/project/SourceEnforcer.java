@@ -13,9 +13,6 @@ import java.util.Optional;
 
 /** Makes the streams and builds that are already running follow a change of {@link SourcePermissions}. */
 public final class SourceEnforcer {
-    /** Starts the stored reason of a stream that was stopped here. A stream that a user stopped stays so. */
-    private static final String STOPPED_HERE = "Stopped until its sources are allowed again: ";
-
     private final Catalog catalog;
     private final Database database;
     private final SourcePermissions permissions;
@@ -51,16 +48,15 @@ public final class SourceEnforcer {
                     .filter(reason -> saved(cube)
                             .map(stream -> stream.state() == StreamState.RUNNING)
                             .orElse(true))
-                    .ifPresent(reason -> ledger.stop(cube.id(), STOPPED_HERE + reason));
+                    .ifPresent(reason -> ledger.suspend(cube.id(), "Stopped until its sources are allowed again: " + reason));
         }
     }
 
-    /** It goes on from its offsets. */
+    /** It goes on from its offsets. A stream that a user stopped stays so. */
     public void resumeStreamIfAllowed(CubeState cube) {
         if (cube.model().fact().stream() != null
                 && saved(cube)
-                        .map(SavedStream::error)
-                        .filter(reason -> reason.startsWith(STOPPED_HERE))
+.filter(SavedStream::suspended)
                         .isPresent()
                 && permissions.streamRefusal(cube).isEmpty()) {
             ledger.start(cube.id(), StartOptions.DEFAULT);
