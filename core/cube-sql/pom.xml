@@ -145,12 +145,17 @@
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <compilerArgs combine.children="append">
-            <!-- JavaCC marks methods as deprecated only in their comments. -->
-            <arg>-Xlint:-dep-ann</arg>
-          </compilerArgs>
-        </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <!-- JavaCC marks methods as deprecated only in their comments. -->
+                <arg>-Xlint:-dep-ann</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -1,6 +1,5 @@
 package dev.tessera.ingest;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
@@ -9,6 +8,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.RowRejects;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package dev.tessera.ingest;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.core.ErrorCode;
@@ -13,6 +12,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
 import dev.tessera.ingest.lookup.LookupTable;
 import dev.tessera.ingest.lookup.Lookups;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.RowRejects;
 import dev.tessera.ingest.row.UsedColumns;
 import dev.tessera.sql.expr.Evaluator;

@@ -97,7 +97,8 @@ class IngestPipelineTest {
                                     reject -> rejects.put(-1, reject.reason()))) {
                         Stream.generate(reader::next)
                                 .takeWhile(Objects::nonNull)
-                                .forEach(batch -> pipeline.add(batch, (row, reason) -> rejects.put(row, reason.text())));
+                                .forEach(
+                                        batch -> pipeline.add(batch, (row, reason) -> rejects.put(row, reason.text())));
                     }
                 }
                 runs = pipeline.drain();
@@ -169,7 +170,9 @@ class IngestPipelineTest {
         CubeModel model = model(SALES);
         TimeRange first = Tables.days("2024-03-01", "2024-03-02");
         IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(first)));
-        pipeline.add(events(model, sale("2024-03-02", 1, "a", 1), sale("2024-03-01 23:59", 1, "a", 1)), (row, reason) -> rejects.put(row, reason.text()));
+        pipeline.add(
+                events(model, sale("2024-03-02", 1, "a", 1), sale("2024-03-01 23:59", 1, "a", 1)),
+                (row, reason) -> rejects.put(row, reason.text()));
         assertThat(pipeline.takeCounts())
                 .isEqualTo(new Counts(1, 0, 0, Map.of(first, 1L, Tables.days("2024-03-02", "2024-03-03"), 1L)));
         assertThat(pipeline.drain()).map(PeriodRun::period).containsExactly(first);

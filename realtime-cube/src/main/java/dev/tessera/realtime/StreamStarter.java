@@ -76,7 +76,7 @@ final class StreamStarter {
                             .filter(saved -> saved.state() == StreamState.FAILED)
                             .isEmpty()) {
                         tables.enter(StreamState.STOPPED, reason);
-alongside.accept(tables);
+                        alongside.accept(tables);
                     }
                 }));
     }

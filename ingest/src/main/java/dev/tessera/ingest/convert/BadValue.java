@@ -24,7 +24,8 @@ public final class BadValue extends RuntimeException {
     public RejectReason reason(SourceColumn column, String value) {
         String shown = value.length() > MAX_SHOWN ? value.substring(0, MAX_SHOWN) + "..." : value;
         return new RejectReason(
-                "column " + column.name() + ": '" + shown + "' is not a valid " + column.type() + (hint.isEmpty() ? "" : " (" + hint + ")"),
+                "column " + column.name() + ": '" + shown + "' is not a valid " + column.type()
+                        + (hint.isEmpty() ? "" : " (" + hint + ")"),
                 column);
     }
 }

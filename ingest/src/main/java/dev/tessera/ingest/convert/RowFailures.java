@@ -1,7 +1,7 @@
 package dev.tessera.ingest.convert;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.Rows;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.RowRejects;
 import java.util.NavigableMap;
 import java.util.TreeMap;

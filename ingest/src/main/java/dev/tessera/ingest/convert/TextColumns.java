@@ -1,12 +1,12 @@
 package dev.tessera.ingest.convert;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.util.Arrays;
 import java.util.List;

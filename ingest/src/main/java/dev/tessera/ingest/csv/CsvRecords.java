@@ -1,7 +1,5 @@
 package dev.tessera.ingest.csv;
 
-import java.io.Reader;
-import java.io.FilterReader;
 import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
@@ -9,7 +7,9 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.text.TextFile;
 import java.io.Closeable;
+import java.io.FilterReader;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -48,7 +48,9 @@ final class CsvRecords implements Closeable {
                 .allowExtraFields(true)
                 .allowMissingFields(true)
                 .maxBufferSize(Limits.RECORD_BYTES + 8 * READ_CHARS)
-                .build(new Handler(), new RecordLimit(new SequenceReader(file.characters(), new StringReader("\n" + END_MARK))));
+                .build(
+                        new Handler(),
+                        new RecordLimit(new SequenceReader(file.characters(), new StringReader("\n" + END_MARK))));
         this.records = reader.iterator();
     }
 

@@ -1,6 +1,5 @@
 package dev.tessera.ingest.csv;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.ingest.convert.BadValue;
@@ -8,6 +7,7 @@ import dev.tessera.ingest.convert.TextColumns;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.RowRejects;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.text.TextFile;

@@ -1,14 +1,13 @@
 package dev.tessera.ingest.draft;
 
-import dev.tessera.ingest.row.RejectReason;
 import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.convert.BadValue;
 import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -102,7 +101,9 @@ final class ColumnProfiles {
 
     private void addFailure(String position, RejectReason reason) {
         SourceColumn column = reason.column();
-        int index = column == null ? -1 : Iterables.indexOf(columns, own -> own.name().equals(column.name()));
+        int index = column == null
+                ? -1
+                : Iterables.indexOf(columns, own -> own.name().equals(column.name()));
         if (index < 0) {
             addBadRow(new Reject(position, reason.text(), ""));
         } else {

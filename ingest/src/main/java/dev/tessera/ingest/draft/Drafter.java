@@ -1,6 +1,5 @@
 package dev.tessera.ingest.draft;
 
-import dev.tessera.ingest.row.RejectReason;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.tessera.core.ErrorCode;
@@ -15,6 +14,7 @@ import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.parquet.UnknownZone;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.EventFormats;
@@ -72,7 +72,8 @@ public final class Drafter {
         Sampler sampler = source.equals(given) ? first : new Sampler(sources, source);
         ColumnProfiles seen = new ColumnProfiles(fields(source, sampler), request);
         requireColumns(seen, request);
-        boolean whole = sampler.read(seen.projection(), cells, (file, batch, failures) -> seen.add(file.path(), batch, failures));
+        boolean whole = sampler.read(
+                seen.projection(), cells, (file, batch, failures) -> seen.add(file.path(), batch, failures));
         Sample sample = new Sample(
                 null,
                 source,

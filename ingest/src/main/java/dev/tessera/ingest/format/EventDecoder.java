@@ -1,7 +1,7 @@
 package dev.tessera.ingest.format;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.nio.ByteBuffer;
 import java.util.Map;

@@ -1,13 +1,12 @@
 package dev.tessera.ingest.json;
 
-import com.fasterxml.jackson.core.io.JsonEOFException;
-import dev.tessera.ingest.row.RejectReason;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.convert.BadValue;
@@ -16,6 +15,7 @@ import dev.tessera.ingest.convert.Utf8Text;
 import dev.tessera.ingest.format.EventDecoder;
 import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;

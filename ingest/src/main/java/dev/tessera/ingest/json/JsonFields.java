@@ -1,6 +1,5 @@
 package dev.tessera.ingest.json;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.format.SourceField;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.text.LineReader;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package dev.tessera.ingest.json;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.column.ColumnBatch;
@@ -10,6 +9,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.text.LineReader;
 import dev.tessera.ingest.text.TextFile;
 import java.io.IOException;

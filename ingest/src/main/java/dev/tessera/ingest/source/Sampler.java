@@ -1,6 +1,5 @@
 package dev.tessera.ingest.source;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
@@ -11,7 +10,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
-import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.split.PartitionedRows;
 import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.ingest.split.Split;
@@ -19,7 +18,6 @@ import dev.tessera.ingest.split.Splits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package dev.tessera.ingest.split;
 
-import dev.tessera.ingest.row.RejectReason;
 import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
@@ -15,6 +14,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.RowRejects;
 import dev.tessera.ingest.row.SourceColumn;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package dev.tessera.ingest.split;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
@@ -11,6 +10,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

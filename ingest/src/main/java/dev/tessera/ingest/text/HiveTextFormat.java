@@ -1,6 +1,5 @@
 package dev.tessera.ingest.text;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tessera.core.column.ColumnBatch;
@@ -16,6 +15,7 @@ import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.tessera.ingest.text;
 
-import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.RowRejects;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,5 @@
 package dev.tessera.ingest.json;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +10,7 @@ import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.Tables;
 import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
@@ -64,7 +64,9 @@ class JsonDecoderTest {
     @MethodSource("badRecords")
     void aBadRecordLeavesNoTrace(String record, String reason) {
         add(GOOD);
-        assertThat(decoder.add(record.getBytes(ISO_8859_1)).text()).contains(reason).doesNotContain("Source", "Feature");
+        assertThat(decoder.add(record.getBytes(ISO_8859_1)).text())
+                .contains(reason)
+                .doesNotContain("Source", "Feature");
         add(GOOD);
         assertThat(Reading.rows(decoder.take())).containsExactly("tea|2|ios", "tea|2|ios");
     }

@@ -1,6 +1,5 @@
 package dev.tessera.ingest.json;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Reading;
 import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneOffset;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.tessera.realtime.task;
 
-import dev.tessera.ingest.row.RejectReason;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.EvictingQueue;
@@ -24,6 +23,7 @@ import dev.tessera.ingest.format.EventFormat;
 import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.source.EventFormats;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.store.blob.BlobStore;

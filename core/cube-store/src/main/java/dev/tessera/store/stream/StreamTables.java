@@ -33,7 +33,8 @@ public final class StreamTables {
                         row.getLong(3),
                         row.getString(4),
                         new StreamTotals(row.getLong(5), row.getLong(6), row.getLong(7), row.getLong(8)),
-                        row.getLong(9) == row.getLong(3), row.getBoolean(10)))
+                        row.getLong(9) == row.getLong(3),
+                        row.getBoolean(10)))
                 .findOne();
     }
 
@@ -70,8 +71,9 @@ public final class StreamTables {
 
     /** Sets the state, and fences every writer so far. */
     public void enter(StreamState state, @Nullable String error) {
-        handle.createUpdate("INSERT INTO stream (cube_id, state, error) VALUES (?, ?, ?)"
-                        + " ON CONFLICT (cube_id) DO UPDATE SET state = excluded.state, error = excluded.error, suspended = FALSE")
+        handle.createUpdate(
+                        "INSERT INTO stream (cube_id, state, error) VALUES (?, ?, ?)"
+                                + " ON CONFLICT (cube_id) DO UPDATE SET state = excluded.state, error = excluded.error, suspended = FALSE")
                 .bind(0, cubeId)
                 .bind(1, state.name())
                 .bind(2, error)

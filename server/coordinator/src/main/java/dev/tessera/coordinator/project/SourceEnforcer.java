@@ -48,16 +48,15 @@ public final class SourceEnforcer {
                     .filter(reason -> saved(cube)
                             .map(stream -> stream.state() == StreamState.RUNNING)
                             .orElse(true))
-                    .ifPresent(reason -> ledger.suspend(cube.id(), "Stopped until its sources are allowed again: " + reason));
+                    .ifPresent(reason ->
+                            ledger.suspend(cube.id(), "Stopped until its sources are allowed again: " + reason));
         }
     }
 
     /** It goes on from its offsets. A stream that a user stopped stays so. */
     public void resumeStreamIfAllowed(CubeState cube) {
         if (cube.model().fact().stream() != null
-                && saved(cube)
-.filter(SavedStream::suspended)
-                        .isPresent()
+                && saved(cube).filter(SavedStream::suspended).isPresent()
                 && permissions.streamRefusal(cube).isEmpty()) {
             ledger.start(cube.id(), StartOptions.DEFAULT);
         }
