@@ -1,7 +1,7 @@
 package dev.tessera.ingest.draft;
 
 import dev.tessera.core.column.DataType;
-import dev.tessera.ingest.format.ColumnNames;
+import dev.tessera.ingest.format.UniqueNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 record KeptTypes(List<DraftColumn> columns, @Nullable TimeChoice time) {
     static KeptTypes of(List<DraftColumn> typed, Optional<TimeChoice> chosen, Sample sample) {
-        ColumnNames names = new ColumnNames(
+        UniqueNames names = new UniqueNames(
                 typed.stream().map(column -> List.of(column.name())).toList());
         List<DraftColumn> columns = new ArrayList<>();
         TimeChoice time = chosen.orElse(null);

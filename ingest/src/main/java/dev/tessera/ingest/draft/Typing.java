@@ -2,7 +2,7 @@ package dev.tessera.ingest.draft;
 
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
-import dev.tessera.ingest.format.ColumnNames;
+import dev.tessera.ingest.format.UniqueNames;
 import dev.tessera.ingest.row.SourceColumn;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -23,7 +23,7 @@ final class Typing {
     private final double tolerance;
     private final @Nullable String numberFormat;
     private final TimeGuess.@Nullable Order order;
-    private final ColumnNames names;
+    private final UniqueNames names;
 
     private Typing(Sample sample, DraftRequest request) {
         List<Profile> profiles = sample.seen().profiles();
@@ -42,7 +42,7 @@ final class Typing {
                         .filter(readings ->
                                 readings.size() == 1 && readings.get(0).provesOrder())
                         .flatMap(readings -> Stream.ofNullable(readings.get(0).order)));
-        this.names = new ColumnNames(
+        this.names = new UniqueNames(
                 profiles.stream().map(profile -> profile.field.path()).toList());
     }
 

@@ -4,8 +4,8 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.format.ColumnNames;
 import dev.tessera.ingest.format.FileFormat;
+import dev.tessera.ingest.format.UniqueNames;
 import dev.tessera.ingest.split.SourceFile;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ public interface TableSource {
     /** The same as a cube file would declare them. */
     default List<Table.TableColumn> columns() {
         List<Table.TableColumn> columns = new ArrayList<>();
-        ColumnNames names = new ColumnNames(List.of());
+        UniqueNames names = new UniqueNames(List.of());
         columnTypes().forEach((name, type) -> {
             // Hive rounds to its table's type. Files have no common one, and an older file may have more places.
             Table.Mapping mapping = new Table.Mapping(

@@ -105,7 +105,7 @@ class FlinkClusterIT {
             assertThat(flink.jobs("Tessera merge hand_cube")).hasSize(1);
 
             server.write("hand.json", Sales.events("2024-03-01", 0, 100) + Sales.events("2024-03-02", 100, 300));
-            try (ChildProcess build = byHand(flink, server, List.of(), "build")) {
+            try (ChildProcess build = flinkRun(flink, server, List.of(), "build")) {
                 assertThat(build.awaitSuccess()).contains("Built");
             }
             awaitSales(server, "hand", 300);
@@ -114,7 +114,7 @@ class FlinkClusterIT {
             kafka.produce("hand", Sales.events("2024-03-03", 300, 400));
             server.apply(Sales.cube("hand", batch + ", " + stream(kafka, "hand")));
             server.run("stream", "stop", "hand_cube");
-            try (ChildProcess stream = byHand(flink, server, List.of("--detached"), "stream")) {
+            try (ChildProcess stream = flinkRun(flink, server, List.of("--detached"), "stream")) {
                 stream.awaitSuccess();
             }
             awaitSales(server, "hand", 400);
@@ -151,7 +151,8 @@ class FlinkClusterIT {
         return new InProcessServer(folder, defaults -> settings);
     }
 
-    private ChildProcess byHand(Flink flink, TestServer server, List<String> options, String kind) throws IOException {
+    private ChildProcess flinkRun(Flink flink, TestServer server, List<String> options, String kind)
+            throws IOException {
         return flink.run(
                 folder.resolve(kind + ".log"),
                 server.location().token(),

@@ -56,7 +56,7 @@ public final class ExpressionCompiler {
                 PredicateKernels.in(
                         compile(arguments.get(0)),
                         Constant.vectorOf(arguments.get(0).type(), arguments.subList(1, arguments.size())));
-            case Op.CASE, Op.COALESCE -> new Choice(call, operands(call));
+            case Op.CASE, Op.COALESCE -> new CaseKernel(call, operands(call));
             case Op.CAST, Op.TRY_CAST -> new CastKernel(call, compile(arguments.get(0)));
             case Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.MODULO ->
                 new ArithmeticKernel(call, compile(arguments.get(0)), compile(arguments.get(1)));

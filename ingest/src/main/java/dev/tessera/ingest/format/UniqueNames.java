@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Names the columns of a table after its source's fields. SQL cannot tell s from S, so the later one becomes S_2. */
-public final class ColumnNames {
+public final class UniqueNames {
     /** SQL allows 128, and a draft adds to some names. */
     private static final int MAX_LENGTH = 120;
 
@@ -20,7 +20,7 @@ public final class ColumnNames {
     private final Map<List<String>, String> names = new HashMap<>();
 
     /** A field whose own name will do has the first right to it. */
-    public ColumnNames(List<List<String>> paths) {
+    public UniqueNames(List<List<String>> paths) {
         for (List<String> path : paths) {
             if (path.equals(List.of(tidy(path))) && take(path.get(0))) {
                 names.put(path, path.get(0));

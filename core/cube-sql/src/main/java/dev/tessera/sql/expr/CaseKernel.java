@@ -13,7 +13,7 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** CASE and COALESCE: each row takes its value from the first branch that applies to it. */
-final class Choice implements Evaluator {
+final class CaseKernel implements Evaluator {
     private final DataType type;
     private final List<Branch> conditions = new ArrayList<>();
     private final List<Branch> values = new ArrayList<>();
@@ -21,7 +21,7 @@ final class Choice implements Evaluator {
     /** When every value is a literal, the choices are ids into this dictionary. */
     private final @Nullable Vector literals;
 
-    Choice(Expr.Call call, List<Evaluator> operands) {
+    CaseKernel(Expr.Call call, List<Evaluator> operands) {
         this.type = call.type();
         boolean conditional = call.function().equals(Op.CASE);
         List<Expr> results = new ArrayList<>();
