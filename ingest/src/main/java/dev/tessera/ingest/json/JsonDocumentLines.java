@@ -9,6 +9,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.ingest.row.Limits;
 import dev.tessera.ingest.text.TextFile;
 import java.io.ByteArrayOutputStream;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -20,12 +21,20 @@ final class JsonDocumentLines extends InputStream {
     private final JsonGenerator generator;
     private final ByteArrayOutputStream written = new ByteArrayOutputStream();
     private ByteBuffer line = ByteBuffer.allocate(0);
+    private boolean askedPastEnd;
 
     JsonDocumentLines(TextFile file) throws IOException {
         JsonFactory factory = JsonDecoder.newFactory();
         this.file = file;
         this.generator = factory.createGenerator(written);
-        this.parser = factory.createParser(file.characters());
+        this.parser = factory.createParser(new FilterReader(file.characters()) {
+            @Override
+            public int read(char[] target, int offset, int length) throws IOException {
+                int count = in.read(target, offset, length);
+                askedPastEnd = count < 0;
+                return count;
+            }
+        });
     }
 
     @Override
@@ -61,7 +70,8 @@ final class JsonDocumentLines extends InputStream {
             }
             return token != null;
         } catch (JsonProcessingException e) {
-            throw invalid(JsonDecoder.describe(e, false));
+            throw invalid(JsonDecoder.describe(
+                    e, askedPastEnd && !parser.getParsingContext().inRoot()));
         }
     }
 

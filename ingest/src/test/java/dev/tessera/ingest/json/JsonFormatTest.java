@@ -3,6 +3,7 @@ package dev.tessera.ingest.json;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.Reading;
@@ -39,6 +40,20 @@ class JsonFormatTest {
         assertThat(Reading.inSplits(table(Files.writeString(folder.resolve("a.json"), text)), 7)
                         .rows())
                 .containsExactly("1.10|é", "2.00|NULL");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[{\"n\":1},", "[{\"n\":1,", "[{\"n\":", "[{\"n\":1}", "[{\"s\":\"te"})
+    void aDocumentThatEndsEarlyIsCutShort(String text) throws IOException {
+        Path file = Files.writeString(folder.resolve("a.json"), text);
+        assertThatThrownBy(() -> Reading.of(table(file))).hasMessageEndingWith("line 1: the JSON is cut short");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[{\"n\":1},]", "[{\"n\":1}] more"})
+    void aDocumentWithAFaultAtItsEndIsNotValid(String text) throws IOException {
+        Path file = Files.writeString(folder.resolve("a.json"), text);
+        assertThatThrownBy(() -> Reading.of(table(file))).hasMessageContaining("line 1: not valid JSON");
     }
 
     @Test
