@@ -71,14 +71,14 @@ public record FlinkConfig(
                 projects == null ? Map.of() : Map.copyOf(Maps.transformValues(projects, ForProject::level)));
     }
 
-    /** Beside the distribution's {@code lib}, which this class was loaded from. */
+    /** Beside the server's own jar in the distribution, which this class was loaded from. */
     private static Path shippedJar() {
         String own = FlinkConfig.class
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()
                 .toString();
-        return Path.of(URI.create(own).resolve("../tessera-jobs.jar"));
+        return Path.of(URI.create(own).resolve("tessera-jobs.jar"));
     }
 
     private static void checkLevel(@Nullable Map<String, String> settings, @Nullable Integer... tasks) {
