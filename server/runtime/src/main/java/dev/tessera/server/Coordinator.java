@@ -15,8 +15,8 @@ import dev.tessera.coordinator.build.StreamHandover;
 import dev.tessera.coordinator.cube.ChangePreview;
 import dev.tessera.coordinator.cube.CubeAdmin;
 import dev.tessera.coordinator.cube.CubeApplier;
-import dev.tessera.coordinator.cube.CubeReader;
 import dev.tessera.coordinator.cube.CubeViews;
+import dev.tessera.coordinator.cube.DefinitionReader;
 import dev.tessera.coordinator.cube.Drafts;
 import dev.tessera.coordinator.cube.LookupRefresher;
 import dev.tessera.coordinator.cube.Streams;
@@ -179,7 +179,7 @@ final class Coordinator implements Closeable {
             expiry.run(cube.id());
             scheduler.tick(cube);
         });
-        CubeReader reader = new CubeReader(catalog, sources, shared.stores, flink.settings(), quotas);
+        DefinitionReader reader = new DefinitionReader(catalog, sources, shared.stores, flink.settings(), quotas);
         applier = new CubeApplier(catalog, reader, lookups, preview, admin, streams);
 
         Map<String, StoreMarks> marks = new TreeMap<>();

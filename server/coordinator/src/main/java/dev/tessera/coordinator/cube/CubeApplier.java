@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Applies cube files. It does the slow reading of sources, outside the lock under which {@link CubeAdmin} makes the change. */
 public final class CubeApplier {
     private final Catalog catalog;
-    private final CubeReader reader;
+    private final DefinitionReader reader;
     private final LookupRefresher lookups;
     private final ChangePreview preview;
     private final CubeAdmin admin;
@@ -45,7 +45,7 @@ public final class CubeApplier {
 
     public CubeApplier(
             Catalog catalog,
-            CubeReader reader,
+            DefinitionReader reader,
             LookupRefresher lookups,
             ChangePreview preview,
             CubeAdmin admin,

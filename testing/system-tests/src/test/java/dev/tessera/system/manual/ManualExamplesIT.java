@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ManualExamplesIT {
     /** Starts servers, needs a cluster or builds Tessera. {@link ManualIT} parses these. */
     private static final Pattern NEEDS_MORE = Pattern.compile(
-            "tessera (serve|demo|sandbox|produce)|\\b(docker|kubectl|flink run|mvn) |bench/|deploy/|\\.ci/|KYLIN_HOME");
+            "tessera (serve|demo|sandbox|produce)|\\b(docker|kubectl|flink run|mvn) |bench/|deploy/|testing/|\\.ci/|KYLIN_HOME");
 
     private static final String QUERY = "SELECT item, SUM(price) FROM sales GROUP BY 1;\n";
     private static final String EXAMPLE_QUERY_ID = "\\p{XDigit}{8}-\\d+";

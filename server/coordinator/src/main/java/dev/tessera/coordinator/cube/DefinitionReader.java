@@ -19,14 +19,15 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Reads a cube file, and refuses one that this server or the project cannot run. */
-public final class CubeReader {
+public final class DefinitionReader {
     private final Catalog catalog;
     private final ProjectSources sources;
     private final Stores stores;
     private final FlinkSettings flink;
     private final Quotas quotas;
 
-    public CubeReader(Catalog catalog, ProjectSources sources, Stores stores, FlinkSettings flink, Quotas quotas) {
+    public DefinitionReader(
+            Catalog catalog, ProjectSources sources, Stores stores, FlinkSettings flink, Quotas quotas) {
         this.catalog = catalog;
         this.sources = sources;
         this.stores = stores;
