@@ -5,24 +5,33 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
+import java.util.concurrent.TimeoutException;
 import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.runtime.io.network.netty.exception.RemoteTransportException;
 import org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException;
+import org.apache.flink.runtime.jobmaster.JobMasterException;
 import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.rpc.exceptions.RecipientUnreachableException;
+import org.apache.flink.util.FlinkException;
+import org.apache.flink.util.FlinkExpectedException;
 import org.apache.flink.util.SerializedThrowable;
 
 /** A submitted job. */
 public final class FlinkRun {
     private static final Duration CANCEL_WAIT = Duration.ofSeconds(30);
-    /** Flink has no one exception for it. */
-    private static final Pattern LOST_WORKER = Pattern.compile(
-            "(TaskManager|TaskExecutor) .*(no longer reachable|timed out|shutting down|has failed)|Disconnect TaskExecutor"
-                    + "|RemoteTransportException|RecipientUnreachableException");
+    /** Flink has no one exception for it: these are a missed heartbeat, a shutdown, and broken connections. */
+    private static final List<Class<? extends Exception>> LOST_WORKER = List.of(
+            TimeoutException.class,
+            JobMasterException.class,
+            FlinkExpectedException.class,
+            RemoteTransportException.class,
+            RecipientUnreachableException.class);
 
     private final CompletableFuture<Map<String, Object>> accumulators;
     private final Runnable cancel;
@@ -39,11 +48,13 @@ public final class FlinkRun {
     /** What a job's task threw, or else its failure in words. */
     public static TesseraException explain(Throwable failure) {
         ClassLoader classes = FlinkRun.class.getClassLoader();
+        boolean lostWorker = false;
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             for (Throwable original : Throwables.getCausalChain(SerializedThrowable.get(cause, classes))) {
                 if (original instanceof TesseraException known) {
                     return known;
                 }
+                lostWorker |= showsLostWorker(original);
                 if (original instanceof NoResourceAvailableException) {
                     return new TesseraException(
                             ErrorCode.UNAVAILABLE,
@@ -52,8 +63,7 @@ public final class FlinkRun {
                 }
             }
         }
-        if (Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> LOST_WORKER.matcher(cause.toString()).find())) {
+        if (lostWorker) {
             return new TesseraException(
                     ErrorCode.UNAVAILABLE,
                     "Flink lost a task manager during the job: "
@@ -98,6 +108,12 @@ public final class FlinkRun {
                 .handle((values, failure) -> true)
                 .completeOnTimeout(false, CANCEL_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
+    }
+
+    /** A bare FlinkException is what Flink gives as the reason when it takes a task manager's slots away. */
+    private static boolean showsLostWorker(Throwable cause) {
+        return (cause.getClass() == FlinkException.class && cause.getCause() == null)
+                || LOST_WORKER.stream().anyMatch(type -> type.isInstance(cause));
     }
 
     private static Map<String, Object> accumulatorsOf(JobResult result) {
