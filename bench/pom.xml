@@ -51,6 +51,11 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
+    </dependency>
     <!-- Only what the peers' drivers are compiled against. They run on the class paths in the folder peers. -->
     <dependency>
       <groupId>org.apache.pinot</groupId>

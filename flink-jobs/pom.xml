@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.tessera</groupId>
+      <artifactId>query</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tessera</groupId>
       <artifactId>realtime-cube</artifactId>
       <exclusions>
         <exclusion>
