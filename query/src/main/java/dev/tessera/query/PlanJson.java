@@ -1,22 +1,28 @@
 package dev.tessera.query;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import dev.tessera.core.source.SourceSplit;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.WindowCall;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.commons.lang3.SerializationUtils;
 
 /**
  * Plans as JSON, such as {@code {"Filter":{"input":{"CubeScan":{…}},"condition":{…}}}}. The keys are the names of the
@@ -32,7 +38,9 @@ public final class PlanJson {
     public PlanJson() {
         JsonMapper.Builder builder = JsonMapper.builder()
                 .addModule(asText("instants", Instant.class, Instant::parse))
-                .addModule(asText("zones", ZoneId.class, ZoneId::of));
+                .addModule(asText("zones", ZoneId.class, ZoneId::of))
+                .addModule(asText("durations", Duration.class, Duration::parse))
+                .addModule(asText("splits", SourceSplit.class, PlanJson::encode, PlanJson::decode));
         for (Class<?> sealed : List.of(PlanNode.class, WindowCall.Function.class, WindowCall.Bound.class)) {
             builder.addMixIn(sealed, NamedByClass.class).registerSubtypes(sealed.getPermittedSubclasses());
         }
@@ -55,9 +63,28 @@ public final class PlanJson {
         }
     }
 
+    /** Only its reader knows what a split holds, so it travels as it does to a Flink task. */
+    private static String encode(SourceSplit split) {
+        return Base64.getEncoder().encodeToString(SerializationUtils.serialize(split));
+    }
+
+    private static SourceSplit decode(String text) {
+        return SerializationUtils.deserialize(Base64.getDecoder().decode(text));
+    }
+
     private static <T> SimpleModule asText(String name, Class<T> type, Function<String, T> parser) {
+        return asText(name, type, Object::toString, parser);
+    }
+
+    private static <T> SimpleModule asText(
+            String name, Class<T> type, Function<T, String> printer, Function<String, T> parser) {
         return new SimpleModule(name)
-                .addSerializer(type, ToStringSerializer.instance)
+                .addSerializer(type, new JsonSerializer<T>() {
+                    @Override
+                    public void serialize(T value, JsonGenerator json, SerializerProvider context) throws IOException {
+                        json.writeString(printer.apply(value));
+                    }
+                })
                 .addDeserializer(type, new JsonDeserializer<T>() {
                     @Override
                     public T deserialize(JsonParser json, DeserializationContext context) throws IOException {

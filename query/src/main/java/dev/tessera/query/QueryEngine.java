@@ -6,11 +6,12 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.segment.SegmentSource;
+import dev.tessera.core.source.Sources;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.Restrictions;
+import dev.tessera.query.api.SourcePolicy;
 import dev.tessera.query.api.StatementDescription;
 import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Bindings;
@@ -19,8 +20,10 @@ import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Gather;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Operators;
+import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.ScanThrottle;
 import dev.tessera.query.exec.SharedMemory;
+import dev.tessera.query.match.PlanChooser;
 import dev.tessera.query.match.Planner;
 import dev.tessera.query.plan.Plan;
 import dev.tessera.query.scan.Scanner;
@@ -38,12 +41,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers SQL from cubes, exactly or not at all. Safe for many threads. Every failure is a {@link TesseraException}.
+ * Answers SQL from cubes and sources, exactly or not at all. Safe for many threads. Every failure is a {@link TesseraException}.
  *
  * <p>A statement passes through five steps. {@link Shape} takes its constants out; Calcite and {@link StatementCompiler} make a
  * logical {@link Plan} of what is left; {@link Planner} matches that to cubes; {@link PlanChooser} chooses among them for the
@@ -58,7 +60,7 @@ public final class QueryEngine implements AutoCloseable {
     private static final Duration PERMIT_TIME = Duration.ofMillis(100);
 
     private final Projects projects;
-    private final Function<String, StreamCondition> streams;
+    private final Sources sources;
     private final StatementCompiler compiler = new StatementCompiler();
     private final Scanner scanner;
     private final QuerySettings settings;
@@ -82,15 +84,15 @@ public final class QueryEngine implements AutoCloseable {
         }
     }
 
-    /** The supplier must be cheap, and return the same list until something is committed. Streams are by cube id. */
+    /** The supplier must be cheap, and return the same list until something is committed.  */
     public QueryEngine(
             Supplier<List<CubeState>> cubes,
-            Function<String, StreamCondition> streams,
+            Sources sources,
             SegmentSource segments,
             QuerySettings settings,
             Clock clock) {
         this.projects = new Projects(cubes);
-        this.streams = streams;
+        this.sources = sources;
         this.scanner = new Scanner(segments);
         this.settings = settings;
         this.clock = clock;
@@ -119,12 +121,13 @@ public final class QueryEngine implements AutoCloseable {
         StoredScans scans = new StoredScans(scanner);
         Execution execution = execution(compiled.bindings(clock), view, scans, restrictions);
         execution.budget().resume(planned - start);
-        ResultCache.Key key = new ResultCache.Key(view.namespace(), compiled.shape());
+        SourcePolicy policy = policy(request, restrictions);
+        ResultCache.Key key = new ResultCache.Key(view.namespace(), compiled.shape(), policy);
         Batches rows = request.cache() ? results.replay(key, view.cubes(), execution) : null;
         boolean cached = rows != null;
         Operator root = Operators.none();
         if (rows == null) {
-            root = statement.finish(execution, scans).open(execution);
+            root = statement.finish(execution, scans, policy).open(execution);
             rows = Gather.onDemand(root, execution);
             rows = request.cache() ? results.recording(key, rows, execution) : rows;
         }
@@ -149,7 +152,7 @@ public final class QueryEngine implements AutoCloseable {
         Statement statement = compiled.statement();
         return new QueryPlan(
                 request.project(),
-                statement.finish(execution, scans),
+                statement.finish(execution, scans, policy(request, restrictions)),
                 bindings,
                 statement.description().columns());
     }
@@ -208,9 +211,13 @@ public final class QueryEngine implements AutoCloseable {
         }
     }
 
+    private SourcePolicy policy(QueryRequest request, Restrictions restrictions) {
+        return new SourcePolicy(request.source(), restrictions.anyColumn(), settings.maxSourceBytes());
+    }
+
     private Execution execution(Bindings bindings, Projects.View view, StoredScans scans, Restrictions restrictions) {
         Budget budget = new Budget(settings.returningAtMost(restrictions.maxRows()), clock, memory, throttle);
-        return new Execution(bindings, scans, view.cubes(), streams, budget, helpers);
+        return new Execution(bindings, scans, view.cubes(), sources, budget, helpers);
     }
 
     /** Compiles outside the cache's locks, which would hold up other statements. */

@@ -5,12 +5,15 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.SourceReport;
 import dev.tessera.query.api.Stages;
 import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Operators;
+import dev.tessera.query.plan.SourceAdvice;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +125,27 @@ public final class QueryResult implements AutoCloseable {
     /** Complete after the last batch. */
     public QueryStats stats() {
 
-        return new QueryStats(execution.budget().rowsScanned(), execution.cuboids(), stages().millis(), cached);
+        return new QueryStats(
+                execution.budget().rowsScanned(),
+                execution.cuboids(),
+                stages().millis(),
+                cached,
+                execution.budget().sourceBytes());
+    }
+
+    /** The time up to which the tables' rows are counted. */
+    public Instant asOf() {
+        return execution.asOf();
+    }
+
+    /** The scans of sources that have begun, whether or not the user may know of them. For any thread. */
+    public List<SourceReport> sourceScans() {
+        return execution.sourceScans();
+    }
+
+    /** Why sources are read. For any thread. */
+    public List<SourceAdvice> advice() {
+        return execution.advice();
     }
 
     @Override

@@ -7,13 +7,16 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Holdings;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.SourcePolicy;
 import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.statement.Namespace;
 import dev.tessera.query.statement.Shape;
 import java.lang.ref.WeakReference;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -42,11 +45,13 @@ final class ResultCache {
             .build();
 
     /** A namespace stands for a project's definitions and the user's row filters. */
-    record Key(Namespace namespace, Shape shape) {}
+    record Key(Namespace namespace, Shape shape, SourcePolicy policy) {}
 
     private record Entry(
             Map<String, WeakReference<CubeState>> cubes,
             Map<String, StreamCondition> streams,
+            Map<String, Holdings> holdings,
+            Instant asOf,
             List<ColumnBatch> batches,
             List<String> warnings,
             List<String> cuboids,
@@ -58,7 +63,9 @@ final class ResultCache {
                         return cube != null && seen.getValue().refersTo(cube);
                     })
                     && streams.entrySet().stream()
-                            .allMatch(seen -> seen.getValue().equals(execution.stream(seen.getKey())));
+                            .allMatch(seen -> seen.getValue().equals(execution.stream(seen.getKey())))
+                    && holdings.entrySet().stream()
+                            .allMatch(seen -> seen.getValue().equals(execution.holdings(seen.getKey())));
         }
     }
 
@@ -79,7 +86,8 @@ final class ResultCache {
             return null;
         }
         hits.increment();
-        execution.report(entry.warnings(), entry::cuboids);
+        execution.report(entry.asOf(), entry.warnings());
+        execution.report(entry::cuboids);
         entry.scans().forEach(execution::report);
         Iterator<ColumnBatch> batches = entry.batches().iterator();
         return () -> batches.hasNext() ? batches.next() : null;
@@ -109,7 +117,7 @@ final class ResultCache {
                     // Flat, so as not to keep a segment's dictionaries alive.
                     batches.add(new ColumnBatch(
                             batch.columns().stream().map(Vector::flatten).toList(), batch.size()));
-                } else if (!execution.usedClock()) {
+                } else if (!execution.usedClock() && execution.sourceScans().isEmpty()) {
                     entries.put(key, entry(execution, batches, bytes));
                 }
                 return batch;
@@ -123,6 +131,8 @@ final class ResultCache {
         return new Entry(
                 cubes,
                 execution.consultedStreams(),
+                execution.consultedHoldings(),
+                execution.asOf(),
                 List.copyOf(batches),
                 execution.warnings(),
                 execution.cuboids(),

@@ -13,6 +13,7 @@ import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.Restrictions;
 import dev.tessera.query.api.ResultColumn;
+import dev.tessera.query.api.SourceMode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -92,12 +93,17 @@ abstract class EngineFixture {
         warehouse.close();
     }
 
+    /** From stored data alone. */
     Answer ask(String sql, Object... parameters) {
         return ask(engine, sql, parameters);
     }
 
     static Answer ask(QueryEngine engine, String sql, Object... parameters) {
-        return read(engine.execute(new QueryRequest(sql, Arrays.asList(parameters), "default")));
+        return read(engine.execute(request(SourceMode.OFF, sql, parameters)));
+    }
+
+    static QueryRequest request(SourceMode source, String sql, Object... parameters) {
+        return new QueryRequest(sql, Arrays.asList(parameters), "default", false, source);
     }
 
     static Answer read(QueryResult result) {
@@ -123,13 +129,21 @@ abstract class EngineFixture {
         return agrees(sql, sql);
     }
 
-    /** A query that ends in ORDER BY must order totally, and is compared in order. So is its plan, read from JSON. */
+    /** Stored data alone gives DuckDB's answer, and so do the sources alone. */
     Answer agrees(String sql, String inDuckDb, Object... parameters) {
-        Answer answer = ask(sql, parameters);
+        agrees(request(SourceMode.ONLY, sql, parameters), inDuckDb);
+        return agrees(request(SourceMode.OFF, sql, parameters), inDuckDb);
+    }
+
+    /** A query that ends in ORDER BY must order totally, and is compared in order. So is its plan, read from JSON. */
+    Answer agrees(QueryRequest request, String inDuckDb) {
+        String sql = request.sql();
+        Answer answer = read(engine.execute(request));
         boolean ordered = ORDERED.matcher(sql).find();
+
         assertThat(comparable(answer.rows(), ordered)).as(sql).isEqualTo(comparable(warehouse.rows(inDuckDb), ordered));
 
-        QueryPlan plan = engine.plan(new QueryRequest(sql, Arrays.asList(parameters), "default"), Restrictions.NONE);
+        QueryPlan plan = engine.plan(request, Restrictions.NONE);
         Answer again = runFromJson(plan);
         assertThat(comparable(again.rows(), ordered)).as(sql).isEqualTo(comparable(answer.rows(), ordered));
         assertThat(again.warnings()).as(sql).isEqualTo(answer.warnings());
@@ -145,6 +159,12 @@ abstract class EngineFixture {
 
     void refuses(String sql, String... naming) {
         fails(ErrorCode.REFUSED, () -> ask(sql), naming);
+    }
+
+    /** Stored data alone is refused, and with the source the answer is DuckDB's. */
+    Answer needsSource(String sql, String... naming) {
+        refuses(sql, naming);
+        return agrees(request(SourceMode.AUTO, sql), sql);
     }
 
     static void fails(ErrorCode code, Runnable query, String... naming) {

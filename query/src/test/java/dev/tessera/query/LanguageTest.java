@@ -41,7 +41,7 @@ class LanguageTest extends EngineFixture {
         warehouse.build(cube, Origin.STREAM, 1, "ts >= '2024-03-06' AND sale_id % 2 = 0");
         warehouse.build(cube, Origin.STREAM, 1, "ts >= '2024-03-06' AND sale_id % 2 = 1");
         warehouse.run("""
-                CREATE VIEW sales_cube AS SELECT date_trunc('hour', ts) AS ts, item, size, shop_id, city, c.name AS c_name,
+                CREATE VIEW sales_cube AS SELECT ts, date_trunc('hour', ts) AS ts_hour, item, size, shop_id, city, c.name AS c_name,
                   price >= 100 AS big, s.name AS s_name, floor_area, units, price, weight, buyer
                 FROM sales LEFT JOIN shops s ON shop_id = s.id LEFT JOIN countries c ON country_code = code""");
     }

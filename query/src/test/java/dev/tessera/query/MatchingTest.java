@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** Which cube and which segments answer, and what is refused. Each test has a table of its own. */
 class MatchingTest extends EngineFixture {
     private static final String LEFT_JOIN = " f LEFT JOIN shops s ON f.shop_id = s.id\n";
-    private static final String PLAIN = "time: {column: ts}\ndimensions: [item]\nmeasures: [SUM(units)]\n";
+    private static final String PLAIN = "time: {column: ts}\nmax_lag: 0\ndimensions: [item]\nmeasures: [SUM(units)]\n";
 
     private String define(String cube, String table, String tables, String rest) {
         warehouse.run("CREATE VIEW IF NOT EXISTS " + table + " AS FROM sales");
@@ -41,9 +41,9 @@ class MatchingTest extends EngineFixture {
         agrees("SELECT city, COUNT(*) FROM dropped LEFT JOIN shops ON shop_id = id WHERE city <> 'Oslo' GROUP BY 1");
         agrees("SELECT COUNT(*) FROM dropped WHERE ts < DATE '2024-03-05'");
         agrees("SELECT COUNT(*) FROM dropped WHERE extract(day FROM ts) IN (1, 4)");
-        refuses("SELECT COUNT(*) FROM dropped WHERE ts < DATE '2024-03-06'", "shops", "2024-03-05 to 2024-03-06");
-        refuses("SELECT city, COUNT(*) FROM dropped LEFT JOIN shops ON shop_id = id GROUP BY 1", "shops");
-        refuses("SELECT COUNT(*) FROM dropped LEFT JOIN shops ON shop_id = id WHERE city IS NULL", "shops");
+        needsSource("SELECT COUNT(*) FROM dropped WHERE ts < DATE '2024-03-06'", "shops", "2024-03-05 to 2024-03-06");
+        needsSource("SELECT city, COUNT(*) FROM dropped LEFT JOIN shops ON shop_id = id GROUP BY 1", "shops");
+        needsSource("SELECT COUNT(*) FROM dropped LEFT JOIN shops ON shop_id = id WHERE city IS NULL", "shops");
     }
 
     @Test
@@ -52,13 +52,13 @@ class MatchingTest extends EngineFixture {
         String inner = "SELECT city, COUNT(*) FROM kept JOIN shops ON shop_id = id WHERE %s GROUP BY 1";
         agrees(inner.formatted("ts < DATE '2024-03-05'"));
         agrees(inner.formatted("city > 'A'"));
-        refuses(inner.formatted("TRUE"), "shops", "s.id");
-        refuses("SELECT id, COUNT(*) FROM kept LEFT JOIN shops ON shop_id = id GROUP BY 1", "s.id");
-        refuses("SELECT COUNT(*) FROM kept LEFT JOIN shops ON shop_id = id WHERE id = 9", "s.id");
+        needsSource(inner.formatted("TRUE"), "shops", "s.id");
+        needsSource("SELECT id, COUNT(*) FROM kept LEFT JOIN shops ON shop_id = id GROUP BY 1", "s.id");
+        needsSource("SELECT COUNT(*) FROM kept LEFT JOIN shops ON shop_id = id WHERE id = 9", "s.id");
 
         warehouse.build(defineWithShops("keyed", LEFT_JOIN + "dimensions: [s.city, s.id]\n"), 1);
         agrees("SELECT city, COUNT(*) FROM keyed JOIN shops ON shop_id = id GROUP BY 1");
-        refuses("SELECT shop_id, COUNT(*) FROM keyed GROUP BY 1", "f.shop_id");
+        needsSource("SELECT shop_id, COUNT(*) FROM keyed GROUP BY 1", "f.shop_id");
     }
 
     @Test
@@ -72,7 +72,7 @@ class MatchingTest extends EngineFixture {
                 1);
         agrees(
                 "SELECT shop, label, SUM(units) FROM racks a, stock b WHERE a.size = b.size AND shop = shop_id AND a.size < 2 GROUP BY 1, 2");
-        refuses("SELECT label, SUM(units) FROM stock JOIN racks ON shop_id = shop GROUP BY 1", "racks");
+        needsSource("SELECT label, SUM(units) FROM stock JOIN racks ON shop_id = shop GROUP BY 1", "racks");
     }
 
     @Test
@@ -85,10 +85,10 @@ class MatchingTest extends EngineFixture {
         String query = "SELECT item, COUNT(*) FROM filtered WHERE %s GROUP BY 1";
         agrees(query.formatted("item IS NOT NULL AND size IN (1, 0) AND 2 < units"));
         agrees(query.formatted("item LIKE 't%' AND size = 1 AND units > 2"));
-        refuses(query.formatted("item LIKE 't%' AND size = 2 AND units > 2"), "size IN (0, 1)");
-        refuses(query.formatted("item LIKE 't%' AND size = 1 AND units > 1"), "units > 2");
-        refuses(query.formatted("item LIKE 't%' AND size = 1 AND units >= 2"), "units > 2");
-        refuses(query.formatted("item LIKE 't%' AND size = 1 AND units > 3"), "no dimension filtered.units");
+        needsSource(query.formatted("item LIKE 't%' AND size = 2 AND units > 2"), "size IN (0, 1)");
+        needsSource(query.formatted("item LIKE 't%' AND size = 1 AND units > 1"), "units > 2");
+        needsSource(query.formatted("item LIKE 't%' AND size = 1 AND units >= 2"), "units > 2");
+        needsSource(query.formatted("item LIKE 't%' AND size = 1 AND units > 3"), "no dimension filtered.units");
         agrees(
                 "SELECT COUNT(*) FROM filtered_cube",
                 "SELECT COUNT(*) FROM sales WHERE units > 2 AND size < 2 AND item IS NOT NULL");
@@ -111,12 +111,13 @@ class MatchingTest extends EngineFixture {
                 "SELECT size > 1, COUNT(*) FROM sales WHERE ts >= '2024-03-03' GROUP BY 1");
         agrees("SELECT shop_id, SUM(units) FROM growing WHERE ts >= DATE '2024-03-03' GROUP BY 1");
         agrees("SELECT item FROM growing");
-        refuses("SELECT shop_id, COUNT(*) FROM growing GROUP BY 1", "shop_id", "2024-03-01 to 2024-03-03", "--stale");
-        refuses(
+        needsSource(
+                "SELECT shop_id, COUNT(*) FROM growing GROUP BY 1", "shop_id", "2024-03-01 to 2024-03-03", "--stale");
+        needsSource(
                 "SELECT SUM(units) FROM growing WHERE ts >= DATE '2024-03-02'",
                 "units",
                 "for 2024-03-02 to 2024-03-03");
-        refuses("SELECT buyer FROM growing", "detail", "2024-03-01 to 2024-03-03");
+        needsSource("SELECT buyer FROM growing", "detail", "2024-03-01 to 2024-03-03");
     }
 
     @Test
@@ -130,11 +131,11 @@ class MatchingTest extends EngineFixture {
         assertThat(agrees(query.formatted("2024-03-05")).stats().cuboids()).allMatch(name -> name.startsWith("wide"));
         assertThat(ask("EXPLAIN " + query.formatted("2024-03-05")).rows().toString())
                 .contains("Passed over: Cube narrow has no data for 2024-03-04");
-        refuses("SELECT size, COUNT(*) FROM twice GROUP BY 1", "Cube narrow", "Cube wide");
+        needsSource("SELECT size, COUNT(*) FROM twice GROUP BY 1", "Cube narrow", "Cube wide");
 
         warehouse.build(
                 define("sized", "twice", TABLES, PLAIN.replace("item", "size")), Origin.BATCH, 1, "ts < '2024-03-06'");
-        refuses("SELECT size, COUNT(*) FROM twice GROUP BY 1", "tessera build sized", "2024-03-06 to 2024-03-07");
+        needsSource("SELECT size, COUNT(*) FROM twice GROUP BY 1", "tessera build sized", "2024-03-06 to 2024-03-07");
         agrees("SELECT size, COUNT(*) FROM twice WHERE ts < '2024-03-06' GROUP BY 1");
     }
 
@@ -149,28 +150,24 @@ class MatchingTest extends EngineFixture {
                 1,
                 "ts >= '2024-03-02' AND ts < '2024-03-06'");
 
-        assertThat(ask("SELECT size, COUNT(*) FROM live WHERE ts >= '2024-03-02' GROUP BY 1")
-                        .warnings())
-                .singleElement()
-                .asString()
-                .contains("behind", "2024-03-06 to 2024-03-07");
-        refuses("SELECT size, COUNT(*) FROM live GROUP BY 1", "behind", "2024-03-01 to 2024-03-02");
+        String query = "SELECT size, COUNT(*) FROM live WHERE %s GROUP BY 1";
+        agrees(query.formatted("ts >= '2024-03-02' AND ts < '2024-03-06'"));
+        assertThat(ask(query.formatted("ts >= '2024-03-06'")).rows()).isEmpty();
     }
 
     @Test
-    void warnsOfGapsAndHeldEventsInTheRangeAsked() {
+    void gapsNeedTheSourceAndHeldEventsAreWarnedOf() {
         String cube = define("holed", PLAIN);
-        assertThat(ask("SELECT COUNT(*) FROM holed").warnings())
-                .singleElement()
-                .asString()
-                .contains("no data yet");
+        needsSource("SELECT COUNT(*) FROM holed", "no data for 2024-03-01 to 2024-03-07");
         warehouse.build(cube, Origin.STREAM, 1, "ts::DATE = '2024-03-01'");
         warehouse.build(cube, Origin.BATCH, 1, "ts::DATE <> '2024-03-02'");
         warehouse.build(cube, Origin.STREAM, 1, "sale_id = 2000");
-        assertThat(ask("SELECT COUNT(*) FROM holed").warnings())
-                .satisfiesExactly(
-                        gap -> assertThat(gap).contains("no data for 2024-03-02 to 2024-03-03"),
-                        held -> assertThat(held).contains("late stream events for 2024-03-04 to 2024-03-05;"));
+        assertThat(needsSource("SELECT COUNT(*) FROM holed", "no data for 2024-03-02 to 2024-03-03")
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("late stream events for 2024-03-04 to 2024-03-05;");
+
         assertThat(agrees("SELECT COUNT(*) FROM holed WHERE ts >= DATE '2024-03-05'")
                         .warnings())
                 .isEmpty();
@@ -188,13 +185,13 @@ class MatchingTest extends EngineFixture {
 
         warehouse.build(define("daily", PLAIN.replace("ts}", "ts, grain: day, segment: month}")), 1);
         agrees("SELECT date_trunc('day', ts), COUNT(*) FROM daily WHERE ts >= '2024-03-03' GROUP BY 1");
-        refuses("SELECT COUNT(*) FROM daily WHERE ts >= '2024-03-03 01:00:00'", "day");
-        refuses("SELECT extract(hour FROM ts), COUNT(*) FROM daily GROUP BY 1", "day");
+        needsSource("SELECT COUNT(*) FROM daily WHERE ts >= '2024-03-03 01:00:00'", "day");
+        needsSource("SELECT extract(hour FROM ts), COUNT(*) FROM daily GROUP BY 1", "day");
 
         warehouse.build(define("fine", PLAIN.replace("ts}", "ts, grain: minute, segment: hour}")), 40);
         agrees(
                 "SELECT date_trunc('hour', ts), COUNT(*) FROM fine WHERE ts >= '2024-03-01 05:17:00' AND ts < '2024-03-04 19:41:00' GROUP BY 1");
-        refuses("SELECT COUNT(*) FROM fine WHERE ts < TIMESTAMP '2024-03-01 05:17:30'", "minute");
+        needsSource("SELECT COUNT(*) FROM fine WHERE ts < TIMESTAMP '2024-03-01 05:17:30'", "minute");
     }
 
     @Test
@@ -234,12 +231,9 @@ class MatchingTest extends EngineFixture {
         agrees("SELECT SUM(units) FROM mixed");
         agrees("SELECT SUM(units) FROM mixed WHERE ts >= '2024-03-01'");
         agrees("SELECT size, SUM(units) FROM mixed WHERE ts >= '2024-03-01' AND ts < '2024-03-02' GROUP BY 1");
-        refuses("SELECT size, SUM(units) FROM mixed GROUP BY 1", "tessera build part");
-        assertThat(ask("SELECT size, SUM(units) FROM mixed WHERE ts >= '2024-03-01' GROUP BY 1")
-                        .warnings())
-                .singleElement()
-                .asString()
-                .contains("has more rows");
+        needsSource("SELECT size, SUM(units) FROM mixed GROUP BY 1", "tessera build part");
+        needsSource(
+                "SELECT size, SUM(units) FROM mixed WHERE ts >= '2024-03-01' GROUP BY 1", "2024-03-02 to 2024-03-07");
     }
 
     @Test
@@ -254,7 +248,7 @@ class MatchingTest extends EngineFixture {
                 "ts >= '2024-03-04'");
         warehouse.build(define("history", "joined_late", both, "dimensions: [item]\nmeasures: [SUM(units)]\n"), 1);
         agrees("SELECT SUM(units) FROM joined_late");
-        refuses("SELECT size, SUM(units) FROM joined_late GROUP BY 1", "tessera build recent");
+        needsSource("SELECT size, SUM(units) FROM joined_late GROUP BY 1", "tessera build recent");
     }
 
     @Test

@@ -12,8 +12,8 @@ import dev.tessera.core.column.LongVector;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.source.Sources;
 import dev.tessera.core.timeline.PartRef;
-import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.query.exec.Aggregates;
@@ -203,12 +203,13 @@ class OperatorTest {
         Fold fold = new Fold(
                 new AggregateFunction(AggregateDefinitions.SUM, List.of(DataType.BIGINT)),
                 List.of(Fold.Term.ofValues(List.of(X))),
-                false);
+                false,
+                null);
         AggregateCall call = new AggregateCall(AggregateDefinitions.SUM, List.of(X), false, List.of(), X);
         return Aggregation.of(
                 input,
                 Grouping.by(List.of(), List.of()),
-                new Aggregates(List.of(fold), List.of(new Aggregates.Result(call, List.of(0)))));
+                new Aggregates(List.of(fold), List.of(new Aggregates.Result(call, 0, List.of(0)))));
     }
 
     private static PlanNode failingAt(PlanNode input, long value) {
@@ -230,7 +231,7 @@ class OperatorTest {
         };
         Bindings bindings = new Bindings(List.of(), Instant.EPOCH, List.of(ZoneOffset.UTC));
         Execution execution = new Execution(
-                bindings, new Numbers(), Map.of(), cube -> StreamCondition.RUNNING, budget(threads), helpers);
+                bindings, new Numbers(), Map.of(), new Sources(null, null, null, null), budget(threads), helpers);
         Operator root = plan.open(execution);
         List<ResultColumn> columns = plan.columns().stream()
                 .map(column -> new ResultColumn(column.name(), column.type()))

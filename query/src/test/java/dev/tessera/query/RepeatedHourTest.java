@@ -114,7 +114,7 @@ class RepeatedHourTest extends EngineFixture {
 
     @Test
     void secondsSince1970AreGivenOnlyWhereBothReadingsAgree() {
-        String buckets = "SELECT floor(extract(epoch FROM ts) / %d), COUNT(*) FROM hours_cube %s GROUP BY 1";
+        String buckets = "SELECT floor(extract(epoch FROM ts_hour) / %d), COUNT(*) FROM hours_cube %s GROUP BY 1";
         fails(ErrorCode.EVALUATION, () -> ask(buckets.formatted(3600, "")), "came twice");
         fails(ErrorCode.EVALUATION, () -> ask("SELECT MAX(unix_timestamp(ts)) FROM details"), "came twice");
         assertThat(ask(buckets.formatted(86400, "")).rows()).containsExactly(List.of(20030.0, 4L));

@@ -19,8 +19,10 @@ class ResultCacheTest extends EngineFixture {
     void aResultIsKeptUntilItsCubeChanges() {
         String cube = define("kept", "kept");
         String unrelated = define("unrelated", "unrelated");
-        warehouse.build(cube, Origin.BATCH, 1, "ts::DATE IN ('2024-03-01', '2024-03-03')");
+        warehouse.build(cube, Origin.BATCH, 1, "sale_id % 2 = 0");
+        warehouse.build(cube, Origin.STREAM, 1, "sale_id = 1");
         String sql = "SELECT item, SUM(units) FROM kept GROUP BY 1 ORDER BY 1";
+
         Answer first = cached(sql);
         warehouse.build(unrelated, 1);
 
@@ -31,7 +33,7 @@ class ResultCacheTest extends EngineFixture {
         assertThat(again.warnings()).isNotEmpty().isEqualTo(first.warnings());
         assertThat(ask(sql).stats().cached()).isFalse();
 
-        warehouse.build(cube, Origin.STREAM, 1, "ts::DATE NOT IN ('2024-03-01', '2024-03-03')");
+        warehouse.build(cube, 1);
         assertThat(cached(sql).rows()).isEqualTo(agrees(sql).rows()).isNotEqualTo(first.rows());
     }
 

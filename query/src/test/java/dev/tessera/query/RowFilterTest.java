@@ -7,6 +7,7 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.Restrictions;
+import dev.tessera.query.api.SourceMode;
 import dev.tessera.sql.dialect.SqlTable;
 import java.util.List;
 import java.util.Map;
@@ -174,8 +175,7 @@ class RowFilterTest extends EngineFixture {
     }
 
     private List<List<Object>> rows(Restrictions restrictions, String sql) {
-        return read(engine.execute(new QueryRequest(sql, List.of(), "default"), restrictions))
-                .rows();
+        return read(engine.execute(request(SourceMode.OFF, sql), restrictions)).rows();
     }
 
     private static List<String> text(List<List<Object>> rows) {

@@ -3,6 +3,7 @@ package dev.tessera.query;
 import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
@@ -24,7 +25,10 @@ import dev.tessera.core.segment.MemorySpool;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.segment.SegmentSource;
+import dev.tessera.core.source.SourceStates;
+import dev.tessera.core.source.Sources;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Holdings;
 import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
@@ -54,10 +58,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Raw tables in DuckDB, and cubes built from them in memory. */
-final class Warehouse implements SegmentSource, AutoCloseable {
+final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
     /** Of every cube that has one. */
     volatile StreamCondition stream = StreamCondition.RUNNING;
 
+    final DuckDbSource rowsOfDuckDb = new DuckDbSource(this);
+
+    private final Map<String, Holdings> holdings = new ConcurrentHashMap<>();
     private final DuckDb duck;
     private final Path scratch;
     private final Map<String, Part> parts = new ConcurrentHashMap<>();
@@ -72,19 +79,24 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     }
 
     QueryEngine engine(QuerySettings settings, Clock clock) {
-        return new QueryEngine(() -> published, cubeId -> stream, this, settings, clock);
+        return new QueryEngine(() -> published, sources(), this, settings, clock);
+    }
+
+    Sources sources() {
+        return new Sources(rowsOfDuckDb, rowsOfDuckDb, this::find, this);
     }
 
     void run(String sql) {
         try {
             duck.execute(sql);
+            rowsOfDuckDb.tablesChanged();
         } catch (SQLException e) {
             throw new IllegalStateException(sql, e);
         }
     }
 
     /** DuckDB's answer, in boxed values. */
-    List<List<Object>> rows(String sql) {
+    synchronized List<List<Object>> rows(String sql) {
         try {
             return duck.rows(sql);
         } catch (SQLException e) {
@@ -109,6 +121,7 @@ final class Warehouse implements SegmentSource, AutoCloseable {
                                     rows("SELECT " + Columns.render(columns) + " FROM " + table.name()))
                             .takenAt(version));
         }
+        list(model);
         publish(new CubeState(
                 model.name(), model, ++version, version, before == null ? Timeline.EMPTY : before.timeline(), lookups));
         return model.name();
@@ -122,6 +135,7 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     void build(String name, Origin origin, int periodsPerSegment, String condition) {
         CubeState cube = cubes.get(name);
         CubeModel model = cube.model();
+        list(model);
         List<Column> columns = new ArrayList<>(columns(model.factAlias(), model.fact()));
         StringBuilder from = new StringBuilder(model.fact().name() + " " + model.factAlias());
         for (Join join : model.joins()) {
@@ -184,8 +198,46 @@ final class Warehouse implements SegmentSource, AutoCloseable {
     }
 
     @Override
+    public Holdings holdings(CubeState cube) {
+        return holdings.get(cube.id());
+    }
+
+    @Override
+    public StreamCondition stream(CubeState cube) {
+        return stream;
+    }
+
+    @Override
+    public Instant streamAsOf(CubeState cube) {
+        return Instant.MAX;
+    }
+
+    @Override
     public void close() throws SQLException {
         duck.close();
+    }
+
+    private void list(CubeModel model) {
+        TimeSpec time = model.time();
+        List<TimeRange> held = time == null
+                ? List.of(TimeRange.ALL)
+                : rows("SELECT DISTINCT epoch_us(date_trunc('hour', %s::TIMESTAMP)) FROM %s %s"
+                                .formatted(time.column().name(), model.fact().name(), model.factAlias()))
+                        .stream()
+                        .map(row -> model.periodOf((Long) row.get(0)))
+                        .toList();
+        holdings.put(
+                model.name(), new Holdings(TimeRange.coalesce(held), List.of(), List.of(), List.of(), Instant.MAX));
+    }
+
+    private LongVector find(String dictionary, Vector values) {
+        VectorBuilder numbers = new VectorBuilder(DataType.BIGINT, values.size());
+        for (int id : dictionaries
+                .getOrDefault(dictionary, new ValueDictionary(values.type()))
+                .find(values)) {
+            numbers.appendValue(id < 0 ? null : id);
+        }
+        return (LongVector) numbers.build();
     }
 
     /** Counts each join's misses, and keeps the rows that no inner join drops. */

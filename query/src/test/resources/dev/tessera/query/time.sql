@@ -13,14 +13,14 @@ SELECT COUNT(*) FROM sales WHERE CAST(ts AS DATE) IN ('2024-03-01', '2024-03-06'
 SELECT COUNT(*) FROM sales WHERE date_trunc('hour', ts) <= TIMESTAMP '2024-03-04 00:20:00';
 SELECT SUM(CASE WHEN ts >= DATE '2024-03-03' THEN units END), COUNT(*) FILTER (WHERE ts < '2024-03-01 09:00:00') FROM sales;
 -- The flat table has the time cut to the grain, so any filter will do
-SELECT ts, COUNT(*) FROM sales_cube WHERE ts < TIMESTAMP '2024-03-01 13:20:00' GROUP BY 1;
-SELECT MIN(ts), MAX(ts) FROM sales_cube WHERE ts > '2024-03-02' AND ts <= '2024-03-04';
-SELECT COUNT(*) FROM sales_cube WHERE ts BETWEEN '2024-03-01 23:00:01' AND '2024-03-04 23:59:59';
-SELECT COUNT(*) FROM sales_cube WHERE ts = '2024-03-03';
-SELECT COUNT(*) FROM sales_cube WHERE ts = '2024-03-03 00:00:01';
-SELECT COUNT(*) FROM sales_cube WHERE ts = TIMESTAMP '2024-03-03' OR ts > DATE '2024-03-06' OR ts <> ts;
-SELECT COUNT(*) FILTER (WHERE ts > DATE '2024-03-03'), COUNT(*) FILTER (WHERE ts = DATE '2024-03-03'), COUNT(*) FILTER (WHERE ts < DATE '2024-03-03') FROM sales_cube;
-SELECT CAST(ts AS DATE), extract(minute FROM ts), c_name, s_name, AVG(price) FROM sales_cube GROUP BY 1, 2, 3, 4;
+SELECT ts_hour, COUNT(*) FROM sales_cube WHERE ts_hour < TIMESTAMP '2024-03-01 13:20:00' GROUP BY 1;
+SELECT MIN(ts_hour), MAX(ts_hour) FROM sales_cube WHERE ts_hour > '2024-03-02' AND ts_hour <= '2024-03-04';
+SELECT COUNT(*) FROM sales_cube WHERE ts_hour BETWEEN '2024-03-01 23:00:01' AND '2024-03-04 23:59:59';
+SELECT COUNT(*) FROM sales_cube WHERE ts_hour = '2024-03-03';
+SELECT COUNT(*) FROM sales_cube WHERE ts_hour = '2024-03-03 00:00:01';
+SELECT COUNT(*) FROM sales_cube WHERE ts_hour = TIMESTAMP '2024-03-03' OR ts_hour > DATE '2024-03-06' OR ts_hour <> ts_hour;
+SELECT COUNT(*) FILTER (WHERE ts_hour > DATE '2024-03-03'), COUNT(*) FILTER (WHERE ts_hour = DATE '2024-03-03'), COUNT(*) FILTER (WHERE ts_hour < DATE '2024-03-03') FROM sales_cube;
+SELECT CAST(ts_hour AS DATE), extract(minute FROM ts_hour), c_name, s_name, AVG(price) FROM sales_cube GROUP BY 1, 2, 3, 4;
 SELECT floor(extract(epoch FROM ts) / 7200) * 7200, COUNT(*) FROM sales GROUP BY 1;
 -- Expressions that the cube keeps, below a window and on the optional side of a join.
 SELECT DISTINCT CAST(ts AS DATE), price >= 100, RANK() OVER (PARTITION BY price >= 100 ORDER BY CAST(ts AS DATE)) FROM sales;

@@ -5,7 +5,6 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Table;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -35,10 +34,6 @@ public record Projection(List<SourceColumn> columns, List<SourceColumn> declared
         return new Projection(columns, columns, -1, zone);
     }
 
-    public static ZoneId zoneOf(CubeModel model) {
-        return model.time() == null ? ZoneOffset.UTC : model.time().zone();
-    }
-
     public Projection without(Set<SourceColumn> dropped) {
         Predicate<SourceColumn> stays = column -> !dropped.contains(column);
         List<SourceColumn> kept = columns.stream().filter(stays).toList();
@@ -63,7 +58,7 @@ public record Projection(List<SourceColumn> columns, List<SourceColumn> declared
                 mapped(used.of(model.fact(), model.factAlias()), source),
                 mapped(model.fact().columns(), source),
                 timeIndex,
-                zoneOf(model));
+                model.zone());
     }
 
     private static List<SourceColumn> mapped(

@@ -11,7 +11,6 @@ import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.filetable.FileTableSource;
 import dev.tessera.ingest.hive.HiveTableSource;
 import dev.tessera.ingest.lookup.LookupSnapshots;
-import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.ingest.split.Split;
 import dev.tessera.ingest.split.Splits;
@@ -66,7 +65,7 @@ public final class BatchSources {
     /** What a lookup table holds now, as {@link LookupSnapshots#read} gives it. */
     public byte[] snapshot(CubeModel model, Table table) {
         List<Split> all = plan(table, TimeRange.ALL, Long.MAX_VALUE);
-        return LookupSnapshots.read(model, table, Projection.zoneOf(model), all, splits(), new HashMap<>());
+        return LookupSnapshots.read(model, table, model.zone(), all, splits(), new HashMap<>());
     }
 
     /** Whether there is a file at a path, which is absolute or starts from the folder of a source file. */

@@ -135,11 +135,11 @@ public final class LookupWatch {
         Map<String, Boolean> fieldsSeen = new HashMap<>();
         byte[] bytes;
         try {
-            ColumnCheck.require(sources, table, Projection.ofTable(table, Projection.zoneOf(model)), files);
+            ColumnCheck.require(sources, table, Projection.ofTable(table, model.zone()), files);
             bytes = LookupSnapshots.read(
                     model,
                     table,
-                    Projection.zoneOf(model),
+                    model.zone(),
                     sources.splits().plan(table, files, Long.MAX_VALUE),
                     sources.splits(),
                     fieldsSeen);

@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param parameters boxed as in {@link Values}; a string is read as whatever type its place in the statement asks for
  * @param cache whether the result may come from the cache, and go to it
  */
-public record QueryRequest(String sql, List<@Nullable Object> parameters, String project, boolean cache) {
+public record QueryRequest(
+        String sql, List<@Nullable Object> parameters, String project, boolean cache, SourceMode source) {
+    public QueryRequest(String sql, List<@Nullable Object> parameters, String project, boolean cache) {
+        this(sql, parameters, project, cache, SourceMode.AUTO);
+    }
+
     public QueryRequest(String sql, List<@Nullable Object> parameters, String project) {
         this(sql, parameters, project, false);
     }

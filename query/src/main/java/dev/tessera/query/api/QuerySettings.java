@@ -11,7 +11,18 @@ import java.time.Duration;
  * @param threads how many threads one query may keep busy, its caller's included
  */
 public record QuerySettings(
-        Duration timeout, long maxRowsScanned, long maxMemoryBytes, long maxResultRows, int threads) {
+        Duration timeout,
+        long maxRowsScanned,
+        long maxMemoryBytes,
+        long maxResultRows,
+        int threads,
+        long maxSourceBytes) {
+    private static final long DEFAULT_SOURCE_BYTES = 10L << 30;
+
+    public QuerySettings(Duration timeout, long maxRowsScanned, long maxMemoryBytes, long maxResultRows, int threads) {
+        this(timeout, maxRowsScanned, maxMemoryBytes, maxResultRows, threads, DEFAULT_SOURCE_BYTES);
+    }
+
     public QuerySettings {
         checkArgument(timeout.toMillis() > 0, "the query timeout must be positive");
         checkArgument(maxRowsScanned > 0 && maxMemoryBytes > 0 && maxResultRows > 0, "query limits must be positive");
@@ -19,7 +30,9 @@ public record QuerySettings(
     }
 
     public QuerySettings returningAtMost(long rows) {
-        return rows >= maxResultRows ? this : new QuerySettings(timeout, maxRowsScanned, maxMemoryBytes, rows, threads);
+        return rows >= maxResultRows
+                ? this
+                : new QuerySettings(timeout, maxRowsScanned, maxMemoryBytes, rows, threads, maxSourceBytes);
     }
 
     public static QuerySettings defaults() {

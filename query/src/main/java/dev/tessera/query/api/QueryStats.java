@@ -10,5 +10,7 @@ import java.util.Map;
  * @param cuboids each as {@code cube[dimension, dimension]}
  * @param stagesMillis the time spent in {@code plan}, {@code match} and {@code execute}, in that order
  * @param cached whether the rows came from the result cache
+ * @param sourceBytes how much it read of files and topics
  */
-public record QueryStats(long rowsScanned, List<String> cuboids, Map<String, Double> stagesMillis, boolean cached) {}
+public record QueryStats(
+        long rowsScanned, List<String> cuboids, Map<String, Double> stagesMillis, boolean cached, long sourceBytes) {}

@@ -7,7 +7,12 @@ import java.util.Map;
  *
  * @param rowFilters by cube name, a condition in SQL; if there is any, the project's other cubes do not exist for the user
  * @param maxRows a query that would return more fails
+ * @param anyColumn whether the user may ask a source for what no cube offers; if not, it only fills gaps in what cubes hold
  */
-public record Restrictions(Map<String, String> rowFilters, long maxRows) {
-    public static final Restrictions NONE = new Restrictions(Map.of(), Long.MAX_VALUE);
+public record Restrictions(Map<String, String> rowFilters, long maxRows, boolean anyColumn) {
+    public static final Restrictions NONE = new Restrictions(Map.of(), Long.MAX_VALUE, true);
+
+    public Restrictions(Map<String, String> rowFilters, long maxRows) {
+        this(rowFilters, maxRows, false);
+    }
 }

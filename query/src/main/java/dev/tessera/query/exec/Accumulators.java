@@ -8,10 +8,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
-import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.group.Grouper;
-import dev.tessera.core.group.ValueDictionary;
-import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.Exprs;
@@ -27,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class Accumulators {
     private final List<Aggregator> aggregators = new ArrayList<>();
     private final List<Feed> feeds = new ArrayList<>();
-    /** By expression, so that the sets of an intersection give a value the same id. */
-    private final Map<Expr, ValueDictionary> valueIds = new HashMap<>();
+    private final Map<ValueIds, ValueIds.Local> valueIds = new HashMap<>();
+    private final Execution execution;
 
     /** A term, compiled. For a distinct fold, {@code seen} holds the pairs of group and value so far. */
     private record Feed(
@@ -40,6 +37,7 @@ final class Accumulators {
             @Nullable Grouper seen) {}
 
     Accumulators(List<Fold> folds, List<Column> input, Execution execution) {
+        this.execution = execution;
         for (Fold fold : folds) {
             Aggregator aggregator = fold.function().newAggregator();
             aggregators.add(aggregator);
@@ -82,8 +80,8 @@ final class Accumulators {
         for (Aggregator aggregator : aggregators) {
             bytes += aggregator.memoryBytes();
         }
-        for (ValueDictionary dictionary : valueIds.values()) {
-            bytes += dictionary.memoryBytes();
+        for (ValueIds.Local ids : valueIds.values()) {
+            bytes += ids.memoryBytes();
         }
         for (Feed feed : feeds) {
             bytes += feed.seen() == null ? 0 : feed.seen().memoryBytes();
@@ -110,22 +108,13 @@ final class Accumulators {
         if (feed.term().states()) {
             return first.flatten();
         }
-        return function.lift(
-                feed.fold().numbersValues() ? List.of(ids(feed.term().factors().get(0), first)) : factors.columns());
+        return function.lift(feed.fold().numbersValues() ? List.of(ids(feed.fold(), first)) : factors.columns());
     }
 
-    private Vector ids(Expr expression, Vector values) {
-        int[] ids = valueIds.computeIfAbsent(expression, key -> new ValueDictionary(key.type()))
-                .encode(values);
-        VectorBuilder numbers = new VectorBuilder(DataType.BIGINT, ids.length);
-        for (int row = 0; row < ids.length; row++) {
-            if (values.isNull(row)) {
-                numbers.appendNull();
-            } else {
-                numbers.appendLong(ids[row]);
-            }
-        }
-        return numbers.build();
+    private Vector ids(Fold fold, Vector values) {
+        DataType type = values.type();
+        return valueIds.computeIfAbsent(execution.valueIds(fold.dictionary(), type), shared -> shared.new Local(type))
+                .of(values);
     }
 
     private static int[] firstSightings(Grouper seen, int[] groups, Vector values) {

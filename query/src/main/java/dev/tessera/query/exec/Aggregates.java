@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How some aggregate calls are computed: the folds to run, and for each call the folds that it is finished from. */
 public record Aggregates(List<Fold> folds, List<Result> results) {
-    /** One call, and the fold for each source of the {@linkplain AggregateDefinition#recipes recipe} that it follows. */
-    public record Result(AggregateCall call, List<Integer> folds) {}
+    /** One call, the number of the {@linkplain AggregateDefinition#recipes recipe} that it follows, and the fold for each source of that. */
+    public record Result(AggregateCall call, int recipe, List<Integer> folds) {}
 
     /** The columns that the folds read. */
     public Set<Column> inputs() {
@@ -39,7 +39,7 @@ public record Aggregates(List<Fold> folds, List<Result> results) {
     /** Whether threads can each fold some of the rows. */
     boolean divisible() {
         for (Fold fold : folds) {
-            if (fold.distinct() || fold.numbersValues()) {
+            if (fold.distinct()) {
                 return false;
             }
         }

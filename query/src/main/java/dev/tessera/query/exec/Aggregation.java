@@ -27,13 +27,16 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
         if (!aggregates.divisible()) {
             return new Aggregation(input, Step.SINGLE, grouping, aggregates, results);
         }
+        return new Aggregation(partial(input, grouping, aggregates), Step.FINAL, grouping, aggregates, results);
+    }
+
+    public static Aggregation partial(PlanNode input, Grouping grouping, Aggregates aggregates) {
         List<Column> states = new ArrayList<>(grouping.columns());
         aggregates
                 .folds()
                 .forEach(fold -> states.add(
                         new Column("state " + states.size(), fold.function().stateType(false))));
-        PlanNode partial = new Aggregation(input, Step.PARTIAL, grouping, aggregates, List.copyOf(states));
-        return new Aggregation(partial, Step.FINAL, grouping, aggregates, results);
+        return new Aggregation(input, Step.PARTIAL, grouping, aggregates, List.copyOf(states));
     }
 
     @Override

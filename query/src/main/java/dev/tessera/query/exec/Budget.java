@@ -16,6 +16,7 @@ public final class Budget {
     private final Clock clock;
     private final AtomicLong rowsScanned = new AtomicLong();
     private final AtomicLong bytesScanned = new AtomicLong();
+    private final AtomicLong sourceBytes = new AtomicLong();
     private final SharedMemory shared;
     private final ScanThrottle.Permit permit;
     private long memoryBytes;
@@ -111,6 +112,15 @@ public final class Budget {
                     "scans more than " + settings.maxRowsScanned() + " rows",
                     "narrow its filters, add a cuboid for it");
         }
+    }
+
+    void readFromSource(int rows, long bytes) {
+        sourceBytes.addAndGet(bytes);
+        scanned(rows, 0);
+    }
+
+    public long sourceBytes() {
+        return sourceBytes.get();
     }
 
     public void returned(int rows) {

@@ -15,9 +15,13 @@ import org.jspecify.annotations.Nullable;
  * Reads one layout of a cube from some stored parts.
  *
  * @param rows the stored rows of the blocks that the filters leave
- * @param warnings for the user, about the data that is read
+ * @param times the only ones whose rows count, in whole buckets of the grain; null if all do
  */
-public record CubeScan(ScanSpec spec, List<Split> splits, long rows, List<String> warnings) implements PlanNode {
+public record CubeScan(
+        ScanSpec spec,
+        List<Split> splits,
+        long rows,
+        @Nullable List<TimeRange> times) implements PlanNode {
     /**
      * One file to read. It names what is in the store, so a scan of any of a plan's splits can run in another process.
      *
@@ -41,13 +45,16 @@ public record CubeScan(ScanSpec spec, List<Split> splits, long rows, List<String
         lines.add("Scan the " + spec.role().name().toLowerCase(Locale.ROOT) + " of cube "
                 + execution.cube(spec.cubeId()).name() + " for " + Columns.render(spec.columns())
                 + (spec.hidesRows() ? "" : ", rows: " + rows));
+        if (times != null && !times.isEmpty()) {
+            lines.add("  Times " + TimeRange.describe(times));
+        }
         spec.filters()
                 .forEach(filter ->
                         lines.add("  Dictionary filter " + ExprSql.render(execution.bind(filter.condition()))));
         if (!spec.hidesRows()) {
             execution.scanReader().explain(this, execution).forEach(line -> lines.add("  " + line));
         }
-        warnings.forEach(warning -> lines.add("  " + warning));
+
         return lines;
     }
 }

@@ -2,16 +2,23 @@ package dev.tessera.query.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.source.Sources;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Holdings;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.SourceReport;
+import dev.tessera.query.plan.SourceAdvice;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.ExpressionCompiler;
 import dev.tessera.sql.expr.Exprs;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -31,7 +38,7 @@ public final class Execution {
     private final Bindings bindings;
     private final ScanReader scanReader;
     private final Map<String, CubeState> cubes;
-    private final Function<String, StreamCondition> streams;
+    private final Sources sources;
     private final Budget budget;
     private final Workers workers;
     private final Set<String> warnings = new LinkedHashSet<>();
@@ -40,20 +47,26 @@ public final class Execution {
     private final List<ScanReport> scans = new ArrayList<>();
     private final Map<String, CubeState> consulted = new ConcurrentHashMap<>();
     private final Map<String, StreamCondition> consultedStreams = new ConcurrentHashMap<>();
+    private final Map<String, Holdings> consultedHoldings = new ConcurrentHashMap<>();
+    private final Map<String, ValueIds> valueIds = new ConcurrentHashMap<>();
+    private final List<SourceReport> sourceScans = new ArrayList<>();
+    private final Set<SourceAdvice> advice = new LinkedHashSet<>();
+    private Instant asOf;
     private volatile boolean usedClock;
 
-    /** The cubes and their streams are by id. */
+    /** The cubes are by id. */
     public Execution(
             Bindings bindings,
             ScanReader scanReader,
             Map<String, CubeState> cubes,
-            Function<String, StreamCondition> streams,
+            Sources sources,
             Budget budget,
             Executor helpers) {
         this.bindings = bindings;
         this.scanReader = scanReader;
         this.cubes = cubes;
-        this.streams = streams;
+        this.sources = sources;
+        this.asOf = bindings.now();
         this.budget = budget;
         this.workers = new Workers(budget, helpers);
     }
@@ -73,10 +86,28 @@ public final class Execution {
 
     /** Of a cube that has a stream; the same throughout the execution. */
     public StreamCondition stream(String cubeId) {
-        return consultedStreams.computeIfAbsent(cubeId, streams);
+        return consultedStreams.computeIfAbsent(cubeId, id -> sources.states().stream(cube(id)));
     }
 
-    /** By cube id, the streams that the result's warnings depend on, so far. */
+    /** Of a cube that has a batch source; the same throughout the execution. */
+    public Holdings holdings(String cubeId) {
+        return consultedHoldings.computeIfAbsent(cubeId, id -> sources.states().holdings(cube(id)));
+    }
+
+    /** By cube id, the holdings that the result depends on, so far. */
+    public Map<String, Holdings> consultedHoldings() {
+        return Map.copyOf(consultedHoldings);
+    }
+
+    public Sources sources() {
+        return sources;
+    }
+
+    public Instant now() {
+        return bindings.now();
+    }
+
+    /** By cube id, the streams that the result depends on, so far. */
     public Map<String, StreamCondition> consultedStreams() {
         return Map.copyOf(consultedStreams);
     }
@@ -124,13 +155,38 @@ public final class Execution {
     }
 
     /** Notes that a scan has begun. The cuboids are named only if someone asks. */
-    public synchronized void report(List<String> newWarnings, Supplier<Collection<String>> cuboidNames) {
-        warnings.addAll(newWarnings);
+    public synchronized void report(Supplier<Collection<String>> cuboidNames) {
         cuboids.add(cuboidNames);
+    }
+
+    /** Notes that some of the result's rows are counted only up to a time. */
+    public synchronized void report(Instant countedUpTo, List<String> newWarnings) {
+        asOf = Comparators.min(asOf, countedUpTo);
+        warnings.addAll(newWarnings);
+    }
+
+    synchronized void report(SourceReport scan) {
+        sourceScans.add(scan);
+    }
+
+    synchronized void report(SourceAdvice more) {
+        advice.add(more);
     }
 
     public synchronized void report(ScanReport scan) {
         scans.add(scan);
+    }
+
+    public synchronized Instant asOf() {
+        return asOf;
+    }
+
+    public synchronized List<SourceReport> sourceScans() {
+        return List.copyOf(sourceScans);
+    }
+
+    public synchronized List<SourceAdvice> advice() {
+        return List.copyOf(advice);
     }
 
     public synchronized List<ScanReport> scans() {
@@ -157,6 +213,12 @@ public final class Execution {
             }
         }
         return call.equals(Exprs.NOW);
+    }
+
+    /** The numbering that agrees with a global dictionary, or with none. */
+    ValueIds valueIds(@Nullable String dictionary, DataType type) {
+        return valueIds.computeIfAbsent(
+                type + " " + dictionary, key -> new ValueIds(type, dictionary, sources.ids(), budget.reserve()));
     }
 
     ScanReader scanReader() {

@@ -6,13 +6,19 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.expr.Exprs;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One running aggregate: the states of all its terms, merged.
  *
  * @param distinct whether a group takes each value of the first factor once
+ * @param dictionary for sets of ids, the global dictionary that those must agree with
  */
-public record Fold(AggregateFunction function, List<Term> terms, boolean distinct) {
+public record Fold(
+        AggregateFunction function,
+        List<Term> terms,
+        boolean distinct,
+        @Nullable String dictionary) {
     /**
      * What each row that passes a filter adds.
      *
@@ -38,7 +44,7 @@ public record Fold(AggregateFunction function, List<Term> terms, boolean distinc
         }
     }
 
-    /** Whether it counts values stored as bytes by giving them ids, which mean nothing to another thread. */
+    /** Whether it counts values stored as bytes by giving them ids. */
     boolean numbersValues() {
         return function.aggregate().has(AggregateProperty.KEEPS_IDS)
                 && function.inputs().get(0).storedAsBytes()

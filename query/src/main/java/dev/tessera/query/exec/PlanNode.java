@@ -15,12 +15,13 @@ public sealed interface PlanNode
                 Filter,
                 HashJoin,
                 LookupScan,
-                PassedOver,
                 PlanNode.Placeholder,
                 ProjectNode,
+                Provenance,
                 Repeat,
                 RowFilterNode,
                 Sort,
+                SourceScan,
                 Union,
                 Window {
     List<Column> columns();

@@ -5,6 +5,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What can be known of the source rows that one input row stands for. A cell of a cuboid by {@code item} stands for all
@@ -44,4 +45,9 @@ interface CellValues {
 
     /** The column that counts the source rows, unless there is always one. */
     Optional<Column> weight();
+
+    /** The global dictionary whose ids a {@linkplain #stored stored} column holds, if any. */
+    default @Nullable String dictionary(Expr states) {
+        return null;
+    }
 }

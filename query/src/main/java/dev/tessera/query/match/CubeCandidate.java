@@ -5,11 +5,14 @@ import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Rejections;
-import dev.tessera.query.scan.PlannedScan;
 import dev.tessera.query.scan.SegmentSelection;
+import dev.tessera.query.scan.TableTimes;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -32,8 +35,16 @@ final class CubeCandidate {
     private final LayoutMatcher.@Nullable Match match;
     private final Rejections whyNoMatch = new Rejections();
 
-    /** A match, and the scan that gives its cells in one execution. */
-    record Proven(PlanNode plan, PlannedScan planned, String cube) {}
+    /**
+     * A match, and what it can read in one execution.
+     *
+     * @param usable the wanted times for which it gives the answer
+     */
+    record Option(Star star, TableTimes times, PlanNode plan, SegmentSelection selection, List<TimeRange> usable) {
+        boolean complete() {
+            return usable.equals(times.wanted());
+        }
+    }
 
     CubeCandidate(Star star, Layout layout, JoinInputs inputs) {
         this.star = star;
@@ -42,50 +53,54 @@ final class CubeCandidate {
         this.match = new LayoutMatcher(star, layout, inputs, Map.of()).match(UnaryOperator.identity(), whyNoMatch);
     }
 
-    /** Null unless the segments to read give the answer. */
-    @Nullable
-    Proven prove(PlanChooser chooser, Rejections rejections) {
-        if (match == null && !dependsOnValues()) {
-            rejections.add(whyNoMatch);
-            return null;
-        }
+    /** The match with all fields, and then those that do without what some segments lack. Only the last can be complete. */
+    List<Option> options(TableTimes times, PlanChooser chooser, Rejections rejections) {
+        List<Option> options = new ArrayList<>(1);
         Map<String, String> misses = new HashMap<>();
         Layout usable = layout;
-        SegmentSelection stale = null;
         for (LayoutMatcher.Match current = match; ; current = null) {
             if (current == null) {
                 current = new LayoutMatcher(star, usable, inputs, misses)
-                        .match(chooser.execution()::bind, stale == null ? rejections : new Rejections());
+                        .match(chooser.execution()::bind, usable.equals(layout) ? rejections : new Rejections());
             }
             if (current == null) {
-                if (stale != null) {
-                    rejections.add(stale.staleReason());
-                }
-                return null;
+                return options;
             }
-            SegmentSelection selection = chooser.scans().select(current.scan(), chooser.execution(), rejections);
-            if (selection == null) {
-                return null;
-            }
-            Map<String, String> missed = selection.misses();
-            Set<String> lacking = missed.isEmpty() ? selection.lacking() : Set.of();
-            if (missed.isEmpty() && lacking.isEmpty()) {
-                PlannedScan planned =
-                        chooser.scans().plan(selection, star.relation().cubes(), rejections);
-                return planned == null
-                        ? null
-                        : new Proven(
-                                current.plan(), planned, star.cube().model().name());
-            }
-            if (lacking.contains(Measure.ROW_COUNT.fingerprint())) {
-                rejections.add(selection.staleReason());
-                return null;
+            SegmentSelection selection = chooser.scans().select(current.scan(), times.stored(), chooser.execution());
+            options.add(new Option(star, times, current.plan(), selection, selection.usable()));
+            Set<String> lacking = selection.lacking();
+            if ((selection.misses().isEmpty() && lacking.isEmpty())
+                    || lacking.contains(Measure.ROW_COUNT.fingerprint())) {
+                return options;
             }
             // What answered before a field was added must answer still, so try again without it.
-            stale = stale == null && missed.isEmpty() ? selection : stale;
             usable = usable.retaining(Sets.difference(usable.fingerprints(), lacking));
-            misses.putAll(missed);
+            misses.putAll(selection.misses());
         }
+    }
+
+    /** If not, this adds the reason. */
+    boolean mayMatch(Rejections rejections) {
+        if (match == null && !dependsOnValues()) {
+            rejections.add(whyNoMatch);
+            return false;
+        }
+        return true;
+    }
+
+    /**
+     * Whether a user who knows only this cube may have the query answered from the source: it must read no row that the cube
+     * drops and, unless the user may ask for any column, no field that the cube lacks.
+     */
+    boolean permitsSource(PlanChooser chooser, Rejections rejections) {
+        Map<String, String> misses = new HashMap<>();
+        star.cube().model().joins().stream()
+                .filter(join -> !star.joinsInner(join))
+                .forEach(join -> misses.put(join.alias(), "the source may have some"));
+        LayoutMatcher matcher = new LayoutMatcher(star, layout, inputs, misses);
+        return chooser.policy().anyColumn()
+                ? matcher.staysWithinCube(chooser.execution()::bind, rejections)
+                : matcher.match(chooser.execution()::bind, rejections) != null;
     }
 
     /** Whether the cube's definition has constants, which a parameter may turn out to equal. */

@@ -1,20 +1,17 @@
 package dev.tessera.query.match;
 
-import com.google.common.collect.Lists;
 import dev.tessera.core.model.Expr.Column;
-import dev.tessera.core.model.Layout;
-import dev.tessera.query.exec.PassedOver;
+import dev.tessera.query.api.SourceMode;
 import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.Provenance;
 import dev.tessera.query.plan.Rejections;
-import dev.tessera.query.scan.PlannedScan;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers a join graph from whichever cube can. Of those on one fact table it takes the one that covers the most of the
- * query's time, and of those the one with the fewest rows to scan.
+ * Answers a join graph that has fact tables. It tries stored data alone, then stored data with sources for what that lacks,
+ * and then sources alone.
  *
  * <pre>
  * before: SELECT item, SUM(units) FROM sales WHERE ts >= '2024-03-01' GROUP BY item
@@ -22,87 +19,70 @@ import org.jspecify.annotations.Nullable;
  *         -- Passed over: Cube sales_by_shop has no dimension sales.item.
  * </pre>
  *
- * @param candidates by fact table, then by cube: its layouts, the likelier first
+ * @param facts the likeliest first
  * @param fromLookups the answer from snapshots, if the fact tables are all lookup tables too
+ * @param joined for a graph of several items, the answer with each of them read by itself
  */
 record CubeChoice(
-        List<List<List<CubeCandidate>>> candidates,
+        List<FactChoice> facts,
         @Nullable PlanNode fromLookups,
         boolean lookupsFirst,
+        @Nullable PlanNode joined,
         List<Column> columns)
         implements Choice {
-    /** Matches every cube. Takes, for each fact table of the graph, the graph as each of its cubes sees it. */
     static CubeChoice of(
-            List<List<Star>> facts, JoinInputs inputs, @Nullable PlanNode fromLookups, List<Column> columns) {
-        // A snapshot has the whole table, and a cube only what was built. But a stream is ahead of any snapshot.
-        boolean lookupsFirst = facts.stream()
-                .flatMap(List::stream)
-                .map(Star::cube)
-                .noneMatch(cube -> cube.hidesRows() || cube.model().fact().stream() != null);
-        List<List<List<CubeCandidate>>> candidates = facts.stream()
-                .sorted(Comparator.comparingInt(CubeChoice::fewestJoinsLeft))
-                .map(stars -> stars.stream().map(star -> layouts(star, inputs)).toList())
-                .toList();
-        return new CubeChoice(candidates, fromLookups, lookupsFirst, columns);
+            List<FactChoice> facts, @Nullable PlanNode fromLookups, @Nullable PlanNode joined, List<Column> columns) {
+        return new CubeChoice(
+                facts.stream()
+                        .sorted(Comparator.comparingInt(FactChoice::joinsLeft))
+                        .toList(),
+                fromLookups,
+                facts.stream().allMatch(FactChoice::prefersSnapshot),
+                joined,
+                columns);
+    }
+
+    @Override
+    public @Nullable PlanNode choose(PlanChooser chooser, Rejections rejections) {
+        Rejections why = new Rejections();
+        SourceMode mode = chooser.policy().mode();
+        PlanNode plan = mode == SourceMode.ONLY ? null : stored(chooser.storedOnly(), why);
+        if (plan == null && mode == SourceMode.AUTO) {
+            plan = fromCubes(chooser, why);
+        }
+        if (plan == null && mode != SourceMode.OFF) {
+            plan = fromSources(chooser, why);
+        }
+        if (plan == null) {
+            rejections.add(why);
+        }
+        return plan;
+    }
+
+    private @Nullable PlanNode stored(PlanChooser chooser, Rejections why) {
+        PlanNode plan = lookupsFirst && fromLookups != null ? chooser.finish(fromLookups, null, why) : null;
+        plan = plan == null ? fromCubes(chooser, why) : plan;
+        return plan == null && !lookupsFirst && fromLookups != null ? chooser.finish(fromLookups, null, why) : plan;
     }
 
     /** An input that is joined to the best cube may have no answer; then the next fact table is tried. */
-    @Override
-    public @Nullable PlanNode choose(PlanChooser chooser, Rejections rejections) {
-        Rejections own = new Rejections();
-        PlanNode plan = lookupsFirst && fromLookups != null ? chooser.finish(fromLookups, null, own) : null;
-        for (int fact = 0; plan == null && fact < candidates.size(); fact++) {
-            CubeCandidate.Proven best = best(candidates.get(fact), chooser, own);
-            plan = best == null
-                    ? null
-                    : chooser.finish(best.plan(), best.planned().scan(), own);
+    private @Nullable PlanNode fromCubes(PlanChooser chooser, Rejections why) {
+        PlanNode plan = null;
+        for (int fact = 0; plan == null && fact < facts.size(); fact++) {
+            plan = facts.get(fact).fromCubes(chooser, why);
         }
-        if (plan == null && !lookupsFirst && fromLookups != null) {
-            plan = chooser.finish(fromLookups, null, own);
-        }
-        if (plan == null) {
-            rejections.add(own);
-            return null;
-        }
-        List<String> reasons = own.reasons();
-        return reasons.isEmpty() ? plan : new PassedOver(plan, reasons);
+        return plan;
     }
 
-    private static CubeCandidate.@Nullable Proven best(
-            List<List<CubeCandidate>> cubes, PlanChooser chooser, Rejections rejections) {
-        List<CubeCandidate.Proven> able = new ArrayList<>();
-        for (List<CubeCandidate> layouts : cubes) {
-            for (CubeCandidate candidate : layouts) {
-                CubeCandidate.Proven proven = candidate.prove(chooser, rejections);
-                if (proven != null) {
-                    able.add(proven);
-                    break;
-                }
-            }
+    private @Nullable PlanNode fromSources(PlanChooser chooser, Rejections why) {
+        // The graph's own reasons make better advice than those of its items, each of which would ask for detail rows.
+        PlanNode plan = joined == null ? null : chooser.withoutAdvice().finish(joined, null, new Rejections());
+        if (plan != null) {
+            return new Provenance(plan, chooser.execution().now(), List.of(), List.of(), chooser.advice(why));
         }
-        able.sort(Comparator.comparing(CubeCandidate.Proven::planned, PlannedScan.BEST_FIRST));
-        for (int index = 1; index < able.size(); index++) {
-            rejections.add("Cube " + able.get(index).cube()
-                    + whyWorse(able.get(index).planned(), able.get(0).planned()));
+        for (int fact = 0; plan == null && fact < facts.size(); fact++) {
+            plan = facts.get(fact).fromSource(chooser, why);
         }
-        return able.isEmpty() ? null : able.get(0);
-    }
-
-    private static String whyWorse(PlannedScan other, PlannedScan best) {
-        if (other.uncoveredMicros() > best.uncoveredMicros() || other.lackedRows() > best.lackedRows()) {
-            return " covers less of the range.";
-        }
-        return " would scan no fewer rows"
-                + (other.scan().spec().hidesRows() ? "" : ": " + other.scan().rows()) + ".";
-    }
-
-    private static List<CubeCandidate> layouts(Star star, JoinInputs inputs) {
-        List<Layout> layouts = star.cube().model().layouts();
-        return (star.output() instanceof RequiredOutput.Rows ? Lists.reverse(layouts) : layouts)
-                .stream().map(layout -> new CubeCandidate(star, layout, inputs)).toList();
-    }
-
-    private static int fewestJoinsLeft(List<Star> stars) {
-        return stars.stream().mapToInt(star -> star.rest().items().size()).min().orElseThrow();
+        return plan;
     }
 }

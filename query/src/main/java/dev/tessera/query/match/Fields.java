@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites a query's expressions onto the fields of one layout, each of which it gives a column. For one match. With the
@@ -140,6 +141,12 @@ final class Fields implements CellValues {
     @Override
     public Optional<Column> weight() {
         return Optional.of(columnOf(layout.measures().get(0)));
+    }
+
+    @Override
+    public @Nullable String dictionary(Expr states) {
+        Measure measure = measures.get(states);
+        return measure == null ? null : measure.dictionary();
     }
 
     /** In the cube's terms, the columns that keep an expression from being {@link #shared}. */

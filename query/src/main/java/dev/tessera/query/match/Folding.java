@@ -35,16 +35,26 @@ final class Folding {
     private final List<Aggregates.Result> results = new ArrayList<>();
 
     Folding(List<AggregateCall> calls, CellValues cells) {
+        this(cells);
+        calls.forEach(call -> add(call, recipeFor(call)));
+    }
+
+    private Folding(CellValues cells) {
         this.cells = cells;
         this.terms = new Terms(cells);
-        for (AggregateCall call : calls) {
-            results.add(new Aggregates.Result(
-                    call, foldsOf(call).stream().map(this::number).toList()));
-        }
     }
 
     static Aggregates ofRows(List<AggregateCall> calls) {
         return new Folding(calls, CellValues.ROWS).aggregates();
+    }
+
+    /** By the recipes that the same calls follow elsewhere, so that the states of both can be merged. */
+    static Aggregates ofRows(List<AggregateCall> calls, Aggregates like) {
+        Folding folding = new Folding(CellValues.ROWS);
+        for (int call = 0; call < calls.size(); call++) {
+            folding.add(calls.get(call), like.results().get(call).recipe());
+        }
+        return folding.aggregates();
     }
 
     /** Of no use unless nothing is {@link #missing}. */
@@ -56,17 +66,22 @@ final class Folding {
         return terms.missing();
     }
 
-    private List<Fold> foldsOf(AggregateCall call) {
+    private int recipeFor(AggregateCall call) {
         List<List<Source>> recipes = call.aggregate().recipes();
-        List<Source> recipe = recipes.size() == 1 || call.distinct()
-                ? recipes.get(0)
-                : recipes.stream()
-                        .filter(sources -> sources.stream().allMatch(source -> available(source, call)))
-                        .findFirst()
-                        .orElse(recipes.get(0));
-        return recipe.stream()
+        for (int recipe = 0; recipes.size() > 1 && !call.distinct() && recipe < recipes.size(); recipe++) {
+            if (recipes.get(recipe).stream().allMatch(source -> available(source, call))) {
+                return recipe;
+            }
+        }
+        return 0;
+    }
+
+    private void add(AggregateCall call, int recipe) {
+        List<Integer> own = call.aggregate().recipes().get(recipe).stream()
                 .flatMap(source -> folds(source, call, terms).stream())
+                .map(this::number)
                 .toList();
+        results.add(new Aggregates.Result(call, recipe, own));
     }
 
     private boolean available(Source source, AggregateCall call) {
@@ -78,7 +93,7 @@ final class Folding {
         return trial.missing().isEmpty();
     }
 
-    private static List<Fold> folds(Source source, AggregateCall call, Terms terms) {
+    private List<Fold> folds(Source source, AggregateCall call, Terms terms) {
         StoredAggregate aggregate = source.aggregate();
         List<Expr> arguments = switch (source.input()) {
             case ARGUMENTS, EACH_CONDITION -> call.arguments();
@@ -89,17 +104,20 @@ final class Folding {
         AggregateFunction function = new AggregateFunction(aggregate, Expr.types(arguments));
         if (call.distinct()) {
             Term values = Term.ofValues(arguments.stream().map(terms::shared).toList());
-            return List.of(new Fold(function, List.of(values), true));
+            return List.of(new Fold(function, List.of(values), true, null));
         }
         List<Term> all = terms.of(aggregate, arguments);
+        String dictionary = all.isEmpty() || !all.get(0).states()
+                ? null
+                : cells.dictionary(all.get(0).factors().get(0));
         if (source.input() == Input.EACH_CONDITION) {
             return call.options().stream()
-                    .map(condition -> new Fold(function, Terms.where(all, terms.shared(condition)), false))
+                    .map(condition -> new Fold(function, Terms.where(all, terms.shared(condition)), false, dictionary))
                     .toList();
         }
         // Counts with the same terms are one fold, whatever the types of what they count.
         boolean counts = aggregate.has(AggregateProperty.COUNTS_VALUES);
-        return List.of(new Fold(counts ? aggregate.over(DataType.BIGINT) : function, all, false));
+        return List.of(new Fold(counts ? aggregate.over(DataType.BIGINT) : function, all, false, dictionary));
     }
 
     private int number(Fold fold) {

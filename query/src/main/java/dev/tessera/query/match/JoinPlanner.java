@@ -2,14 +2,12 @@ package dev.tessera.query.match;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.exec.Constants;
 import dev.tessera.query.exec.Filter;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.ProjectNode;
-import dev.tessera.query.exec.Repeat;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
@@ -52,30 +50,37 @@ final class JoinPlanner {
         Set<Column> needed = Columns.of(
                 Columns.concat(output.expressions(), graph.withoutFilters().allConditions()));
         JoinInputs inputs = new JoinInputs();
-        List<List<Star>> facts = new ArrayList<>();
+        List<JoinGraph.Item> facts = new ArrayList<>();
         boolean lookupsOnly = true;
         for (JoinGraph.Item item : graph.items()) {
             Relation relation = item.plan() instanceof Plan.Scan scan ? scan.relation() : null;
             if (relation != null
                     && item.kind() == JoinKind.INNER
                     && !relation.cubes().isEmpty()) {
-                facts.add(relation.cubes().stream()
-                        .map(cube -> new Star(graph, output, item, cube))
-                        .toList());
+                facts.add(item);
                 lookupsOnly &= !relation.snapshots().isEmpty();
             }
             if (relation == null || graph.items().size() > 1) {
                 inputs.put(item, input(item.plan(), graph.filtersOf(item), needed));
             } else if (lookupsOnly) {
-                inputs.put(item, lookup((Plan.Scan) item.plan(), graph.filtersOf(item), needed));
+                inputs.put(item, TableChoice.of((Plan.Scan) item.plan(), graph.filtersOf(item), needed));
             }
         }
         JoinGraph.Item first = graph.items().get(0);
-        PlanNode joined = lookupsOnly
+        boolean several = graph.items().size() > 1;
+        PlanNode joined = lookupsOnly || several
                 ? output.over(
                         inputs.join(inputs.get(first), graph.withoutFilters().without(first)))
                 : null;
-        return facts.isEmpty() ? requireNonNull(joined) : CubeChoice.of(facts, inputs, joined, output.columns());
+        return facts.isEmpty()
+                ? requireNonNull(joined)
+                : CubeChoice.of(
+                        facts.stream()
+                                .map(fact -> new FactChoice(graph, output, fact, inputs))
+                                .toList(),
+                        lookupsOnly ? joined : null,
+                        several ? joined : null,
+                        output.columns());
     }
 
     /** One item of a graph by itself, with its filters as far down as they can go. */
@@ -93,15 +98,5 @@ final class JoinPlanner {
             }
         }
         return Filter.of(Planner.plan(filtered, Planner.with(needed, above)), above);
-    }
-
-    private static PlanNode lookup(Plan.Scan scan, List<Expr> filters, Set<Column> needed) {
-        Set<Column> read = Planner.with(needed, filters);
-        Column count = new Column("rows of " + scan.columns().get(0).name(), DataType.BIGINT);
-        PlanNode rows = new SnapshotChoice(
-                scan.relation(),
-                Planner.alongside(scan.relation().columns(), scan.columns(), read),
-                Columns.concat(Planner.alongside(scan.columns(), scan.columns(), read), List.of(count)));
-        return new Repeat(Filter.of(rows, filters), count);
     }
 }

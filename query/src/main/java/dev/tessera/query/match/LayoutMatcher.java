@@ -50,11 +50,8 @@ final class LayoutMatcher {
     private final Set<Terms.Missing> missing = new LinkedHashSet<>();
     private final List<TimeFilter.Comparison> comparisons = new ArrayList<>();
 
-    /** What to scan, and the plan that gives the answer from the scan's {@link Cells}. */
+    /** What to scan, and the plan that gives the answer from the scan's {@link FactRows}. */
     record Match(ScanSpec scan, PlanNode plan) {}
-
-    /** Stands for the scan, whose parts each execution chooses. */
-    record Cells(List<Column> columns) implements PlanNode.Placeholder {}
 
     /** How to make the output of the joined cells, and what that reads. Used only while matching. */
     private record Finish(UnaryOperator<PlanNode> over, Collection<? extends Expr> reads, ScanSpec.@Nullable Top top) {}
@@ -104,7 +101,12 @@ final class LayoutMatcher {
                 && conditions.isEmpty()
                 && rowFilter.afterScan().isEmpty();
         ScanSpec scan = scan(read, filters, dropsNoRows ? finish.top() : null);
-        return new Match(scan, finish.over().apply(inputs.join(rowFilter.over(new Cells(scan.columns())), rest)));
+        return new Match(scan, finish.over().apply(inputs.join(rowFilter.over(new FactRows(scan.columns())), rest)));
+    }
+
+    /** Whether every row that the query reads is one that the cube keeps, whatever its fields. */
+    boolean staysWithinCube(UnaryOperator<Expr> binder, Rejections rejections) {
+        return conditions(star.rest().withoutFilters().map(binder).conditions(), rejections) != null;
     }
 
     /** The conditions that are left to apply, on the layout's columns. Those that bound the time go to {@link #comparisons}. */
@@ -192,10 +194,7 @@ final class LayoutMatcher {
     private ScanSpec scan(Set<Column> read, List<ScanSpec.DimensionFilter> filters, ScanSpec.@Nullable Top top) {
         Map<Column, Dimension> dimensions = Maps.filterKeys(fields.dimensions(), read::contains);
         Map<Column, Measure> measures = Maps.filterKeys(fields.measures(), read::contains);
-        ScanSpec.DimensionFilter days = filters.stream()
-                .filter(filter -> filter.dimension().kind() == Dimension.Kind.DAY)
-                .findFirst()
-                .orElse(null);
+
         return new ScanSpec(
                 star.cube().id(),
                 star.cube().hidesRows(),
@@ -204,8 +203,7 @@ final class LayoutMatcher {
                 List.copyOf(measures.values()),
                 Columns.concat(dimensions.keySet(), measures.keySet()),
                 filters,
-                new TimeFilter(
-                        comparisons, Columns.concat(fields.nestedComparisons(), rowFilter.nestedComparisons()), days),
+                new TimeFilter(comparisons, Columns.concat(fields.nestedComparisons(), rowFilter.nestedComparisons())),
                 joins.assumed(),
                 top);
     }

@@ -2,13 +2,18 @@ package dev.tessera.query.match;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.query.api.SourceMode;
+import dev.tessera.query.api.SourcePolicy;
 import dev.tessera.query.exec.Constants;
-import dev.tessera.query.exec.CubeScan;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.Provenance;
 import dev.tessera.query.exec.Sort;
+import dev.tessera.query.exec.SourceScan;
 import dev.tessera.query.exec.Window;
+import dev.tessera.query.plan.Refusal;
 import dev.tessera.query.plan.Rejections;
+import dev.tessera.query.plan.SourceAdvice;
 import dev.tessera.query.plan.WindowCall;
 import dev.tessera.query.scan.StoredScans;
 import java.util.HashMap;
@@ -24,30 +29,56 @@ import org.jspecify.annotations.Nullable;
  * is made until the plan is finished, so running it and EXPLAIN see the same plan.
  */
 public final class PlanChooser {
+    static final String NEEDS_SOURCE_RIGHT =
+            "Only a user who was added with `--source` may ask a table's source for what no cube offers.";
+
+    private static final int MEGABYTE = 1 << 20;
+
     private final Execution execution;
     private final StoredScans scans;
-    private final Map<String, Set<String>> snapshotOwners = new HashMap<>();
+    private final SourcePolicy policy;
+    private final boolean advises;
+    private final Map<String, Set<String>> snapshotOwners;
 
-    private PlanChooser(Execution execution, StoredScans scans) {
+    private PlanChooser(
+            Execution execution,
+            StoredScans scans,
+            SourcePolicy policy,
+            boolean advises,
+            Map<String, Set<String>> snapshotOwners) {
         this.execution = execution;
         this.scans = scans;
+        this.policy = policy;
+        this.advises = advises;
+        this.snapshotOwners = snapshotOwners;
     }
 
-    /** Refuses, with the reasons of all cubes, if no stored data gives the answer. */
-    public static PlanNode finish(PlanNode cached, Execution execution, StoredScans scans) {
+    /** Refuses, with the reasons of all cubes, if nothing that may be read gives the answer. */
+    public static PlanNode finish(PlanNode cached, Execution execution, StoredScans scans, SourcePolicy policy) {
         Rejections rejections = new Rejections();
-        PlanNode plan = new PlanChooser(execution, scans).finish(cached, null, rejections);
+        PlanNode plan = new PlanChooser(execution, scans, policy, policy.mode() != SourceMode.ONLY, new HashMap<>())
+                .finish(cached, null, rejections);
         if (plan == null) {
             throw rejections.refusal();
+        }
+        Rejections advice = new Rejections();
+        if (sourceBytes(plan, advice) > policy.maxBytes()) {
+            throw new Refusal(
+                    ("The query would read more than the " + policy.maxBytes() / MEGABYTE
+                                    + " MB of sources that `limits.query_source_mb` allows. Narrow its filters, or raise the limit. "
+                                    + advice.message())
+                            .strip(),
+                    advice.needs());
         }
         return plan;
     }
 
-    /** In a {@link LayoutMatcher.Match}, the scan takes the place of {@link LayoutMatcher.Cells}. */
+    /** The scan takes the place of {@link FactRows}. */
     @Nullable
-    PlanNode finish(PlanNode node, @Nullable CubeScan scan, Rejections rejections) {
-        if (node instanceof LayoutMatcher.Cells) {
+    PlanNode finish(PlanNode node, @Nullable PlanNode scan, Rejections rejections) {
+        if (node instanceof FactRows) {
             return requireNonNull(scan);
+
         } else if (node instanceof Choice choice) {
             return choice.choose(this, rejections);
         } else if (node instanceof Sort sort
@@ -58,7 +89,7 @@ public final class PlanChooser {
             Rejections own = new Rejections();
             PlanNode plan = overInputs(node, scan, own);
             if (plan == null) {
-                rejections.add((own.needs().isEmpty() ? "" : advice(reduced)) + own.message(), own.needs());
+                rejections.add((own.needs().isEmpty() ? "" : needs(reduced)) + own.message(), own.needs());
             }
             return plan;
         }
@@ -71,6 +102,25 @@ public final class PlanChooser {
 
     StoredScans scans() {
         return scans;
+    }
+
+    SourcePolicy policy() {
+        return policy;
+    }
+
+    PlanChooser storedOnly() {
+        return new PlanChooser(
+                execution, scans, new SourcePolicy(SourceMode.OFF, policy.anyColumn(), 0), advises, snapshotOwners);
+    }
+
+    PlanChooser withoutAdvice() {
+        return new PlanChooser(execution, scans, policy, false, snapshotOwners);
+    }
+
+    /** What to tell of a source that is read for these reasons. */
+    @Nullable
+    SourceAdvice advice(Rejections why) {
+        return advises ? why.advice() : null;
     }
 
     /** From now on, a lookup table is read only from the snapshots of cubes named this way. */
@@ -86,7 +136,7 @@ public final class PlanChooser {
                 .contains(cubeId);
     }
 
-    private @Nullable PlanNode overInputs(PlanNode node, @Nullable CubeScan scan, Rejections rejections) {
+    private @Nullable PlanNode overInputs(PlanNode node, @Nullable PlanNode scan, Rejections rejections) {
         List<PlanNode> inputs = node.inputs();
         PlanNode[] finished = new PlanNode[inputs.size()];
         for (int index = 0; index < finished.length; index++) {
@@ -99,7 +149,19 @@ public final class PlanChooser {
         return node.withInputs(List.of(finished));
     }
 
-    private static String advice(WindowCall.Reduced function) {
+    /** How much a plan would read of sources. Gathers the reasons for that. */
+    private static long sourceBytes(PlanNode node, Rejections reasons) {
+        if (node instanceof Provenance provenance && provenance.advice() != null) {
+            reasons.add(provenance.advice().text(), provenance.advice().needs());
+        }
+        long bytes = node instanceof SourceScan scan ? scan.bytes() : 0;
+        for (PlanNode input : node.inputs()) {
+            bytes += sourceBytes(input, reasons);
+        }
+        return bytes;
+    }
+
+    private static String needs(WindowCall.Reduced function) {
         return function.reduction() == WindowCall.Reduction.STRING_AGG
                 ? "STRING_AGG needs every value, as a dimension or in `detail`. "
                 : "An exact percentile needs every value, as a dimension or in `detail`; APPROX_PERCENTILE needs only a measure. ";

@@ -80,7 +80,7 @@ final class RowFilter {
     }
 
     /** A comparison of one dimension with constants, which cannot fail. */
-    private static boolean suitsScan(Expr condition) {
+    static boolean suitsScan(Expr condition) {
         return condition instanceof Expr.Call call
                 && (Op.COMPARISONS.contains(call.function()) || call.function().equals(Op.IN))
                 && call.arguments().get(0) instanceof Column

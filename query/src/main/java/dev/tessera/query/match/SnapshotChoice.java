@@ -18,13 +18,11 @@ import org.jspecify.annotations.Nullable;
 record SnapshotChoice(Relation relation, List<Column> wanted, List<Column> columns) implements Choice {
     @Override
     public @Nullable PlanNode choose(PlanChooser chooser, Rejections rejections) {
-        // A lookup table has everyone's rows: all merchants, say.
         List<Relation.Cube> owners = relation.snapshots();
-        if (Stream.concat(owners.stream(), relation.cubes().stream()).anyMatch(Relation.Cube::hidesRows)) {
-            rejections.add("Under a row filter, lookup table " + relation.name()
-                    + " can be read only through its cube's join and dimensions.");
+        if (isHidden(relation, rejections)) {
             return null;
         }
+
         LookupScan newest = null;
         for (Relation.Cube cube : owners) {
             Table table = cube.model().table(relation.name());
@@ -48,6 +46,17 @@ record SnapshotChoice(Relation relation, List<Column> wanted, List<Column> colum
                     + owners.get(0).model().name() + "`.");
         }
         return newest;
+    }
+
+    /** A lookup table has everyone's rows: all merchants, say. */
+    static boolean isHidden(Relation relation, Rejections rejections) {
+        boolean hidden = Stream.concat(relation.snapshots().stream(), relation.cubes().stream())
+                .anyMatch(Relation.Cube::hidesRows);
+        if (hidden) {
+            rejections.add("Under a row filter, lookup table " + relation.name()
+                    + " can be read only through its cube's join and dimensions.");
+        }
+        return hidden;
     }
 
     private static int index(Column column, List<Dimension> fields, PartSchema schema) {

@@ -3,6 +3,7 @@ package dev.tessera.query.match;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Join;
+import dev.tessera.core.model.TimeSpec;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
@@ -10,7 +11,6 @@ import dev.tessera.query.plan.Relation;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,9 +41,8 @@ final class Star {
         this.relation = scan.relation();
         this.cube = cube;
         // A cube's own expressions have its zone written in.
-        ZoneId zone = cube.model().time() == null
-                ? ZoneOffset.UTC
-                : cube.model().time().zone();
+        ZoneId zone = cube.model().zone();
+
         this.output = output.map(expression -> Exprs.inZone(expression, zone));
         this.rest = graph.without(fact).map(expression -> Exprs.inZone(expression, zone));
         if (relation.flat()) {
@@ -92,6 +91,21 @@ final class Star {
     /** Whether the query makes this join of the cube as an inner join. */
     boolean joinsInner(Join join) {
         return innerAliases.contains(join.alias());
+    }
+
+    /** The query's conditions that read the time column alone, in the cube's terms. */
+    List<Expr> timeConditions() {
+        TimeSpec time = cube.model().time();
+        Expr where = cube.model().where();
+        List<Expr> conditions = new ArrayList<>(relation.flat() && where != null ? Exprs.conjuncts(where) : List.of());
+        rest.conditions().stream()
+                .filter(this::covers)
+                .forEach(condition -> conditions.addAll(Exprs.conjuncts(meaning(condition))));
+        return time == null
+                ? List.of()
+                : conditions.stream()
+                        .filter(condition -> condition.columns().equals(Set.of(time.column())))
+                        .toList();
     }
 
     boolean owns(Column column) {

@@ -43,6 +43,10 @@ public final class Rejections {
         return String.join(" ", reasons);
     }
 
+    public SourceAdvice advice() {
+        return new SourceAdvice(message(), List.copyOf(needs));
+    }
+
     /** For when no way is left. */
     public Refusal refusal() {
         return new Refusal(message(), needs);
@@ -52,6 +56,6 @@ public final class Rejections {
         TimeSpec time = requireNonNull(model.time());
         return "Cube " + model.name() + " keeps " + ExprSql.render(time.column()) + " to the " + time.grain()
                 + ", and " + what + " cuts it finer. Use half-open ranges of whole " + time.grain()
-                + "s or date_trunc, query " + model.name() + " as a table, or add the column to `detail.columns`.";
+                + "s or date_trunc, or add the column to `detail.columns`.";
     }
 }

@@ -5,17 +5,14 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.sql.expr.Op;
 import java.time.LocalDateTime;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a query says about the time column.
  *
  * @param comparisons those that every row must pass
  * @param nested comparisons inside other expressions, which are evaluated on the grain and so must fall on it
- * @param days the query's conditions on the day alone
  */
-public record TimeFilter(
-        List<Comparison> comparisons, List<Comparison> nested, ScanSpec.@Nullable DimensionFilter days) {
+public record TimeFilter(List<Comparison> comparisons, List<Comparison> nested) {
     /** The time, compared with a timestamp that no row affects. The operator is an inequality. */
     public record Comparison(String operator, Expr bound, Kind kind) {
         /** The first microsecond on the later side of the comparison, given the value of the bound. */

@@ -8,11 +8,13 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.Cuboid;
 import dev.tessera.core.segment.IdFilter;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.exec.CubeScan;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Morsels;
 import dev.tessera.query.exec.Sort;
@@ -37,7 +39,8 @@ final class CubeReader {
     private final List<PartScan> parts = new ArrayList<>();
     private long rows;
 
-    CubeReader(ScanSpec spec, List<PartSlice> slices, WantedTime time, Execution execution) {
+    /** The times are as in {@link CubeScan}. */
+    CubeReader(ScanSpec spec, List<PartSlice> slices, @Nullable List<TimeRange> times, Execution execution) {
         this.spec = spec;
         this.model = execution.cube(spec.cubeId()).model();
         this.execution = execution;
@@ -45,7 +48,7 @@ final class CubeReader {
         spec.filters().forEach(filter -> conditions.add(new DictionaryFilter(filter, execution)));
         for (PartSlice slice : slices) {
             execution.budget().check();
-            List<IdFilter> filters = filters(slice.part(), conditions, time);
+            List<IdFilter> filters = filters(slice.part(), conditions, times);
             PartScan scan = filters == null ? null : PartScan.of(slice, filters, spec);
             if (scan != null && scan.blocks().length > 0) {
                 parts.add(scan);
@@ -59,12 +62,12 @@ final class CubeReader {
         return rows;
     }
 
-    /** Tells the execution what is read, with these warnings. */
-    Morsels read(List<String> warnings, SharedDictionaries dictionaries) {
+    /** Tells the execution what is read. */
+    Morsels read(SharedDictionaries dictionaries) {
         ScanReport report = report();
         execution.report(report);
         // Which parts were worth reading tells which values they hold.
-        execution.report(warnings, spec.hidesRows() ? List::of : () -> cuboidNames(report));
+        execution.report(spec.hidesRows() ? List::of : () -> cuboidNames(report));
         ScanSpec.Top top = spec.top();
         if (top != null) {
             long wanted = Sort.end(top.page(), execution);
@@ -96,7 +99,8 @@ final class CubeReader {
     }
 
     /** Null if no row can pass. */
-    private @Nullable List<IdFilter> filters(Part part, List<DictionaryFilter> conditions, WantedTime time) {
+    private @Nullable List<IdFilter> filters(
+            Part part, List<DictionaryFilter> conditions, @Nullable List<TimeRange> times) {
         List<IdFilter> filters = new ArrayList<>();
         for (DictionaryFilter condition : conditions) {
             int dimension = part.schema()
@@ -108,7 +112,9 @@ final class CubeReader {
             }
             filters.add(new IdFilter(dimension, ids));
         }
-        time.addFilter(part, filters);
+        if (times != null) {
+            filters.add(IdFilter.ofTimes(part, times, model));
+        }
         return filters;
     }
 

@@ -2,6 +2,7 @@ package dev.tessera.query.scan;
 
 import com.google.common.primitives.Ints;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.CuboidScan;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSchema;
@@ -13,14 +14,12 @@ import dev.tessera.query.exec.LookupScan;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.ScanReader;
-import dev.tessera.query.plan.Rejections;
-import dev.tessera.query.plan.Relation;
 import dev.tessera.query.plan.ScanSpec;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Plans and reads the scans of one execution. To compare cubes, planning opens their parts and chooses blocks; that work is
@@ -34,24 +33,19 @@ public final class StoredScans implements ScanReader {
         this.scanner = scanner;
     }
 
-    /** Finds the segments that a scan has to read; null if a bound of its time lies inside the grain. */
-    public @Nullable SegmentSelection select(ScanSpec spec, Execution execution, Rejections rejections) {
-        WantedTime time =
-                new WantedTime(spec.time(), execution.cube(spec.cubeId()).model(), execution);
-        if (time.tooFine() != null) {
-            rejections.add(time.tooFine());
-            return null;
-        }
-        return new SegmentSelection(scanner, spec, time, execution);
+    /** Finds the segments that a scan has to read for some times, whose rows the cube holds. */
+    public SegmentSelection select(ScanSpec spec, List<TimeRange> times, Execution execution) {
+        return new SegmentSelection(scanner, spec, times, execution);
     }
 
-    /** The scan of a selection; null if other cubes on the table show that it would lack rows. */
-    public @Nullable PlannedScan plan(SegmentSelection selection, List<Relation.Cube> cubes, Rejections rejections) {
-        PlannedScan planned = selection.plan(cubes, rejections);
-        if (planned != null) {
-            readers.put(planned.scan(), selection.reader());
-        }
-        return planned;
+    /** The scan of some {@linkplain SegmentSelection#usable usable} times. */
+    public CubeScan plan(SegmentSelection wider, List<TimeRange> times, Execution execution) {
+        SegmentSelection selection = wider.narrowedTo(times);
+        List<TimeRange> buckets = selection.times();
+        CubeReader reader = new CubeReader(selection.spec(), selection.parts(), buckets, execution);
+        CubeScan scan = new CubeScan(selection.spec(), selection.splits(), reader.rows(), buckets);
+        readers.put(scan, reader);
+        return scan;
     }
 
     public PartSchema schemaOf(PartRef part) {
@@ -60,12 +54,15 @@ public final class StoredScans implements ScanReader {
 
     @Override
     public Operator open(CubeScan scan, Execution execution) {
-        return Operators.of(reader(scan, execution).read(scan.warnings(), scanner.dictionaries()));
+        return Operators.of(reader(scan, execution).read(scanner.dictionaries()));
     }
 
     @Override
     public Operator open(LookupScan lookup, Execution execution) {
-        execution.report(List.of(), () -> List.of(lookup.cube() + " lookup " + lookup.table()));
+        if (lookup.part().takenMillis() > 0) {
+            execution.report(Instant.ofEpochMilli(lookup.part().takenMillis()), List.of());
+        }
+        execution.report(() -> List.of(lookup.cube() + " lookup " + lookup.table()));
         Part part = scanner.segments().open(lookup.part());
         int[] dimensions = Ints.toArray(lookup.dimensions());
         int[] measures = {0};
@@ -92,6 +89,6 @@ public final class StoredScans implements ScanReader {
             Part part = scanner.segments().open(split.part());
             parts.add(split.periods() == null ? PartSlice.whole(part) : PartSlice.within(part, split.periods(), model));
         }
-        return new CubeReader(scan.spec(), parts, new WantedTime(scan.spec().time(), model, execution), execution);
+        return new CubeReader(scan.spec(), parts, scan.times(), execution);
     }
 }

@@ -8,14 +8,17 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeSpec;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Relation;
 import dev.tessera.sql.dialect.SqlTable;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -45,55 +48,82 @@ public final class Namespace {
         return requireNonNull(relations.get(table.name()));
     }
 
-    /** Cubes that share a table may each declare some of its columns. */
+    /** Cubes that share a table may each declare some of its columns, and one of its two sources. */
     private static Relation source(String name, List<Relation.Cube> cubes) {
-        Map<String, Column> columns = new LinkedHashMap<>();
-        cubes.stream()
-                .flatMap(cube -> cube.model().tables().stream())
-                .filter(table -> table.name().equalsIgnoreCase(name))
-                .flatMap(table -> table.columns().stream())
-                .forEach(column -> columns.putIfAbsent(
-                        column.name().toLowerCase(Locale.ROOT), new Column(column.name(), column.type())));
+        List<Relation.Cube> facts = cubes.stream()
+                .filter(cube -> cube.model().fact().name().equalsIgnoreCase(name))
+                .toList();
+        List<Relation.Cube> snapshots = cubes.stream()
+                .filter(cube -> cube.model().joins().stream()
+                        .anyMatch(join -> join.table().equalsIgnoreCase(name)))
+                .toList();
+        List<CubeModel> models = cubes.stream()
+                .map(Relation.Cube::model)
+                .filter(model ->
+                        model.tables().stream().anyMatch(table -> table.name().equalsIgnoreCase(name)))
+                .toList();
+        Table table = models.stream()
+                .map(model -> model.table(name))
+                .reduce(Table::completedBy)
+                .orElseThrow();
+        ZoneId zone = Stream.concat(facts.stream().map(Relation.Cube::model), models.stream())
+                .filter(model -> model.time() != null)
+                .findFirst()
+                .map(CubeModel::zone)
+                .orElse(ZoneOffset.UTC);
         return new Relation(
                 name,
-                List.copyOf(columns.values()),
-                cubes.stream()
-                        .filter(cube -> cube.model().fact().name().equalsIgnoreCase(name))
+                table.columns().stream()
+                        .map(column -> new Column(column.name(), column.type()))
                         .toList(),
+                facts,
                 List.of(),
-                cubes.stream()
-                        .filter(cube -> cube.model().joins().stream()
-                                .anyMatch(join -> join.table().equalsIgnoreCase(name)))
-                        .toList());
+                snapshots,
+                new Relation.Source(models.get(0).project(), table, zone));
     }
 
-    /** The time, the dimensions, the detail columns, and then the columns that only measures read. */
+    /** The time, the dimensions, the detail columns, the columns that only measures read, and then the time's bucket. */
     private static Relation flat(Relation.Cube cube) {
         CubeModel model = cube.model();
-        Map<Expr, String> names = new LinkedHashMap<>();
+        TimeSpec time = model.time();
         Layout aggregates = model.aggregates();
-        aggregates
+        Dimension bucket = aggregates
                 .dimension(Dimension.Kind.GRAIN)
                 .or(() -> aggregates.dimension(Dimension.Kind.DAY))
-                .ifPresent(time -> names.put(time.expression(), time.name()));
-        Expr rawTime = model.time() == null ? null : model.time().column();
+                .orElse(null);
+        Map<Expr, String> names = new LinkedHashMap<>();
+        if (time != null && bucket != null) {
+            names.put(time.column(), bucket.name());
+        }
         model.layouts().stream()
                 .flatMap(layout -> layout.dimensions().stream())
                 .filter(field -> field.kind() == Dimension.Kind.PLAIN || field.kind() == Dimension.Kind.DERIVED)
-                .filter(field -> !field.expression().equals(rawTime))
                 .forEach(field -> names.putIfAbsent(field.expression(), field.name()));
         List<Expr> arguments = aggregates.measures().stream()
                 .flatMap(measure -> measure.arguments().stream())
                 .toList();
         for (Column column : Columns.of(arguments)) {
-            if (!column.equals(rawTime) && !names.containsKey(column)) {
+            if (!names.containsKey(column)) {
                 names.put(column, flatName(column, model, names.values()));
             }
         }
-        List<Column> columns = names.entrySet().stream()
-                .map(field -> new Column(field.getValue(), field.getKey().type()))
-                .toList();
-        return new Relation(model.name(), columns, List.of(cube), List.copyOf(names.keySet()), List.of());
+        List<Expr> meanings = new ArrayList<>(names.keySet());
+        List<Column> columns = new ArrayList<>();
+        names.forEach((meaning, name) -> columns.add(new Column(name, meaning.type())));
+        if (time != null && bucket != null) {
+            String name = bucket.name() + "_" + time.grain();
+            if (names.values().stream().noneMatch(name::equalsIgnoreCase)) {
+                meanings.add(bucket.expression());
+                columns.add(new Column(name, bucket.type()));
+            }
+        }
+        return new Relation(
+                model.name(),
+                List.copyOf(columns),
+                List.of(cube),
+                List.copyOf(meanings),
+                List.of(),
+                new Relation.Source(model.project(), model.fact(), model.zone()));
     }
 
     private static String flatName(Column column, CubeModel model, Collection<String> taken) {

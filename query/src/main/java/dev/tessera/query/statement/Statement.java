@@ -3,6 +3,7 @@ package dev.tessera.query.statement;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.query.api.SourcePolicy;
 import dev.tessera.query.api.StatementDescription;
 import dev.tessera.query.exec.Constants;
 import dev.tessera.query.exec.Execution;
@@ -23,9 +24,9 @@ import java.util.List;
 public record Statement(PlanNode plan, boolean explains, StatementDescription description, List<ZoneId> zones) {
     static final Column EXPLAIN_LINE = new Column("plan", DataType.STRING);
 
-    /** What one execution is to run. Refuses if no stored data gives the answer. */
-    public PlanNode finish(Execution execution, StoredScans scans) {
-        PlanNode finished = PlanChooser.finish(plan, execution, scans);
+    /** What one execution is to run. Refuses if nothing that may be read gives the answer. */
+    public PlanNode finish(Execution execution, StoredScans scans, SourcePolicy policy) {
+        PlanNode finished = PlanChooser.finish(plan, execution, scans, policy);
         if (!explains) {
             return finished;
         }

@@ -118,8 +118,7 @@ final class Coordinator implements Closeable {
         shared.clock.resume();
         Clock clock = shared.clock.latest();
 
-        ProjectSources sources = new ProjectSources(settings.store().hadoop(), permissions::confine);
-        closer.register(sources::close);
+        ProjectSources sources = shared.sources;
         stores = new StoreChoice(shared.stores, settings.store(), Installation.id(database), shared.projects);
         ledger = new StreamLedger(
                 catalog, database, shared.conditions, permissions::streamRefusal, settings.environment(), json, clock);

@@ -10,12 +10,12 @@ import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.project.UsageLog;
 import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.segment.SegmentSource;
-import dev.tessera.core.timeline.StreamCondition;
-import dev.tessera.core.timeline.StreamState;
+import dev.tessera.core.source.Sources;
+import dev.tessera.ingest.scan.FileScans;
+import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.realtime.RealtimeSegments;
 import dev.tessera.realtime.fragment.RecentDemands;
-import dev.tessera.service.cluster.Cluster;
 import dev.tessera.service.history.QueryMonitor;
 import dev.tessera.service.history.UsageRecorder;
 import dev.tessera.service.metrics.Metrics;
@@ -52,6 +52,7 @@ final class QueryRole {
     final SourcePermissions permissions;
     final UsageLog projectUsage;
     final Quotas quotas;
+    final ProjectSources sources;
     final QueryEngine engine;
     final QueryMonitor monitor;
     final UsageRecorder cubeUsage;
@@ -90,9 +91,20 @@ final class QueryRole {
             closer.register(folded::close);
             segments = folded;
         }
+        sources = new ProjectSources(settings.store().hadoop(), permissions::confine);
+        closer.register(sources::close);
+        FileScans fileScans = new FileScans(sources::of, settings.clock());
         engine = new QueryEngine(
                 disabled::enabledCubes,
-                cubeId -> condition(node.cluster(), cubeId),
+                new Sources(
+                        fileScans,
+                        // SKELETON(topic)
+                        fileScans,
+                        // SKELETON(parts)
+                        (dictionary, values) -> {
+                            throw new UnsupportedOperationException();
+                        },
+                        new CatalogStates(conditions, node.cluster(), settings.clock())),
                 segments,
                 settings.queries(),
                 settings.clock());
@@ -127,13 +139,5 @@ final class QueryRole {
             parts.forgetUnreferenced();
             DeletedMappings.releaseAbove(MAX_DELETED_BYTES);
         });
-    }
-
-    /** Without a coordinator nothing is committed, and nobody is there to record that. */
-    private StreamCondition condition(Cluster cluster, String cubeId) {
-        StreamCondition recorded = conditions.of(cubeId);
-        return recorded.state() == StreamState.RUNNING && cluster.coordinator().isEmpty()
-                ? new StreamCondition(StreamState.STALLED, "No coordinator is active")
-                : recorded;
     }
 }

@@ -3,6 +3,8 @@ package dev.tessera.core.model;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,11 @@ public record CubeModel(
     public CubeModel withTables(List<Table> newTables) {
         return new CubeModel(
                 name, project, newTables, factAlias, joins, where, time, aggregates, detail, cuboids, lifecycle, basis);
+    }
+
+    /** UTC for a cube without time. */
+    public ZoneId zone() {
+        return time == null ? ZoneOffset.UTC : time.zone();
     }
 
     public List<Table> lookups() {

@@ -9,7 +9,9 @@ import dev.tessera.core.column.DataType;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -34,6 +36,30 @@ public record Table(
             @Nullable BatchSource batch,
             Duration refresh) {
         this(name, columns, stream, batch, refresh, false);
+    }
+
+    /** This with the columns and the source that only another definition of the same table has. */
+    public Table completedBy(Table other) {
+        Map<String, TableColumn> all = new LinkedHashMap<>();
+        columns.forEach(column -> all.put(column.name().toLowerCase(Locale.ROOT), column));
+        for (TableColumn theirs : other.columns) {
+            all.merge(
+                    theirs.name().toLowerCase(Locale.ROOT),
+                    theirs,
+                    (ours, same) -> new TableColumn(
+                            ours.name(),
+                            ours.type(),
+                            stream == null ? same.stream() : ours.stream(),
+                            batch == null ? same.batch() : ours.batch(),
+                            ours.respelled()));
+        }
+        return new Table(
+                name,
+                List.copyOf(all.values()),
+                stream == null ? other.stream : stream,
+                batch == null ? other.batch : batch,
+                refresh,
+                allowEmpty);
     }
 
     /**

@@ -3,17 +3,14 @@ package dev.tessera.core.model;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
 import dev.tessera.core.column.Values;
 import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +47,10 @@ public record TimeRange(
 
     /** The fewest ranges that cover the same times, in order. */
     public static List<TimeRange> coalesce(Collection<TimeRange> ranges) {
-        List<TimeRange> joined = new ArrayList<>();
-        for (TimeRange range : new TreeSet<>(ranges)) {
+        TimeRange[] sorted = ranges.toArray(new TimeRange[0]);
+        Arrays.sort(sorted);
+        List<TimeRange> joined = new ArrayList<>(sorted.length);
+        for (TimeRange range : sorted) {
             int last = joined.size() - 1;
             if (last >= 0 && joined.get(last).to >= range.from) {
                 joined.set(last, joined.get(last).span(range));
@@ -62,18 +61,47 @@ public record TimeRange(
         return joined;
     }
 
-    /** The times that are in some of the ranges but in none of the excluded ones, coalesced. */
-    public static List<TimeRange> subtract(Collection<TimeRange> ranges, Collection<TimeRange> excluded) {
-        RangeSet<Long> rest = TreeRangeSet.create();
-        ranges.forEach(range -> rest.add(Range.closedOpen(range.from, range.to)));
-        excluded.forEach(range -> rest.remove(Range.closedOpen(range.from, range.to)));
-        return rest.asRanges().stream()
-                .map(range -> new TimeRange(range.lowerEndpoint(), range.upperEndpoint()))
-                .toList();
+    /** The times from one up to another: one range, or none if the second is no later. */
+    public static List<TimeRange> between(long from, long to) {
+        return from < to ? List.of(new TimeRange(from, to)) : List.of();
     }
 
+    public static List<TimeRange> union(Collection<TimeRange> ranges, Collection<TimeRange> others) {
+        List<TimeRange> all = new ArrayList<>(ranges);
+        all.addAll(others);
+        return coalesce(all);
+    }
+
+    /** The times that are in some of the ranges but in none of the excluded ones, coalesced. */
+    public static List<TimeRange> subtract(Collection<TimeRange> ranges, Collection<TimeRange> excluded) {
+        if (ranges.isEmpty() || excluded.isEmpty()) {
+            return coalesce(ranges);
+        }
+        List<TimeRange> others = new ArrayList<>();
+        long from = Long.MIN_VALUE;
+        for (TimeRange range : coalesce(excluded)) {
+            others.addAll(between(from, range.from));
+            from = range.to;
+        }
+        others.addAll(between(from, Long.MAX_VALUE));
+        return intersect(ranges, others);
+    }
+
+    /** The times that are in both, coalesced. */
     public static List<TimeRange> intersect(Collection<TimeRange> ranges, Collection<TimeRange> others) {
-        return subtract(ranges, subtract(ranges, others));
+        if (ranges.isEmpty() || others.isEmpty()) {
+            return List.of();
+        }
+        List<TimeRange> left = coalesce(ranges);
+        List<TimeRange> right = coalesce(others);
+        List<TimeRange> common = new ArrayList<>();
+        for (int one = 0, other = 0; one < left.size() && other < right.size(); ) {
+            long to = Math.min(left.get(one).to, right.get(other).to);
+            common.addAll(between(Math.max(left.get(one).from, right.get(other).from), to));
+            one += left.get(one).to == to ? 1 : 0;
+            other += right.get(other).to == to ? 1 : 0;
+        }
+        return common;
     }
 
     /** Ranges for a message: coalesced, and cut short if they are many. */

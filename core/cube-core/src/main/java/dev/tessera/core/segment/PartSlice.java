@@ -1,14 +1,9 @@
 package dev.tessera.core.segment;
 
-import dev.tessera.core.column.LongVector;
 import dev.tessera.core.model.CubeModel;
-import dev.tessera.core.model.Dimension;
-import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.Slice;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -28,24 +23,9 @@ public record PartSlice(Part part, List<IdFilter> filters) {
 
     /** The rows of some whole periods, which are in order. */
     public static PartSlice within(Part part, List<TimeRange> periods, CubeModel model) {
-        TimeSpec time = model.time();
-        if (time == null) {
-            return whole(part);
-        }
-        // Aggregates and detail share their time dimensions.
-        Dimension.Kind level = time.period().compareTo(Granularity.DAY) < 0 ? Dimension.Kind.GRAIN : Dimension.Kind.DAY;
-        int dimension = part.schema()
-                .dimensionIndex(
-                        model.aggregates().dimension(level).orElseThrow().fingerprint());
-        LongVector times = (LongVector) part.dictionary(dimension);
-        BitSet ids = new BitSet();
-        int id = 0;
-        for (TimeRange range : periods) {
-            for (; id < times.size() && time.micros(times.values()[id]) < range.to(); id++) {
-                ids.set(id, range.contains(time.micros(times.values()[id])));
-            }
-        }
-        return new PartSlice(part, List.of(new IdFilter(dimension, ids)));
+        return model.time() == null
+                ? whole(part)
+                : new PartSlice(part, List.of(IdFilter.ofTimes(part, periods, model)));
     }
 
     /** As {@link Part#scan}, within this slice. */

@@ -1,5 +1,7 @@
 package dev.tessera.core.timeline;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import dev.tessera.core.model.TimeRange;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +35,10 @@ public final class Timeline {
     private final Map<TimeRange, Portion> latestBatch = new HashMap<>();
     private final List<Slice> visible;
     private final List<Slice> hidden;
+    private final Supplier<List<TimeRange>> built = Suppliers.memoize(() -> visiblePeriods(Origin.BATCH));
+    private final Supplier<List<TimeRange>> streamed = Suppliers.memoize(() -> visiblePeriods(Origin.STREAM));
+    private final Supplier<List<TimeRange>> held =
+            Suppliers.memoize(() -> TimeRange.coalesce(Lists.transform(heldLate(), Portion::period)));
 
     public Timeline(Collection<Segment> segments) {
         this.segments = segments.stream()
@@ -70,6 +77,27 @@ public final class Timeline {
 
     public List<Slice> hidden() {
         return hidden;
+    }
+
+    /** The periods that show a build, coalesced. */
+    public List<TimeRange> built() {
+        return built.get();
+    }
+
+    /** The periods that show stream data, coalesced. */
+    public List<TimeRange> streamed() {
+        return streamed.get();
+    }
+
+    /** The periods of {@link #heldLate}, coalesced. */
+    public List<TimeRange> heldLatePeriods() {
+        return held.get();
+    }
+
+    /** A range that has the true time of every visible row in one bucket of the grain; empty if there is no such row. */
+    public Optional<TimeRange> trueTimes(TimeRange bucket) {
+        // SKELETON(parts)
+        return visible(bucket).stream().anyMatch(slice -> slice.rows() > 0) ? Optional.of(bucket) : Optional.empty();
     }
 
     /** The batch portion that hides this one, if any does. */
@@ -125,8 +153,8 @@ public final class Timeline {
 
     /** The times between visible periods for which nothing was built or streamed. */
     public List<TimeRange> gaps() {
-        List<TimeRange> covered = TimeRange.coalesce(
-                visible.stream().flatMap(slice -> slice.ranges().stream()).toList());
+        List<TimeRange> covered = TimeRange.union(built(), streamed());
+
         return IntStream.range(1, covered.size())
                 .mapToObj(i ->
                         new TimeRange(covered.get(i - 1).to(), covered.get(i).from()))
@@ -149,6 +177,18 @@ public final class Timeline {
         }
         added.forEach(segment -> next.put(segment.id(), segment));
         return Optional.of(new Timeline(next.values()));
+    }
+
+    private List<TimeRange> visiblePeriods(Origin origin) {
+        List<TimeRange> periods = new ArrayList<>();
+        for (Slice slice : visible) {
+            for (Portion portion : slice.portions()) {
+                if (portion.origin() == origin) {
+                    periods.add(portion.period());
+                }
+            }
+        }
+        return List.copyOf(TimeRange.coalesce(periods));
     }
 
     private List<Slice> slices(Predicate<Portion> test) {

@@ -3,6 +3,7 @@ package dev.tessera.sql.cubefile;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
@@ -16,9 +17,11 @@ import dev.tessera.core.model.TimeSpec;
 import dev.tessera.sql.dialect.SqlDialect;
 import dev.tessera.sql.dialect.Suggestions;
 import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.expr.TextValues;
 import dev.tessera.sql.yaml.Entry;
 import java.nio.file.Path;
 import java.time.DateTimeException;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -89,11 +92,12 @@ public final class CubeFile {
                         "late",
                         "grace",
                         "merge",
-                        "retention");
+                        "retention",
+                        "max_lag");
         String name = cube.get("name").name();
         String project = cube.find("project").map(Entry::name).orElse(defaultProject);
         Optional<Entry> timeEntry =
-                cube.find("time").map(entry -> entry.allowing("column", "zone", "grain", "segment"));
+                cube.find("time").map(entry -> entry.allowing("column", "zone", "grain", "segment", "start"));
         Optional<ZoneId> named = timeEntry.flatMap(CubeFile::zoneIn);
         ZoneId zone = named.orElse(utc());
 
@@ -261,7 +265,20 @@ public final class CubeFile {
         if (period.compareTo(grain) < 0) {
             throw entry.get("segment").error("A segment cannot be finer than the grain, which is " + grain);
         }
-        return new TimeSpec(column, scope.zone(), grain, period);
+        Long start = entry.find("start")
+                .map(given -> start(given, scope.zone(), grain))
+                .orElse(null);
+        return new TimeSpec(column, scope.zone(), grain, period, start);
+    }
+
+    private static long start(Entry entry, ZoneId zone, Granularity grain) {
+        String text = entry.text();
+        long start =
+                Values.micros((LocalDateTime) entry.locating(() -> TextValues.parse(text, DataType.TIMESTAMP, zone)));
+        if (grain.floor(start) != start) {
+            throw entry.error("The table must start at a whole " + grain + ", which is the grain");
+        }
+        return start;
     }
 
     private static Expr.Column timeColumn(Entry entry, ColumnScope scope) {

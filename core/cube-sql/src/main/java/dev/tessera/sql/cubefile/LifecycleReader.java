@@ -39,7 +39,8 @@ final class LifecycleReader {
                         .orElse(defaults.late()),
                 cube.find("schedule").map(LifecycleReader::schedule).orElse(null),
                 cube.find("store").map(Entry::name).orElse(null),
-                cube.find("flink").map(FlinkReader::read).orElse(defaults.flink()));
+                cube.find("flink").map(FlinkReader::read).orElse(defaults.flink()),
+                cube.find("max_lag").map(Entry::duration).orElse(defaults.maxLag()));
     }
 
     private static Schedule schedule(Entry entry) {

@@ -238,6 +238,7 @@ class CubeFileTest {
                 "reconcile: {min_ratio: 0.5}",
                 "late: append",
                 "grace: 0",
+                "max_lag: 2h",
                 "merge: [28d, 2d]",
                 "retention: 400d",
                 "store: east",
@@ -258,7 +259,8 @@ class CubeFileTest {
                                 Duration.ofHours(3),
                                 "https://example.org/hook"),
                         "east",
-                        new FlinkTuning(4, null, Map.of("restart-strategy.fixed-delay.delay", "5 s"))));
+                        new FlinkTuning(4, null, Map.of("restart-strategy.fixed-delay.delay", "5 s")),
+                        Duration.ofHours(2)));
     }
 
     @Test

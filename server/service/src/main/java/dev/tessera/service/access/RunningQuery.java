@@ -96,7 +96,7 @@ public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
     /** Blocks hold hidden rows too, so a user with row filters is not told how many were scanned, or whether any changed. */
     public QueryStats stats() {
         QueryStats stats = result.stats();
-        return session.has(Access.INSPECT) ? stats : new QueryStats(0, stats.cuboids(), stats.stagesMillis(), false);
+        return session.has(Access.INSPECT) ? stats : new QueryStats(0, stats.cuboids(), stats.stagesMillis(), false, 0);
     }
 
     @Override

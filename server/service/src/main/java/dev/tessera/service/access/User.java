@@ -25,7 +25,7 @@ public record User(
     static final User SERVER_ADMIN = new User("admin", "admin", null, Role.ADMIN, Map.of(), null);
 
     Restrictions restrictions() {
-        return new Restrictions(filters, maxRows == null ? Long.MAX_VALUE : maxRows);
+        return new Restrictions(filters, maxRows == null ? Long.MAX_VALUE : maxRows, role != Role.READ);
     }
 
     boolean worksIn(String someProject) {

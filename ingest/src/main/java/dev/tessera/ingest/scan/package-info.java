@@ -1,0 +1,2 @@
+/** Reads batch sources for queries. */
+package dev.tessera.ingest.scan;

@@ -1,0 +1,244 @@
+package dev.tessera.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.model.Granularity;
+import dev.tessera.core.timeline.Origin;
+import dev.tessera.query.api.QuerySettings;
+import dev.tessera.query.api.Restrictions;
+import dev.tessera.query.api.SourceMode;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Answers that mix stored data with the sources of tables. */
+class SourceTest extends EngineFixture {
+    private static final String STAR = """
+            from: %1$s f LEFT JOIN shops s ON f.shop_id = s.id LEFT JOIN countries c ON s.country_code = c.code
+            time: {column: ts}
+            max_lag: 0
+            dimensions: [item, size, s.city, "price >= 100 AS big"]
+            measures: [AVG(units), SUM(price), MAX(price), COUNT(DISTINCT buyer), COUNT(DISTINCT shop_id), "MAX_BY(price, ts)",
+                       AVG(weight), "SUM(weight * weight)"]
+            """;
+    private static final String JOINED = " f LEFT JOIN shops s ON f.shop_id = s.id";
+    private static final String SOME_DAYS = "ts::DATE IN ('2024-03-02', '2024-03-04')";
+    private static final List<String> QUERIES = List.of(
+            "SELECT COUNT(*), SUM(units), AVG(units), COUNT(DISTINCT buyer), COUNT(DISTINCT shop_id) FROM $ WHERE ?",
+            "SELECT item, COUNT(DISTINCT buyer), COUNT(DISTINCT item), COUNT(DISTINCT size), STDDEV_POP(weight) FROM $ WHERE ? GROUP BY 1",
+            "SELECT city, price >= 100, SUM(price), MAX(price) FROM $" + JOINED + " WHERE ? GROUP BY ROLLUP (1, 2)",
+            "SELECT date_trunc('hour', ts), COUNT(DISTINCT buyer) FILTER (WHERE size = 1) FROM $ WHERE ? GROUP BY 1",
+            "SELECT size, SUM(DISTINCT size), SUM(units) FROM $ WHERE ? GROUP BY 1",
+            "SELECT item, size FROM $ WHERE ? AND size = 2",
+            "SELECT SUM(units) FROM $ WHERE ? AND item IN (SELECT item FROM $ WHERE ? GROUP BY 1 HAVING SUM(units) > 50)",
+            "SELECT SUM(CASE WHEN ts < '2024-03-02 10:20:00' THEN units END), COUNT(*) FILTER (WHERE ts >= '2024-03-04 00:00:01') FROM $ WHERE ?");
+
+    private String define(String table, String rest) {
+        warehouse.run("CREATE VIEW IF NOT EXISTS " + table + " AS FROM sales");
+        String tables = TABLES.replace("  sales:", "  " + table + ":") + (rest.contains("shops") ? LOOKUPS : "");
+        return warehouse.define("name: " + table + "_cube\n" + tables + rest.formatted(table));
+    }
+
+    @BeforeAll
+    void buildSomeDays() {
+        warehouse.build(define("holed", STAR), Origin.BATCH, 2, SOME_DAYS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "TRUE",
+                "ts >= '2024-03-02' AND ts < '2024-03-04'",
+                "ts BETWEEN '2024-03-02 10:05:00' AND '2024-03-04 10:20:00'",
+                "ts BETWEEN '2024-03-02 10:05:00' AND '2024-03-02 10:20:00'",
+                "(ts < '2024-03-02 03:10:00' OR ts > '2024-03-04 20:30:00')",
+                "extract(day FROM ts) IN (2, 3)",
+                "date_trunc('hour', ts) < '2024-03-04 10:05:00'"
+            })
+    void gapsAndCutBucketsComeFromTheSource(String times) {
+        for (String query : QUERIES) {
+            String sql = query.replace("$", "holed").replace("?", times);
+            assertThat(agrees(request(SourceMode.AUTO, sql), sql).stats().sourceBytes())
+                    .as(sql)
+                    .isPositive();
+        }
+    }
+
+    @Test
+    void onlyTheGapsAreRead() {
+        String sql =
+                "SELECT item, COUNT(DISTINCT buyer) FROM holed WHERE ts >= '2024-03-02 10:05:00' AND ts < '2024-03-05' GROUP BY 1";
+        assertThat(needsSource(
+                                sql,
+                                "no data for 2024-03-03 to 2024-03-04",
+                                "tessera build holed_cube",
+                                "the bound >= 2024-03-02 10:05:00")
+                        .stats()
+                        .cuboids())
+                .isNotEmpty();
+        assertThat(read(engine.execute(request(SourceMode.AUTO, "EXPLAIN " + sql)))
+                        .rows()
+                        .toString())
+                .contains(
+                        "Scan the aggregates of cube holed_cube",
+                        "Scan the files of table holed",
+                        "Times 2024-03-02 10:05:00 to 2024-03-02 11:00:00, 2024-03-03 to 2024-03-04",
+                        "Read from the source: Cube holed_cube has no data");
+        String covered = "SELECT SUM(units) FROM holed WHERE " + SOME_DAYS;
+        assertThat(agrees(request(SourceMode.AUTO, covered), covered).stats().sourceBytes())
+                .isZero();
+    }
+
+    @Test
+    void whatNoCubeHasComesFromTheSource() {
+        needsSource("SELECT buyer, MIN(sale_id) FROM holed GROUP BY 1", "buyer");
+        needsSource(
+                "SELECT c.name, median(price) FROM holed" + JOINED
+                        + " JOIN countries c ON country_code = code GROUP BY 1",
+                "c.name");
+        needsSource(
+                "SELECT s.name, COUNT(sale_id) FROM shops s LEFT JOIN holed ON shop_id = id AND units > 9 GROUP BY 1",
+                "sale_id");
+    }
+
+    @Test
+    void theFlatTableHasTrueTimesAndItsBucket() {
+        String select =
+                "SELECT city, %s, COUNT(*), MAX_BY(price, ts) FILTER (WHERE size > 5), COUNT(DISTINCT buyer) FROM %s WHERE %s GROUP BY 1, 2";
+        String hour = "date_trunc('hour', ts)";
+        for (String times :
+                List.of("ts BETWEEN '2024-03-02 10:05:00' AND '2024-03-03 10:20:00'", "# < '2024-03-02 10:05:00'")) {
+            agrees(
+                    request(
+                            SourceMode.AUTO,
+                            select.formatted("ts_hour", "holed_cube", times.replace("#", "ts_hour") + " AND big")),
+                    select.formatted(hour, "holed" + JOINED, times.replace("#", hour) + " AND price >= 100"));
+        }
+        agrees(
+                "SELECT COUNT(*) FROM holed_cube WHERE ts_hour BETWEEN '2024-03-02 09:05:00' AND '2024-03-02 11:20:00'",
+                "SELECT COUNT(*) FROM holed WHERE ts >= '2024-03-02 10:00:00' AND ts < '2024-03-02 12:00:00'");
+        agrees(
+                request(SourceMode.AUTO, "SELECT ts, buyer FROM holed_cube WHERE size = 1"),
+                "SELECT ts, buyer FROM holed WHERE size = 1");
+    }
+
+    @Test
+    void detailRowsServeTheBucketThatABoundCuts() {
+        warehouse.build(define("detailed", """
+                    time: {column: ts}
+                    dimensions: [item]
+                    measures: [COUNT(DISTINCT buyer)]
+                    detail: {columns: [ts, item, buyer]}
+                    """), 1);
+        agrees("SELECT item, COUNT(DISTINCT buyer) FROM detailed WHERE ts >= '2024-03-01 10:05:00' GROUP BY 1");
+        assertThat(ask("SELECT COUNT(*) FROM detailed WHERE ts >= '2024-03-01 10:05:00'")
+                        .stats()
+                        .cuboids())
+                .satisfiesExactly(
+                        cuboid -> assertThat(cuboid).startsWith("detailed_cube["),
+                        detail -> assertThat(detail).isEqualTo("detailed_cube detail"));
+    }
+
+    @Test
+    void aSourceThatHasLostRowsIsRefused() {
+        warehouse.rowsOfDuckDb.gone =
+                List.of(Granularity.DAY.rangeOf(Values.micros(LocalDateTime.of(2024, 3, 2, 0, 0))));
+        try {
+            fails(
+                    ErrorCode.REFUSED,
+                    () -> engine.execute(request(SourceMode.AUTO, "SELECT MAX(buyer) FROM holed")),
+                    "no longer have all rows of 2024-03-02 to 2024-03-03");
+        } finally {
+            warehouse.rowsOfDuckDb.gone = List.of();
+        }
+    }
+
+    @Test
+    void theTableBeginsAtItsStartAndEndsBeforeItsLag() {
+        warehouse.build(
+                define("bounded", "time: {column: ts, start: 2024-03-02}\n"), Origin.BATCH, 1, "ts < '2024-03-04'");
+        String expected = "SELECT COUNT(*) FROM sales WHERE ts >= '2024-03-02' AND ts < '2024-03-04'";
+        assertThat(agrees("SELECT COUNT(*) FROM bounded", expected).warnings())
+                .singleElement()
+                .asString()
+                .contains("2024-03-04 to 2024-03-07 are not in the table yet");
+        try (QueryResult result = engine.execute(request(SourceMode.AUTO, "SELECT COUNT(*) FROM bounded"))) {
+            assertThat(result.asOf()).isEqualTo("2024-03-04T00:00:00Z");
+        }
+    }
+
+    @Test
+    void aReaderHasOnlyGapsFilled() {
+        Restrictions reader = new Restrictions(Map.of(), Long.MAX_VALUE, false);
+        String offered = "SELECT city, COUNT(DISTINCT buyer) FROM holed" + JOINED + " GROUP BY 1";
+        assertThat(as(reader, offered)).containsExactlyInAnyOrderElementsOf(warehouse.rows(offered));
+        for (String sql : List.of(
+                "SELECT buyer FROM holed",
+                "SELECT buyer FROM holed_cube",
+                "SELECT ts FROM holed",
+                "SELECT COUNT(*) FROM holed WHERE buyer = 'b1'",
+                "SELECT MAX(buyer) FROM holed",
+                "SELECT COUNT(*) FROM holed, (VALUES ('b1')) t(b) WHERE buyer = b",
+                "SELECT shop_id, COUNT(*) FROM holed GROUP BY 1")) {
+            fails(ErrorCode.REFUSED, () -> as(reader, sql), "--source");
+        }
+    }
+
+    @Test
+    void rowFiltersHoldForTheSource() {
+        Restrictions oslo =
+                new Restrictions(Map.of("holed_cube", "s.city = 'Oslo' AND size < 2"), Long.MAX_VALUE, true);
+        String visible = "(SELECT f.* FROM holed" + JOINED + " WHERE city = 'Oslo' AND size < 2)";
+        for (String sql : List.of(
+                "SELECT buyer, MAX(price) FROM $ GROUP BY 1",
+                "SELECT item, COUNT(DISTINCT buyer) FROM $ GROUP BY 1",
+                "SELECT COUNT(*) FROM $ a JOIN $ b ON a.sale_id = b.sale_id + 1",
+                "SELECT s.name, COUNT(*) FROM $" + JOINED + " GROUP BY 1")) {
+            assertThat(as(oslo, sql.replace("$", "holed")))
+                    .as(sql)
+                    .containsExactlyInAnyOrderElementsOf(warehouse.rows(sql.replace("$", visible)));
+        }
+        fails(ErrorCode.REFUSED, () -> as(oslo, "SELECT name FROM shops"), "row filter");
+    }
+
+    @Test
+    void aRestrictedUserSeesNoRowThatTheCubeDrops() {
+        define("dropping", """
+                    from: %s f JOIN shops s ON f.shop_id = s.id JOIN countries c ON s.country_code = c.code
+                    where: size = 1
+                    dimensions: [item]
+                    """);
+        for (Restrictions user : List.of(
+                new Restrictions(Map.of(), Long.MAX_VALUE, false),
+                new Restrictions(Map.of("dropping_cube", "item = 'tea'"), Long.MAX_VALUE, true))) {
+            fails(ErrorCode.REFUSED, () -> as(user, "SELECT COUNT(*) FROM dropping"), "only the rows where");
+            fails(ErrorCode.REFUSED, () -> as(user, "SELECT COUNT(*) FROM dropping WHERE size = 1"), "no partner");
+            assertThat(as(user, "SELECT COUNT(*) FROM dropping_cube WHERE item = 'tea'"))
+                    .isEqualTo(warehouse.rows(
+                            "SELECT COUNT(*) FROM sales WHERE item = 'tea' AND size = 1 AND shop_id < 9"));
+        }
+    }
+
+    @Test
+    void aScanPastTheLimitIsRefusedWithTheLineToAdd() {
+        try (QueryEngine limited =
+                warehouse.engine(new QuerySettings(Duration.ofHours(1), 1 << 30, 1 << 30, 1 << 30, 1, 1000), CLOCK)) {
+            fails(
+                    ErrorCode.REFUSED,
+                    () -> limited.execute(request(SourceMode.AUTO, "SELECT MIN(sale_id) FROM holed")),
+                    "query_source_mb",
+                    "MIN(f.sale_id)");
+        }
+    }
+
+    private List<List<Object>> as(Restrictions user, String sql) {
+        return read(engine.execute(request(SourceMode.AUTO, sql), user)).rows();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tessera.server;
+
+import dev.tessera.core.source.SourceStates;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Holdings;
+import dev.tessera.core.timeline.StreamCondition;
+import dev.tessera.core.timeline.StreamState;
+import dev.tessera.service.cluster.Cluster;
+import dev.tessera.store.stream.StreamConditions;
+import java.time.Clock;
+import java.time.Instant;
+
+/** The states of sources, as this server's copy of the catalog has them. */
+record CatalogStates(StreamConditions conditions, Cluster cluster, Clock clock) implements SourceStates {
+    @Override
+    public Holdings holdings(CubeState cube) {
+        // SKELETON(holdings)
+        return cube.timeline().visible().isEmpty() && cube.model().fact().stream() == null
+                ? Holdings.UNKNOWN
+                : Holdings.NONE;
+    }
+
+    /** Without a coordinator nothing is committed, and nobody is there to record that. */
+    @Override
+    public StreamCondition stream(CubeState cube) {
+        StreamCondition recorded = conditions.of(cube.id());
+        return recorded.state() == StreamState.RUNNING && cluster.coordinator().isEmpty()
+                ? new StreamCondition(
+                        StreamState.STALLED, "No coordinator is active", recorded.skipped(), recorded.expired())
+                : recorded;
+    }
+
+    @Override
+    public Instant streamAsOf(CubeState cube) {
+        // SKELETON(topic)
+        return clock.instant();
+    }
+}
