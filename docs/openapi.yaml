@@ -248,6 +248,29 @@ paths:
           description: What was dropped.
           content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/LateEvents'}}}}
         default: {$ref: '#/components/responses/Failure'}
+  /api/v1/cubes/{cube}/verify:
+    post:
+      operationId: verifyCube
+      tags: [Cubes]
+      summary: Compare stored periods with the source
+      description: One call compares a few million rows. While the answer has `next`, call again with that as `from`.
+      security: [token: [build]]
+      parameters:
+        - {name: cube, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                from: {type: [string, 'null']}
+                to: {type: [string, 'null']}
+      responses:
+        '200':
+          description: What differs.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Verification'}}}
+        default: {$ref: '#/components/responses/Failure'}
   /api/v1/cubes/{cube}/reconciliation:
     get:
       operationId: listReconciliations
@@ -1428,6 +1451,26 @@ components:
         from: {type: [string, 'null']}
         to: {type: [string, 'null']}
         events: {type: integer, format: int64}
+    Verification:
+      type: object
+      additionalProperties: false
+      required: [periods, differences, changing, next]
+      properties:
+        periods: {type: integer, description: How many were compared.}
+        differences:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [period, stored_rows, source_rows, cuboids, measures]
+            properties:
+              period: {type: string}
+              stored_rows: {type: integer}
+              source_rows: {type: integer}
+              cuboids: {type: array, items: {type: string}}
+              measures: {type: array, items: {type: string}}
+        changing: {type: array, items: {type: string}, description: Periods that were left out because their data changed meanwhile.}
+        next: {type: [string, 'null']}
     DropLateEvents:
       type: object
       properties:

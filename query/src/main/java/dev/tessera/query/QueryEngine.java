@@ -3,6 +3,7 @@ package dev.tessera.query;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.segment.SegmentSource;
@@ -11,6 +12,8 @@ import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.Restrictions;
+import dev.tessera.query.api.ResultColumn;
+import dev.tessera.query.api.SourceMode;
 import dev.tessera.query.api.SourcePolicy;
 import dev.tessera.query.api.StatementDescription;
 import dev.tessera.query.exec.Batches;
@@ -139,6 +142,27 @@ public final class QueryEngine implements AutoCloseable {
                 cached,
                 planned - start,
                 System.nanoTime() - planned);
+    }
+
+    /** Runs a logical plan over one cube, however much of its sources that reads . */
+    public QueryResult execute(Plan plan, CubeState cube, SourceMode mode) {
+        long start = System.nanoTime();
+        Projects.View view = projects.view(cube.model().project(), Map.of());
+        if (!view.cubes().containsKey(cube.id())) {
+            throw new TesseraException(ErrorCode.CONFLICT, "Cube " + cube.name() + " is disabled or has been dropped");
+        }
+        StoredScans scans = new StoredScans(scanner);
+        Execution execution = execution(
+                new Bindings(List.of(), clock.instant(), List.of(cube.model().zone())), view, scans, Restrictions.NONE);
+        execution.budget().resume(0);
+        Operator root = PlanChooser.finish(
+                        Planner.plan(plan), execution, scans, new SourcePolicy(mode, true, Long.MAX_VALUE))
+                .open(execution);
+        List<ResultColumn> columns = plan.columns().stream()
+                .map(column -> new ResultColumn(column.name(), column.type()))
+                .toList();
+        return new QueryResult(
+                columns, execution, root, Gather.onDemand(root, execution), false, 0, System.nanoTime() - start);
     }
 
     /** The plan that {@link #execute} would run now. Refuses as that does. */

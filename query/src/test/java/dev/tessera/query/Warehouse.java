@@ -86,6 +86,10 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
         return new Sources(rowsOfDuckDb, rowsOfDuckDb, this::find, this);
     }
 
+    CubeState cube(String name) {
+        return cubes.get(name);
+    }
+
     void run(String sql) {
         try {
             duck.execute(sql);

@@ -20,6 +20,8 @@ public final class CubeRoutes implements Routes {
     private record Edit(
             @Nullable String text, @Nullable String revision, boolean dryRun, boolean yes, boolean rebuild) {}
 
+    private record Periods(@Nullable String from, @Nullable String to) {}
+
     private record DropLate(@Nullable String from, @Nullable String to, boolean yes) {}
 
     private record Collect(boolean claim) {}
@@ -76,6 +78,10 @@ public final class CubeRoutes implements Routes {
         api.post("/cubes/{cube}/late/drop", Access.BUILD, (call, session) -> {
             DropLate drop = call.body(DropLate.class);
             return session.cubeData().dropLateEvents(call.path(CUBE), drop.from(), drop.to(), drop.yes());
+        });
+        api.on(Placement.QUERY_SERVER).post("/cubes/{cube}/verify", Access.BUILD, (call, session) -> {
+            Periods periods = call.body(Periods.class);
+            return session.verify(call.path(CUBE), periods.from(), periods.to());
         });
         api.get("/cubes/{cube}/stream", Access.INSPECT, (call, session) -> session.cubeAdmin().stream(call.path(CUBE)));
         api.post(

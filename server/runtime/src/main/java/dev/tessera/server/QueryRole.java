@@ -14,6 +14,7 @@ import dev.tessera.core.source.Sources;
 import dev.tessera.ingest.scan.FileScans;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.query.QueryEngine;
+import dev.tessera.query.verify.Verifier;
 import dev.tessera.realtime.RealtimeSegments;
 import dev.tessera.realtime.fragment.RecentDemands;
 import dev.tessera.service.history.QueryMonitor;
@@ -54,6 +55,7 @@ final class QueryRole {
     final Quotas quotas;
     final ProjectSources sources;
     final QueryEngine engine;
+    final Verifier verifier;
     final QueryMonitor monitor;
     final UsageRecorder cubeUsage;
     final Metrics metrics;
@@ -109,6 +111,7 @@ final class QueryRole {
                 settings.queries(),
                 settings.clock());
         closer.register(engine::close);
+        verifier = new Verifier(engine, segments, catalog::byId);
 
         monitor = new QueryMonitor(
                 catalog, unfenced, json, () -> nodeName, settings.operations().slowQuery(), settings.clock());

@@ -38,6 +38,7 @@ public final class TesseraCommand implements Runnable {
             CubeCommands.Rejects.class,
             CubeCommands.Reconciliation.class,
             LateCommand.class,
+            VerifyCommand.class,
             RangeCommands.Rollback.class,
             RangeCommands.Merge.class,
             JobsCommand.class,

@@ -2,10 +2,13 @@ package dev.tessera.service.access;
 
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.query.QueryResult;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.StatementDescription;
+import dev.tessera.query.verify.Verification;
+import dev.tessera.query.verify.Verifier;
 import dev.tessera.service.history.Protocol;
 import dev.tessera.service.history.QueryMonitor;
 import dev.tessera.service.history.QueryTrace;
@@ -13,6 +16,7 @@ import dev.tessera.sql.dialect.SqlTable;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.FilePins;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements within a user's restrictions and the project's quota, and enters them in the history. */
@@ -21,8 +25,10 @@ public final class QueryRunner {
     private final QueryMonitor monitor;
     private final Quotas quotas;
     private final Catalog catalog;
+    private final Verifier verifier;
 
-    public QueryRunner(QueryEngine engine, QueryMonitor monitor, Quotas quotas, Catalog catalog) {
+    public QueryRunner(QueryEngine engine, QueryMonitor monitor, Quotas quotas, Catalog catalog, Verifier verifier) {
+        this.verifier = verifier;
         this.engine = engine;
         this.monitor = monitor;
         this.quotas = quotas;
@@ -51,6 +57,17 @@ public final class QueryRunner {
         } catch (RuntimeException | Error e) {
             trace.fail(e);
             throw e;
+        }
+    }
+
+    /** Takes a place among the project's queries, as one of them would. */
+    Verification verify(String cubeId, TimeRange range) {
+        long start = System.nanoTime();
+        Quotas.QuerySlot slot = quotas.startQuery(catalog.byId(cubeId).model().project());
+        try (FilePins.Pin unused = catalog.pinFiles()) {
+            return verifier.verify(catalog.byId(cubeId), range);
+        } finally {
+            slot.release(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - start), 0);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tessera.service.access;
 
+import dev.tessera.coordinator.cube.PeriodBounds;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -7,6 +8,7 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.StatementDescription;
+import dev.tessera.query.verify.Verification;
 import dev.tessera.service.cluster.Cluster;
 import dev.tessera.service.history.Protocol;
 import dev.tessera.sql.cubefile.CubeFile;
@@ -116,6 +118,13 @@ public final class Session {
     /** The caller must close the query. */
     public RunningQuery execute(Protocol protocol, QueryRequest request) {
         return runner.execute(this, protocol, request);
+    }
+
+    /** Compares the first stored periods of a range with the cube's sources. */
+    public Verification verify(String name, @Nullable String from, @Nullable String to) {
+        cluster.awaitCurrent();
+        CubeState cube = cube(Access.BUILD, name);
+        return runner.verify(cube.id(), PeriodBounds.parse(cube.model(), from, to));
     }
 
     /** The cubes that the user can query, disabled ones included. Their models hold secrets, and are not for showing. */
