@@ -50,7 +50,8 @@ final class CubeSources {
         return source(
                 fields,
                 measures,
-                true,
+                model.time != null && dice.percent(60) ? alias + ".ts_" + model.time.grain() : null,
+                false,
                 spelling,
                 Source.ofRows(model.name + " " + alias, List.of()).from());
     }
@@ -72,20 +73,24 @@ final class CubeSources {
                     dice.pick(Schema.AMOUNTS).under(Model.FACT)));
         }
         JoinSpelling joins = new JoinSpelling(model, dice, draft);
-        return source(fields, measures, anyTime, value -> value.spelled(joins.rename(value.sql())), joins);
+        return source(fields, measures, null, anyTime, value -> value.spelled(joins.rename(value.sql())), joins);
     }
 
+    /** The bucket is the column to use in place of the time, if any. */
     private Source source(
             List<Value> fields,
             List<Measure> measures,
+            String bucket,
             boolean anyTime,
             UnaryOperator<Value> spelling,
             Source.From from) {
         List<Value> dimensions = new ArrayList<>(fields.stream().map(spelling).toList());
         List<String> conditions = new ArrayList<>();
         if (model.time != null) {
-            String time = spelling.apply(model.time.column().under(Model.FACT)).sql();
-            boolean uncut = anyTime || model.time.isDate() || draft.dares(20);
+            String time = bucket != null
+                    ? bucket
+                    : spelling.apply(model.time.column().under(Model.FACT)).sql();
+            boolean uncut = bucket != null || anyTime || model.time.isDate() || draft.dares(50);
             dimensions.addAll(dice.repeat(0, 2, () -> level(time, uncut)));
             if (dice.percent(45)) {
                 conditions.addAll(dice.repeat(1, 2, () -> range(time, uncut)));

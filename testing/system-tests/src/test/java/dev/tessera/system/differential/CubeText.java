@@ -1,5 +1,6 @@
 package dev.tessera.system.differential;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -28,8 +29,23 @@ final class CubeText {
         return Sql.forTessera(text.cube.toPrettyString()).replace("@", "");
     }
 
+    /** The same cube as it may have been earlier: without its detail rows and some of its measures and dimensions. */
+    static String earlier(String text, Dice dice) throws IOException {
+        ObjectNode cube = (ObjectNode) new ObjectMapper().readTree(text);
+        cube.remove(List.of("cuboids", "detail"));
+        for (String key : List.of("measures", "dimensions")) {
+            cube.withArrayProperty(key).removeIf(field -> dice.percent(30));
+        }
+        return cube.toPrettyString();
+    }
+
     private void tables(Data data, Optional<Topic> topic) {
         ObjectNode fact = table(model.factTable(), data.factColumns(), data);
+        data.partitionFormat()
+                .ifPresent(format -> fact.withObjectProperty("batch")
+                        .putObject("partition")
+                        .put("column", "dt")
+                        .put("format", format));
         topic.ifPresent(stream ->
                 fact.putObject("stream").put("kafka", stream.brokers()).put("topic", stream.name()));
         model.lookups().forEach(lookup -> table(model.table(lookup.name()), lookup.columns(), data));

@@ -1,8 +1,9 @@
 package dev.tessera.system.differential;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.tessera.system.harness.Oracle;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -21,6 +23,7 @@ final class Data {
     private final Oracle oracle;
     private final Dice dice;
     private final String format;
+    private final boolean partitioned;
     private final Map<String, Path> files = new HashMap<>();
 
     Data(Model model, Oracle oracle, Dice dice) throws SQLException {
@@ -28,6 +31,7 @@ final class Data {
         this.oracle = oracle;
         this.dice = dice;
         format = dice.pick("parquet", "parquet", "json");
+        partitioned = model.time != null && dice.percent(40);
         for (Schema.Lookup lookup : model.lookups()) {
             createLookup(lookup);
         }
@@ -38,6 +42,15 @@ final class Data {
 
     Path file(String table) {
         return files.get(table);
+    }
+
+    /** The pattern of the fact table's partition column, {@code dt}, if it has one. */
+    Optional<String> partitionFormat() {
+        return Optional.ofNullable(model.time)
+                .filter(time -> partitioned)
+                .map(time -> time.segment().equals("hour")
+                        ? "yyyy-MM-dd-HH"
+                        : time.segment().equals("day") ? "yyyy-MM-dd" : "yyyy-MM");
     }
 
     List<Column> factColumns() {
@@ -73,7 +86,7 @@ final class Data {
         oracle.execute("DROP VIEW " + model.name);
         for (Map.Entry<String, Path> table : files.entrySet()) {
             oracle.execute("DROP TABLE " + table.getKey());
-            Files.delete(table.getValue());
+            MoreFiles.deleteRecursively(table.getValue(), RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
@@ -124,7 +137,8 @@ final class Data {
     private void createFlatView() throws SQLException {
         Set<String> columns = new LinkedHashSet<>();
         if (model.time != null) {
-            columns.add("CAST(date_trunc('%s', ts) AS %s) AS ts"
+            columns.add("ts");
+            columns.add("CAST(date_trunc('%1$s', ts) AS %2$s) AS ts_%1$s"
                     .formatted(model.time.grain(), model.time.column().type()));
         }
         Stream.of(
@@ -146,6 +160,18 @@ final class Data {
     }
 
     private void export(String table) throws SQLException {
-        files.put(table, oracle.export("FROM " + table, table + "." + format, "FORMAT " + format));
+        String options = "FORMAT " + format;
+        String query = "FROM " + table;
+        if (partitioned && table.equals(model.factTable())) {
+            String pattern = partitionFormat()
+                    .orElseThrow()
+                    .replace("yyyy", "%Y")
+                    .replace("MM", "%m")
+                    .replace("dd", "%d")
+                    .replace("HH", "%H");
+            query = "SELECT *, strftime(ts, '" + pattern + "') AS dt " + query;
+            options += ", PARTITION_BY dt, OVERWRITE";
+        }
+        files.put(table, oracle.export(query, table + "." + format, options));
     }
 }

@@ -13,7 +13,7 @@ final class Draft {
 
     Draft(Dice dice) {
         this.dice = dice;
-        daring = dice.percent(15);
+        daring = dice.percent(30);
     }
 
     /** Decides whether to ask for something that the cube may lack. */
@@ -23,7 +23,7 @@ final class Draft {
         return dares;
     }
 
-    /** Whether a refusal would be a fault. */
+    /** Whether a cube that is wholly built must answer without its source. */
     boolean answerable() {
         return answerable;
     }

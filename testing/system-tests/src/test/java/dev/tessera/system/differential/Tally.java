@@ -14,13 +14,11 @@ final class Tally {
     private static final int FAULTS_SHOWN = 20;
 
     enum Outcome {
-        /** The cube had to answer, and did so correctly. */
-        RIGHT,
-        /** The cube might have refused, and answered correctly. */
-        OPTIONAL_RIGHT,
-        OPTIONAL_REFUSED,
-        /** The cube had to answer. */
+        RIGHT_FROM_STORED_DATA,
+        RIGHT_FROM_BOTH,
+        RIGHT_FROM_SOURCES,
         REFUSED,
+
         WRONG,
         FAILED_IN_DUCKDB
     }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import dev.tessera.client.ApiClient;
-import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.system.harness.Kafka;
 import dev.tessera.system.harness.Oracle;
@@ -59,26 +58,45 @@ final class Trial {
     void run(Kafka kafka) throws Exception {
         boolean streams = model.time != null && seed % 2 == 0;
         CubeText.Topic topic = new CubeText.Topic(kafka.address(), model.name + "-" + UUID.randomUUID());
-        cubeFile = server.write(
-                model.name + ".json", CubeText.of(model, data, streams ? Optional.of(topic) : Optional.empty(), dice));
+        String text = CubeText.of(model, data, streams ? Optional.of(topic) : Optional.empty(), dice);
+        cubeFile = server.write(model.name + ".json", text);
         if (streams) {
             stream(kafka, topic.name());
-            ask("stream");
+            ask("stream", true);
             replaceSomePeriods();
-            ask("stream and batch");
+            ask("stream and batch", true);
         } else {
-            server.run("apply", cubeFile.toString());
+            buildWithGaps(server.write(model.name + "-earlier.json", CubeText.earlier(text, dice)));
+            ask("gaps and stale ranges", false);
             server.run("build", model.name);
-            ask("batch");
+            ask("batch", true);
         }
+
         if (model.time != null) {
             runOnPeriods(dice.between(0, 1), data.periods(), "merge");
-            ask("merged");
+            ask("merged", true);
         }
         replaceSomePeriods();
-        ask("partly replaced");
+        ask("partly replaced", true);
+        server.run("verify", model.name);
         server.run("drop", model.name, "--yes");
         data.drop();
+    }
+
+    /** Each period is left unbuilt, built under an earlier definition, or built under the present one. */
+    private void buildWithGaps(Path earlier) throws Exception {
+        List<Integer> fates = dice.repeat(data.periods(), data.periods(), () -> dice.pick(List.of(0, 1, 2, 2)));
+        for (int fate = 1; fate <= 2; fate++) {
+            server.run("apply", (fate == 1 ? earlier : cubeFile).toString());
+            for (int first = 0, end = 1; first < fates.size(); first = end++) {
+                while (end < fates.size() && fates.get(end).equals(fates.get(first))) {
+                    end++;
+                }
+                if (fates.get(first) == fate) {
+                    runOnPeriods(first, end, "build");
+                }
+            }
+        }
     }
 
     private void stream(Kafka kafka, String topic) throws Exception {
@@ -112,12 +130,14 @@ final class Trial {
     }
 
     /** Several clients ask at once. The queries are made first, so that they follow from the seed. */
-    private void ask(String stage) throws Exception {
+    private void ask(String stage, boolean whollyBuilt) throws Exception {
         Queue<Consumer<ApiClient>> checks = new ConcurrentLinkedQueue<>();
         for (int asked = 0; asked < queriesPerStage; asked++) {
             Draft draft = new Draft(dice);
             Relation query = new Queries(model, dice, draft).query();
-            checks.add(api -> check(api, stage, query, draft));
+            // With the source off, a cube that should answer and does not is refused.
+            String source = whollyBuilt && draft.answerable() ? "off" : "auto";
+            checks.add(api -> check(api, stage, query, draft, source));
         }
         Callable<Object> client = Executors.callable(() -> {
             ApiClient api = server.api();
@@ -133,28 +153,39 @@ final class Trial {
         }
     }
 
-    private void check(ApiClient api, String stage, Relation query, Draft draft) {
+    private void check(ApiClient api, String stage, Relation query, Draft draft, String source) {
         ObjectNode request = ApiClient.body()
                 .put("sql", Sql.forTessera(query.sql()))
                 .put("cache", false)
                 .putPOJO("params", draft.parameters());
         try {
             ResultRows expected = expected(Sql.forDuckDb(query.sql()));
-            JsonNode answer = api.post("/sql", request);
-            assertThat(answer.get("error")).isNull();
-            ResultRows.of(answer.path("rows")).assertMatches(expected, query.ordered(), "rows");
-            tally.addRight(draft.answerable() ? Tally.Outcome.RIGHT : Tally.Outcome.OPTIONAL_RIGHT, expected);
-        } catch (TesseraException e) {
-            if (e.code() == ErrorCode.REFUSED && !draft.answerable()) {
-                tally.add(Tally.Outcome.OPTIONAL_REFUSED);
-            } else {
-                tally.addFault(Tally.Outcome.REFUSED, report(stage, request, e));
+            JsonNode stats = compare(api.post("/sql", request.put("source", source)), query, expected);
+            boolean fromCube = !stats.path("cuboids").isEmpty();
+            boolean fromSource = stats.path("source_bytes").asLong() > 0;
+            if (fromCube) {
+                compare(api.post("/sql", request.put("source", "only")), query, expected);
             }
+            tally.addRight(
+                    !fromSource
+                            ? Tally.Outcome.RIGHT_FROM_STORED_DATA
+                            : fromCube ? Tally.Outcome.RIGHT_FROM_BOTH : Tally.Outcome.RIGHT_FROM_SOURCES,
+                    expected);
+        } catch (TesseraException e) {
+            tally.addFault(Tally.Outcome.REFUSED, report(stage, request, e));
+
         } catch (SQLException e) {
             tally.addFault(Tally.Outcome.FAILED_IN_DUCKDB, report(stage, request, e));
         } catch (AssertionError e) {
             tally.addFault(Tally.Outcome.WRONG, report(stage, request, e));
         }
+    }
+
+    /** Returns the answer's statistics. */
+    private static JsonNode compare(JsonNode answer, Relation query, ResultRows expected) {
+        assertThat(answer.get("error")).isNull();
+        ResultRows.of(answer.path("rows")).assertMatches(expected, query.ordered(), "rows");
+        return answer.path("stats");
     }
 
     /** A connection runs one statement at a time. */
@@ -163,12 +194,13 @@ final class Trial {
     }
 
     private String report(String stage, JsonNode request, Throwable problem) {
-        return "%s%n  seed %d, stage \"%s\", cube file %s%n  %s%n  parameters %s"
+        return "%s%n  seed %d, stage \"%s\", cube file %s, source %s%n  %s%n  parameters %s"
                 .formatted(
                         Ascii.truncate(problem.getMessage().strip(), 400, "..."),
                         seed,
                         stage,
                         cubeFile,
+                        request.path("source"),
                         request.path("sql").asText(),
                         request.path("params"));
     }
