@@ -2,15 +2,18 @@ package dev.tessera.query;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
+import dev.tessera.core.source.SourceRequest;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Holdings;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.api.SourcePolicy;
+import dev.tessera.query.api.SourceReport;
 import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.statement.Namespace;
@@ -26,8 +29,9 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whole results of recent statements. One is served only while every cube that its execution looked at is the very state
- * that it saw, and its stream in the same condition, so nothing has to be invalidated, and no commit can slip between a check and an answer. Safe for many threads.
+ * Whole results of recent statements. One is served only while every cube that its execution looked at is the very state that it
+ * saw, and every source that it read still lists the same. So nothing has to be invalidated, and no commit can slip between a check
+ * and an answer. Safe for many threads.
  */
 final class ResultCache {
     private static final int MAX_RESULT_BYTES = 1 << 20;
@@ -51,6 +55,7 @@ final class ResultCache {
             Map<String, WeakReference<CubeState>> cubes,
             Map<String, StreamCondition> streams,
             Map<String, Holdings> holdings,
+            List<SourceReport> sources,
             Instant asOf,
             List<ColumnBatch> batches,
             List<String> warnings,
@@ -65,7 +70,23 @@ final class ResultCache {
                     && streams.entrySet().stream()
                             .allMatch(seen -> seen.getValue().equals(execution.stream(seen.getKey())))
                     && holdings.entrySet().stream()
-                            .allMatch(seen -> seen.getValue().equals(execution.holdings(seen.getKey())));
+                            .allMatch(seen -> seen.getValue().equals(execution.holdings(seen.getKey())))
+                    && sources.stream().allMatch(read -> isUnchanged(read, execution));
+        }
+
+        private static boolean isUnchanged(SourceReport read, Execution execution) {
+            SourceRequest request = read.request();
+            try {
+                return execution
+                        .sources()
+                        .reader(request.origin())
+                        .list(request)
+                        .signature()
+                        .equals(read.signature());
+            } catch (TesseraException e) {
+                // The query then runs, and fails in the words that its user may hear.
+                return false;
+            }
         }
     }
 
@@ -117,7 +138,7 @@ final class ResultCache {
                     // Flat, so as not to keep a segment's dictionaries alive.
                     batches.add(new ColumnBatch(
                             batch.columns().stream().map(Vector::flatten).toList(), batch.size()));
-                } else if (!execution.usedClock() && execution.sourceScans().isEmpty()) {
+                } else if (!execution.usedClock()) {
                     entries.put(key, entry(execution, batches, bytes));
                 }
                 return batch;
@@ -132,6 +153,7 @@ final class ResultCache {
                 cubes,
                 execution.consultedStreams(),
                 execution.consultedHoldings(),
+                execution.sourceScans(),
                 execution.asOf(),
                 List.copyOf(batches),
                 execution.warnings(),

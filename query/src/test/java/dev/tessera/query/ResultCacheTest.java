@@ -8,6 +8,7 @@ import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.query.api.QueryRequest;
 import dev.tessera.query.api.Restrictions;
+import dev.tessera.query.api.SourceMode;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -120,6 +121,23 @@ class ResultCacheTest extends EngineFixture {
     private String define(String cube, String table) {
         warehouse.run("CREATE VIEW IF NOT EXISTS " + table + " AS FROM sales");
         return warehouse.define("name: " + cube + "_cube\n" + TABLES.replace("  sales:", "  " + table + ":") + PLAIN);
+    }
+
+    @Test
+    void aResultFromTheSourceIsKeptUntilThatChanges() {
+        warehouse.run("CREATE TABLE raw AS FROM sales");
+        warehouse.build(define("raw", "raw"), 1);
+        String sql = "SELECT MAX(buyer) FROM raw";
+        assertThat(cached(sql).stats().sourceBytes()).isPositive();
+        assertThat(cached(sql).stats().cached()).isTrue();
+        fails(
+                ErrorCode.REFUSED,
+                () -> engine.execute(new QueryRequest(sql, List.of(), "default", true, SourceMode.OFF)),
+                "buyer");
+        fails(ErrorCode.REFUSED, () -> cached(sql, new Restrictions(Map.of(), 9, false)), "--source");
+
+        warehouse.run("UPDATE raw SET buyer = 'z' WHERE sale_id = 1");
+        assertThat(cached(sql).rows()).containsExactly(List.of("z"));
     }
 
     private Answer cached(String sql) {
