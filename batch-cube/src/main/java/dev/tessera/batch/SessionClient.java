@@ -1,5 +1,7 @@
 package dev.tessera.batch;
 
+import org.jspecify.annotations.Nullable;
+import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.client.ApiClient;
 import dev.tessera.client.ServerAddress;
 import dev.tessera.core.model.TimeRange;
@@ -29,7 +31,7 @@ final class SessionClient {
     record Runs(List<Run> runs, Map<String, Long> incarnations) {}
 
     /** {@code shardShare} is how much of a shard the run fills, by its bytes or its dictionaries. */
-    record Run(TimeRange period, long rows, Map<String, Long> misses, long bytes, double shardShare) {}
+    record Run(TimeRange period, long rows, Map<String, Long> misses, @Nullable TrueTimes trueTimes, long bytes, double shardShare) {}
 
     /** A place for each run, in order. */
     record Places(List<Place> places) {}

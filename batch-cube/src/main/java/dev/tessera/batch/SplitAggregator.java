@@ -132,7 +132,7 @@ final class SplitAggregator implements AutoCloseable {
                 .max()
                 .orElse(0);
         double shardShare = Math.max((double) bytes / SHARD_BYTES, (double) values / cubing.maxDictionaryValues());
-        return new SessionClient.Run(run.period(), run.rows(), run.misses(), bytes, shardShare);
+        return new SessionClient.Run(run.period(), run.rows(), run.misses(), run.trueTimes(), bytes, shardShare);
     }
 
     /** In-memory cubing: it puts every reader to work, but does each run's share over again and sends more. */

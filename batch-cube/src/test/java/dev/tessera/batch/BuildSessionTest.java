@@ -55,8 +55,8 @@ class BuildSessionTest {
     @Test
     void aPeriodIsHandedOnOnceAllItsShardsAreStored() {
         place(
-                new SessionClient.Run(day(1), 70, Map.of("shops", 2L), 100, 0.6),
-                new SessionClient.Run(day(1), 30, Map.of("shops", 3L), 100, 0.6),
+                new SessionClient.Run(day(1), 70, Map.of("shops", 2L), null, 100, 0.6),
+                new SessionClient.Run(day(1), 30, Map.of("shops", 3L), null, 100, 0.6),
                 run(2, 100, 0.1));
         assertThat(startCubing()).isEqualTo(2);
 
@@ -77,7 +77,7 @@ class BuildSessionTest {
 
     @Test
     void aPeriodWhoseRowsAJoinDroppedIsHandedOnAtTheEndWithItsMisses() {
-        place(new SessionClient.Run(day(1), 0, Map.of("shops", 9L), 0, 0));
+        place(new SessionClient.Run(day(1), 0, Map.of("shops", 9L), null, 0, 0));
         assertThat(startCubing()).isZero();
         assertThat(progress.built).isEmpty();
 
@@ -131,7 +131,7 @@ class BuildSessionTest {
     }
 
     private static SessionClient.Run run(int day, long bytes, double shardShare) {
-        return new SessionClient.Run(day(day), 10, Map.of(), bytes, shardShare);
+        return new SessionClient.Run(day(day), 10, Map.of(), null, bytes, shardShare);
     }
 
     private List<SessionClient.Place> place(SessionClient.Run... runs) {

@@ -1,5 +1,8 @@
 package dev.tessera.dict;
 
+import dev.tessera.core.source.GlobalIds;
+import dev.tessera.core.column.VectorBuilder;
+import java.util.function.Function;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.failsafe.Failsafe;
@@ -27,7 +30,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * then is an error. So is a dictionary that was dropped or restored, for as long as this client lives. Safe for many
  * threads.
  */
-public final class DictionaryClient implements IdAssigner {
+public final class DictionaryClient implements IdAssigner, GlobalIds {
     private static final int MAX_REQUEST_BYTES = 4 << 20;
     private static final long MAX_REMEMBERED_ENTRIES = 4 << 20;
 
@@ -122,7 +125,24 @@ public final class DictionaryClient implements IdAssigner {
         return new LongVector(DataType.BIGINT, idsOfFlat(dictionary, known, flat), flat.nulls(), flat.size());
     }
 
-    /** Only entries that rows use get an id, which keeps ids dense. */
+    /** Nothing is kept between calls, so this goes on working when a dictionary is replaced. */
+@Override
+public LongVector find(String dictionary, Vector values) {
+ BytesVector flat = (BytesVector) values.flatten();
+ Known known = new Known();
+ long[] ids = idsOfFlat(known, flat, keys -> ask(dictionary, known, new Wire.Request(false, false, known.incarnation.get(), keys.values())));
+ VectorBuilder found = new VectorBuilder(DataType.BIGINT, ids.length);
+ for (int row = 0; row < ids.length; row++) {
+  if (flat.isNull(row) || ids[row] == ValueTable.ABSENT) {
+   found.appendNull();
+  } else {
+   found.appendLong(ids[row]);
+  }
+ }
+ return (LongVector) found.build();
+}
+
+/** Only entries that rows use get an id, which keeps ids dense. */
     private LongVector idsOfEncoded(String name, Known known, DictionaryVector encoded) {
         BytesVector entries = (BytesVector) encoded.dictionary();
         long[] entryIds = known.entryIds.get(
@@ -147,6 +167,17 @@ public final class DictionaryClient implements IdAssigner {
     }
 
     private long[] idsOfFlat(String name, Known known, BytesVector values) {
+ return idsOfFlat(known, values, keys -> {
+  long[] ids = ask(name, known, new Wire.Request(true, false, known.incarnation.get(), keys.values()));
+  long room = cacheBytes / dictionaries.size();
+  if (ValueBlock.size(keys.values()) < room) {
+   known.learn(keys, ids, room);
+  }
+  return ids;
+ });
+}
+
+private static long[] idsOfFlat(Known known, BytesVector values, Function<Keys, long[]> ask) {
         Keys keys = Keys.of(values);
         long[] ids = known.find(keys);
         int[] missing = new int[ids.length];
@@ -160,7 +191,7 @@ public final class DictionaryClient implements IdAssigner {
                 bytes += Integer.BYTES + values.length(row);
             }
             if (bytes >= MAX_REQUEST_BYTES || (count > 0 && row == ids.length - 1)) {
-                long[] asked = ask(name, known, keys.select(missing, count));
+                long[] asked = ask.apply(keys.select(missing, count));
                 for (int i = 0; i < count; i++) {
                     ids[missing[i]] = asked[i];
                 }
@@ -171,21 +202,16 @@ public final class DictionaryClient implements IdAssigner {
         return ids;
     }
 
-    private long[] ask(String name, Known known, Keys keys) {
-        byte[] request = new Wire.Request(false, known.incarnation.get(), keys.values()).bytes();
+    private long[] ask(String name, Known known, Wire.Request request) { byte[] bytes = request.bytes();
         Wire.Reply reply;
         try {
-            reply = Wire.Reply.read(retries.get(() -> service.assign(name, request)), keys.size());
+            reply = Wire.Reply.read(retries.get(() -> service.assign(name, bytes)), request.values().size());
         } catch (FailsafeException e) {
             throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for dictionary " + name, e);
         }
         known.incarnation.compareAndSet(0, reply.incarnation());
         if (known.incarnation.get() != reply.incarnation()) {
             throw DictionaryLog.replaced(name);
-        }
-        long room = cacheBytes / dictionaries.size();
-        if (ValueBlock.size(keys.values()) < room) {
-            known.learn(keys, reply.ids(), room);
         }
         return reply.ids();
     }

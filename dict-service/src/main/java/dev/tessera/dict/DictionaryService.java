@@ -89,7 +89,12 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
     @Override
     public byte[] assign(String name, byte[] requestBytes) {
         Wire.Request request = Wire.Request.read(requestBytes);
-        Dictionary dictionary = log.open(name, settings.shards());
+        Dictionary dictionary = request.assigns() ? log.open(name, settings.shards()) : log.find(name).orElse(null);
+if (dictionary == null) {
+ long[] none = new long[request.values().size()];
+ Arrays.fill(none, ValueTable.ABSENT);
+ return new Wire.Reply(0, none).bytes();
+}
         if (request.incarnation() != 0 && request.incarnation() != dictionary.incarnation()) {
             throw DictionaryLog.replaced(name);
         }
@@ -106,8 +111,8 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
                     Keys own = keys.select(rows, rows.length);
                     long[] found = (request.forwarded() ? ShardOwners.ALONE : owners)
                             .remoteOwner(shard)
-                            .map(owner -> forward(owner, shard, name, dictionary, own))
-                            .orElseGet(() -> assignHere(dictionary, shard, own));
+                            .map(owner -> forward(owner, shard, name, new Wire.Request(request.assigns(), true, dictionary.incarnation(), own.values())))
+                            .orElseGet(() -> answerHere(request, dictionary, shard, own));
                     for (int i = 0; i < rows.length; i++) {
                         ids[rows[i]] = found[i];
                     }
@@ -152,9 +157,8 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
     }
 
     /** Waits for as long as the owner has the shard: a busy one keeps its lease, and a frozen one does not. */
-    private long[] forward(DictionaryEndpoint owner, ShardId shard, String name, Dictionary dictionary, Keys keys) {
-        byte[] request = new Wire.Request(true, dictionary.incarnation(), keys.values()).bytes();
-        Future<byte[]> reply = workers.submit(() -> owner.assign(name, request));
+    private long[] forward(DictionaryEndpoint owner, ShardId shard, String name, Wire.Request request) {
+        Future<byte[]> reply = workers.submit(() -> owner.assign(name, request.bytes()));
         String interrupted = "Interrupted while waiting for dictionary " + name;
         try {
             while (!Await.ends(reply, Duration.ofSeconds(1), interrupted)) {
@@ -164,17 +168,17 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
                             "A shard of dictionary " + name + " moved before its owner answered");
                 }
             }
-            return Wire.Reply.read(Await.result(reply, interrupted), keys.size())
+            return Wire.Reply.read(Await.result(reply, interrupted), request.values().size())
                     .ids();
         } finally {
             reply.cancel(true);
         }
     }
 
-    private long[] assignHere(Dictionary dictionary, ShardId id, Keys keys) {
+    private long[] answerHere(Wire.Request request, Dictionary dictionary, ShardId id, Keys keys) {
         DictionaryShard shard = shards.computeIfAbsent(id, unused -> new DictionaryShard(id, log, index));
-        long[] ids = shard.positions(dictionary.incarnation(), keys);
-        Arrays.setAll(ids, row -> ids[row] * dictionary.shards() + id.number());
+        long[] ids = request.assigns() ? shard.positions(dictionary.incarnation(), keys) : shard.find(dictionary.incarnation(), keys);
+        Arrays.setAll(ids, row -> ids[row] == ValueTable.ABSENT ? ValueTable.ABSENT : ids[row] * dictionary.shards() + id.number());
         if (shard.logSize() >= settings.snapshotValues() && snapshotsDue.add(shard)) {
             workers.execute(() -> snapshot(shard));
         }

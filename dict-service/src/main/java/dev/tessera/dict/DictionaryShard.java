@@ -1,5 +1,8 @@
 package dev.tessera.dict;
 
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.LongVector;
+import java.util.function.BiFunction;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
@@ -60,11 +63,25 @@ final class DictionaryShard {
     }
 
     /** Each key's position in this shard. New ones are durable on return. */
-    synchronized long[] positions(long incarnation, Keys keys) {
-        State intact = null;
+    long[] positions(long incarnation, Keys keys) {
+ return positions(incarnation, keys, this::resolve);
+}
+
+/** Each key's position in this shard, or {@link ValueTable#ABSENT}. */
+long[] find(long incarnation, Keys keys) {
+ return positions(incarnation, keys, (current, missing) -> {
+   // If another process has taken the shard meanwhile, it may have added them.
+   log.requireOwned(current.ownership);
+   return indexed(current, missing);
+ });
+}
+
+private synchronized long[] positions(long incarnation, Keys keys, BiFunction<State, Keys, long[]> notInMemory) {
+
+State intact = null;
         try {
             State current = state == null || state.incarnation != incarnation ? load(incarnation) : state;
-            long[] positions = positions(current, keys);
+            long[] positions = positions(current, keys, notInMemory);
             intact = current;
             return positions;
         } finally {
@@ -72,7 +89,7 @@ final class DictionaryShard {
         }
     }
 
-    private long[] positions(State current, Keys keys) {
+    private static long[] positions(State current, Keys keys, BiFunction<State, Keys, long[]> notInMemory) {
         long[] positions = current.table.find(keys);
         int[] missing = new int[positions.length];
         int count = 0;
@@ -81,7 +98,7 @@ final class DictionaryShard {
             count += positions[row] == ValueTable.ABSENT ? 1 : 0;
         }
         if (count > 0) {
-            long[] resolved = resolve(current, keys.select(missing, count));
+            long[] resolved = notInMemory.apply(current, keys.select(missing, count));
             for (int i = 0; i < count; i++) {
                 positions[missing[i]] = resolved[i];
             }
@@ -163,13 +180,13 @@ final class DictionaryShard {
 
     /** The positions of keys that are not in memory. */
     private long[] resolve(State current, Keys keys) {
-        long[] indexed = current.inMemoryFrom == 0 ? null : index.find(id, current.inMemoryFrom, keys);
+        long[] indexed = indexed(current, keys);
         long[] positions = new long[keys.size()];
         int[] added = new int[keys.size()];
         int count = 0;
         for (int row = 0; row < positions.length; row++) {
             long next = current.size + count;
-            long position = indexed == null || indexed[row] == ValueTable.ABSENT ? next : indexed[row];
+            long position = indexed[row] == ValueTable.ABSENT ? next : indexed[row];
             positions[row] = current.table.putIfAbsent(keys, row, position);
             if (positions[row] == next) {
                 added[count++] = row;
@@ -181,7 +198,11 @@ final class DictionaryShard {
         return positions;
     }
 
-    private void append(State current, BytesVector values) {
+    private long[] indexed(State current, Keys keys) {
+ return current.inMemoryFrom == 0 ? LongVector.filled(DataType.BIGINT, ValueTable.ABSENT, keys.size()).values() : index.find(id, current.inMemoryFrom, keys);
+}
+
+private void append(State current, BytesVector values) {
         List<BytesVector> small = current.smallEntries;
         small.add(values);
         boolean rewrite = small.size() >= MAX_SMALL_ENTRIES || bytesOf(small) >= MAX_SMALL_BYTES;

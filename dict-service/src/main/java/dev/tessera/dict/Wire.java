@@ -10,32 +10,33 @@ import java.nio.ByteBuffer;
 /**
  * The dictionary service's messages.
  *
- * <h2>Format, version 1, big-endian</h2>
+ * <h2>Format, big-endian</h2>
  *
  * <pre>
- * request: version (1 byte), whether another server forwarded it (1), the incarnation that the caller's earlier ids
- *            came from or 0 (8), the values as a {@link ValueBlock}
- * reply:   the incarnation (8), each value's id (8)
+ * request: its kind (1 byte: 1 gives new values an id, 2 only finds), whether another server forwarded it (1), the
+ *            incarnation that the caller's earlier ids came from or 0 (8), the values as a {@link ValueBlock}
+ * reply:   the incarnation or 0 if there is no such dictionary (8), each value's id or -1 if it has none (8)
  * </pre>
  */
 final class Wire {
-    private static final byte VERSION = 1;
+    private static final byte ASSIGN = 1;
+    private static final byte FIND = 2;
     private static final int HEADER_BYTES = 10;
 
     private Wire() {}
 
-    record Request(boolean forwarded, long incarnation, BytesVector values) {
+    record Request(boolean assigns, boolean forwarded, long incarnation, BytesVector values) {
         static Request read(byte[] bytes) {
-            if (bytes.length < HEADER_BYTES || bytes[0] != VERSION) {
-                throw new TesseraException(ErrorCode.INVALID_REQUEST, "Not a dictionary request of version " + VERSION);
+            if (bytes.length < HEADER_BYTES || (bytes[0] != ASSIGN && bytes[0] != FIND)) {
+                throw new TesseraException(ErrorCode.INVALID_REQUEST, "Not a dictionary request of this release");
             }
             ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
-            return new Request(in.get() != 0, in.getLong(), ValueBlock.read(in.slice(), ErrorCode.INVALID_REQUEST));
+            return new Request(bytes[0] == ASSIGN, in.get() != 0, in.getLong(), ValueBlock.read(in.slice(), ErrorCode.INVALID_REQUEST));
         }
 
         byte[] bytes() {
             ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + ValueBlock.size(values));
-            out.put(VERSION).put((byte) (forwarded ? 1 : 0)).putLong(incarnation);
+            out.put(assigns ? ASSIGN : FIND).put((byte) (forwarded ? 1 : 0)).putLong(incarnation);
             ValueBlock.write(values, out.slice());
             return out.array();
         }

@@ -1,5 +1,10 @@
 package dev.tessera.ingest;
 
+import org.jspecify.annotations.Nullable;
+import com.google.common.primitives.Ints;
+import dev.tessera.core.model.TimeSpec;
+import dev.tessera.core.timeline.TrueTimes;
+import dev.tessera.ingest.row.UsedColumns;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.tessera.core.column.ColumnBatch;
@@ -37,6 +42,7 @@ public final class IngestPipeline {
 
     private final CubeModel model;
     private final IdAssigner ids;
+private final int timeIndex;
     private final PeriodAssigner assigner;
     private final List<Expr> outputs;
     private final RowTransform transform;
@@ -50,6 +56,7 @@ public final class IngestPipeline {
         this.model = model;
         this.lookups = lookups;
         this.ids = ids;
+this.timeIndex = model.time() == null ? -1 : new UsedColumns(model).factNames().indexOf(model.time().column().name());
         this.assigner = new PeriodAssigner(model, acceptedTimes);
         this.outputs = model.layouts().stream()
                 .flatMap(layout -> Stream.concat(
@@ -78,9 +85,22 @@ public final class IngestPipeline {
             List<ColumnBatch> rows = model.layouts().stream()
                     .map(layout -> lifted(layout, result.values()))
                     .toList();
-            distribute(rows, Rows.select(assigned.periods(), result.rows(), kept));
-        }
-    }
+            int[] periods = Rows.select(assigned.periods(), result.rows(), kept);
+distribute(rows, periods);
+if (model.time() != null) {
+ noteTimes(model.time(), batch.column(timeIndex).select(result.rows(), kept), periods);
+} } }
+
+private void noteTimes(TimeSpec time, Vector times, int[] periods) {
+ long[] values = ((LongVector) times.flatten()).values();
+ TrueTimes.Builder[] builders = new TrueTimes.Builder[Ints.max(periods) + 1];
+ for (int row = 0; row < periods.length; row++) {
+  if (builders[periods[row]] == null) {
+   builders[periods[row]] = openPeriod(periods[row]).times(time);
+  }
+  builders[periods[row]].add(time.micros(values[row]));
+ }
+}
 
     /** Joins to other snapshots from now on. A run has one set of them, so this may only follow a drain. */
     public void useLookups(Lookups newLookups) {
@@ -117,7 +137,7 @@ public final class IngestPipeline {
                         model.layouts().get(index).role(),
                         period.builders.get(index).build());
             }
-            runs.add(new PeriodRun(first.getKey(), period.rows, period.misses, parts));
+            runs.add(new PeriodRun(first.getKey(), period.rows, period.misses, period.times == null ? null : period.times.build(), parts));
         }
         return runs;
     }
@@ -198,12 +218,20 @@ public final class IngestPipeline {
         private final List<SegmentBuilder> builders;
         private final Map<String, Long> misses = new TreeMap<>();
         private long rows;
+private TrueTimes.@Nullable Builder times;
 
-        OpenPeriod(List<Layout> layouts) {
+OpenPeriod(List<Layout> layouts) {
             this.builders = layouts.stream().map(SegmentBuilder::new).toList();
         }
 
-        void add(List<ColumnBatch> layouts) {
+        TrueTimes.Builder times(TimeSpec time) {
+ if (times == null) {
+  times = new TrueTimes.Builder(time.grain());
+ }
+ return times;
+}
+
+void add(List<ColumnBatch> layouts) {
             for (int index = 0; index < builders.size(); index++) {
                 builders.get(index).add(layouts.get(index));
             }

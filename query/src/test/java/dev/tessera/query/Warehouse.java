@@ -1,5 +1,7 @@
 package dev.tessera.query;
 
+import dev.tessera.core.model.Granularity;
+import dev.tessera.core.timeline.TrueTimes;
 import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -261,7 +263,12 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
             left.removeIf(row -> join.inner() && row.get(key) == null);
         }
         kept.addAll(left);
-        return Portion.unpublished(period, origin, left.size(), misses).published(version, Instant.EPOCH);
+        TimeSpec time = model.time();
+TrueTimes.Builder times = new TrueTimes.Builder(time == null ? Granularity.DAY : time.grain());
+if (time != null) {
+ left.forEach(row -> times.add(time.micros(Values.unbox(time.column().type(), row.get(columns.indexOf(time.column()))))));
+}
+return Portion.unpublished(period, origin, left.size(), misses, times.build()).published(version, Instant.EPOCH);
     }
 
     private PartRef write(Layout layout, CuboidRules rules, List<Column> columns, List<List<Object>> rows) {
@@ -292,7 +299,7 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
                 .write(List.of(PartSlice.whole(new Part("base", Blob.of(builder.build())))), layout, rules, spool);
         String key = "part-" + parts.size();
         parts.put(key, new Part(key, Blob.of(spool.toByteArray())));
-        return new PartRef(key, layout.role(), false, spool.length(), cuboids);
+        return new PartRef(key, layout.role(), false, spool.length(), cuboids).withFields(parts.get(key).schema().fields());
     }
 
     private Vector ids(String dictionary, Vector values) {

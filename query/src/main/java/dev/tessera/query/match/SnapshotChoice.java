@@ -30,10 +30,10 @@ record SnapshotChoice(Relation relation, List<Column> wanted, List<Column> colum
             if (latest != null
                     && (newest == null || latest.takenMillis() > newest.part().takenMillis())
                     && chooser.mayReadSnapshot(table.name(), cube.id())) {
-                PartSchema schema = chooser.scans().schemaOf(latest);
+                List<String> stored = chooser.scans().fields(latest);
                 List<Dimension> fields = Layout.ofLookup(table).dimensions();
                 List<Integer> dimensions = wanted.stream()
-                        .map(column -> index(column, fields, schema))
+                        .map(column -> index(column, fields, stored))
                         .toList();
                 if (!dimensions.contains(-1)) {
                     newest = new LookupScan(cube.model().name(), relation.name(), latest, dimensions, columns);
@@ -59,11 +59,11 @@ record SnapshotChoice(Relation relation, List<Column> wanted, List<Column> colum
         return hidden;
     }
 
-    private static int index(Column column, List<Dimension> fields, PartSchema schema) {
+    private static int index(Column column, List<Dimension> fields, List<String> stored) {
         return fields.stream()
                 .filter(field -> field.name().equalsIgnoreCase(column.name())
                         && field.type().equals(column.type()))
-                .mapToInt(field -> schema.dimensionIndex(field.fingerprint()))
+                .mapToInt(field -> stored.indexOf(field.fingerprint()))
                 .findFirst()
                 .orElse(-1);
     }

@@ -1,5 +1,6 @@
 package dev.tessera.query.scan;
 
+import com.google.common.collect.Sets;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.PartSchema;
@@ -38,7 +39,7 @@ public final class SegmentSelection {
     private final List<TimeRange> missed = new ArrayList<>();
     private final Set<String> lacking = new HashSet<>();
     private final List<TimeRange> stale = new ArrayList<>();
-    private final List<PartSlice> parts;
+    
 
     /** The wanted times are coalesced, and the cube holds all their rows. */
     SegmentSelection(Scanner scanner, ScanSpec spec, List<TimeRange> wanted, Execution execution) {
@@ -57,11 +58,9 @@ public final class SegmentSelection {
                 }
             }
         }
-        this.parts = open(slices);
+        
         spec.assumed().forEach(this::findMisses);
-        if (!lacking(slices, parts).isEmpty()) {
-            slices.forEach(this::findLacking);
-        }
+        findLacking();
     }
 
     /** The wanted times for which the scan gives the right rows. */
@@ -79,28 +78,9 @@ public final class SegmentSelection {
         return lacking;
     }
 
-    private Set<String> lacking(List<Slice> some, List<PartSlice> theirParts) {
-        Set<String> fields = spec.fields().keySet();
-        if (spec.role() == Layout.Role.DETAIL) {
-            for (Slice slice : some) {
-                if (slice.segment().parts(spec.role()).isEmpty() && slice.rows() > 0) {
-                    return fields;
-                }
-            }
-        }
-        Set<String> absent = new HashSet<>();
-        for (PartSlice slice : theirParts) {
-            PartSchema schema = slice.part().schema();
-            for (String field : fields) {
-                if (schema.measureIndex(field) < 0 && schema.dimensionIndex(field) < 0) {
-                    absent.add(field);
-                }
-            }
-        }
-        return absent;
-    }
+    
 
-    /** Says which of some times are cut or stale. A match that knows of the misses words those. */
+/** Says which of some times are cut or stale. A match that knows of the misses words those. */
     public void explainGaps(List<TimeRange> times, Rejections rejections) {
         bounds.cut().forEach((bucket, bound) -> {
             if (times.stream().anyMatch(bucket::overlaps)) {
@@ -147,8 +127,8 @@ public final class SegmentSelection {
         return spec;
     }
 
-    List<PartSlice> parts() {
-        return parts;
+    /** Only this opens files. */
+List<PartSlice> open() { return slices.isEmpty() ? List.of() : scanner.segments().open(cube, slices, spec.role());
     }
 
     List<CubeScan.Split> splits() {
@@ -185,19 +165,32 @@ public final class SegmentSelection {
         }
     }
 
-    private void findLacking(Slice slice) {
-        Set<String> own = lacking(List.of(slice), open(List.of(slice)));
-        if (!own.isEmpty()) {
-            lacking.addAll(own);
-            stale.addAll(slice.ranges());
-        }
+    private void findLacking() {
+ Set<String> fields = spec.fields().keySet();
+ 
+ for (Slice slice : slices) {
+  boolean stored = false;
+  for (PartRef part : slice.segment().parts()) {
+   if (part.role() == spec.role()) {
+    stored = true;
+    List<String> held = scanner.segments().fields(part);
+    if (!held.containsAll(fields)) {
+     lacks(slice, Sets.difference(fields, Set.copyOf(held)));
     }
+   }
+  }
+  if (!stored && spec.role() == Layout.Role.DETAIL && slice.rows() > 0) {
+   lacks(slice, fields);
+  }
+ }
+}
 
-    private List<PartSlice> open(List<Slice> some) {
-        return some.isEmpty() ? List.of() : scanner.segments().open(cube, some, spec.role());
-    }
+private void lacks(Slice slice, Set<String> fields) {
+ lacking.addAll(fields);
+ stale.addAll(slice.ranges());
+}
 
-    private boolean isWanted(TimeRange range) {
+private boolean isWanted(TimeRange range) {
         int next = firstAfter(range);
         return next < buckets.size() && buckets.get(next).overlaps(range);
     }

@@ -42,14 +42,13 @@ public final class StoredScans implements ScanReader {
     public CubeScan plan(SegmentSelection wider, List<TimeRange> times, Execution execution) {
         SegmentSelection selection = wider.narrowedTo(times);
         List<TimeRange> buckets = selection.times();
-        CubeReader reader = new CubeReader(selection.spec(), selection.parts(), buckets, execution);
+        CubeReader reader = new CubeReader(selection.spec(), selection.open(), buckets, execution);
         CubeScan scan = new CubeScan(selection.spec(), selection.splits(), reader.rows(), buckets);
         readers.put(scan, reader);
         return scan;
     }
 
-    public PartSchema schemaOf(PartRef part) {
-        return scanner.segments().open(part).schema();
+    public List<String> fields(PartRef part) { return scanner.segments().fields(part);
     }
 
     @Override

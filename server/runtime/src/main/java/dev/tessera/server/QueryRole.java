@@ -1,5 +1,7 @@
 package dev.tessera.server;
 
+import dev.tessera.dict.DictionaryClient;
+import dev.tessera.dict.DictionaryEndpoint;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.tessera.coordinator.cube.CubeFiles;
@@ -36,7 +38,8 @@ import java.time.Duration;
 /** Wires what a server with the query or the coordinator role keeps for as long as it runs. None of it needs a coordinator. */
 final class QueryRole {
     private static final Duration RELEASE_PAUSE = Duration.ofMinutes(1);
-    private static final long MAX_DELETED_BYTES = 1L << 30;
+    private static final Duration DICTIONARY_OUTAGE = Duration.ofSeconds(10);
+private static final long MAX_DELETED_BYTES = 1L << 30;
 
     final Json json = new Json();
     /** Only the active coordinator can write to it. */
@@ -63,7 +66,7 @@ final class QueryRole {
     private final Chores chores = Chores.interruptible();
     private volatile String nodeName = "";
 
-    QueryRole(LocalNode node, Closer closer) {
+    QueryRole(LocalNode node, DictionaryEndpoint dictionaries, Closer closer) {
         ServerSettings settings = node.settings();
         database = node.cluster().fence(node.database());
         clock = new SteadyClock(database, settings.clock(), Ticker.systemTicker());
@@ -102,11 +105,8 @@ final class QueryRole {
                         fileScans,
                         // SKELETON(topic)
                         fileScans,
-                        // SKELETON(parts)
-                        (dictionary, values) -> {
-                            throw new UnsupportedOperationException();
-                        },
-                        new CatalogStates(conditions, node.cluster(), settings.clock())),
+                        new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
+new CatalogStates(conditions, node.cluster(), settings.clock())),
                 segments,
                 settings.queries(),
                 settings.clock());

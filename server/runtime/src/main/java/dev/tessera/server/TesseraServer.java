@@ -103,7 +103,7 @@ public final class TesseraServer implements AutoCloseable {
     private static @Nullable Integer serveCubes(
             LocalNode node, DictionaryRole dictionaries, HttpServer http, Closer closer) throws IOException {
         ServerSettings settings = node.settings();
-        QueryRole queries = new QueryRole(node, closer);
+        QueryRole queries = new QueryRole(node, dictionaries.service(), closer);
         CoordinatorRole coordinator = new CoordinatorRole(node, queries, dictionaries.service());
         Accounts accounts = new Accounts(queries.database, queries.json, node.token());
         UseCases useCases = new UseCaseWiring(

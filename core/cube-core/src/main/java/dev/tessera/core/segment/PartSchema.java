@@ -1,5 +1,6 @@
 package dev.tessera.core.segment;
 
+import java.util.HashSet;
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
@@ -47,13 +48,15 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
     }
 
     public Set<String> fingerprints() {
-        return Stream.concat(
-                        dimensions.stream().map(StoredDimension::fingerprint),
-                        measures.stream().map(StoredMeasure::fingerprint))
-                .collect(Collectors.toSet());
-    }
+ return new HashSet<>(fields());
+}
 
-    /** What a cuboid must store to give these dimensions: hosts for derived ones, and nothing for constant ones. */
+/** The fingerprints of the dimensions and then of the measures, in order. */
+public List<String> fields() {
+ return Stream.concat(dimensions.stream().map(StoredDimension::fingerprint), measures.stream().map(StoredMeasure::fingerprint)).toList();
+}
+
+/** What a cuboid must store to give these dimensions: hosts for derived ones, and nothing for constant ones. */
     public DimensionSet stored(DimensionSet wanted) {
         BitSet stored = new BitSet();
         for (int index : wanted.indexes()) {

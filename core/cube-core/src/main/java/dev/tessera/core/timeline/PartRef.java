@@ -1,5 +1,7 @@
 package dev.tessera.core.timeline;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Layout;
 import java.io.Serializable;
@@ -8,6 +10,7 @@ import java.io.Serializable;
  * Names one immutable file of a segment. An inline part is small, and lives in the catalog instead of the store.
  *
  * @param takenMillis for a lookup snapshot, when its table had these rows; otherwise 0
+ * @param fields the fingerprints of its dimensions and then its measures, in the order of the file; null if only the file says
  */
 public record PartRef(
         @JsonProperty("key") String key,
@@ -15,13 +18,20 @@ public record PartRef(
         @JsonProperty("inline") boolean inline,
         @JsonProperty("bytes") long bytes,
         @JsonProperty("cuboids") int cuboids,
-        @JsonProperty("taken_millis") long takenMillis)
-        implements Serializable {
+        @JsonProperty("taken_millis") long takenMillis,
+@JsonProperty("fields") @Nullable List<String> fields) implements Serializable {
+public PartRef {
+ // Thousands of parts have the same few.
+ fields = fields == null ? null : fields.stream().map(String::intern).toList();
+}
     public PartRef(String key, Layout.Role role, boolean inline, long bytes, int cuboids) {
-        this(key, role, inline, bytes, cuboids, 0);
+        this(key, role, inline, bytes, cuboids, 0, null);
     }
 
     public PartRef takenAt(long millis) {
-        return new PartRef(key, role, inline, bytes, cuboids, millis);
-    }
+        return new PartRef(key, role, inline, bytes, cuboids, millis, fields); }
+
+public PartRef withFields(List<String> fingerprints) {
+ return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints);
+}
 }

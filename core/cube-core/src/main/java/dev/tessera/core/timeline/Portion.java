@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param settled for a batch portion, whether what it replaced has been dropped
  * @param baseline for a batch portion, what tells late events from those that it has; null if that is its own commit
  * @param expiredAt when it was found to be past the retention; null while it is not
+ * @param trueTimes those of its rows; null if they are not known
  */
 public record Portion(
         @JsonProperty("period") TimeRange period,
@@ -34,7 +35,8 @@ public record Portion(
         @JsonProperty("shadows_through") long shadowsThrough,
         @JsonProperty("settled") boolean settled,
         @JsonProperty("baseline") @Nullable Baseline baseline,
-        @JsonProperty("expired_at") @Nullable Instant expiredAt) {
+        @JsonProperty("expired_at") @Nullable Instant expiredAt,
+@JsonProperty("true_times") @Nullable TrueTimes trueTimes) {
     /** The version of a portion that the catalog has yet to stamp. */
     public static final long UNPUBLISHED = 0;
 
@@ -49,30 +51,33 @@ public record Portion(
             @JsonProperty("rows") long rows) {}
 
     public static Portion unpublished(TimeRange period, Origin origin, long rows, Map<String, Long> misses) {
-        return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Long.MAX_VALUE, false, null, null);
-    }
+        return unpublished(period, origin, rows, misses, null);
+}
+
+public static Portion unpublished(TimeRange period, Origin origin, long rows, Map<String, Long> misses, @Nullable TrueTimes trueTimes) {
+return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Long.MAX_VALUE, false, null, null, trueTimes); }
 
     public Portion published(long newVersion, Instant now) {
         return version == UNPUBLISHED
                 ? new Portion(
-                        period, origin, rows, misses, newVersion, now, shadowsThrough, settled, baseline, expiredAt)
+                        period, origin, rows, misses, newVersion, now, shadowsThrough, settled, baseline, expiredAt, trueTimes)
                 : this;
     }
 
     /** This batch portion, leaving stream data committed after a version visible beside it. */
     public Portion shadowingThrough(long lastVersion) {
         return new Portion(
-                period, origin, rows, misses, version, publishedAt, lastVersion, settled, baseline, expiredAt);
+                period, origin, rows, misses, version, publishedAt, lastVersion, settled, baseline, expiredAt, trueTimes);
     }
 
     public Portion withBaseline(Baseline newBaseline) {
         return new Portion(
-                period, origin, rows, misses, version, publishedAt, shadowsThrough, settled, newBaseline, expiredAt);
+                period, origin, rows, misses, version, publishedAt, shadowsThrough, settled, newBaseline, expiredAt, trueTimes);
     }
 
     public Portion withTimes(Instant published, @Nullable Instant expired) {
         return new Portion(
-                period, origin, rows, misses, version, published, shadowsThrough, settled, baseline, expired);
+                period, origin, rows, misses, version, published, shadowsThrough, settled, baseline, expired, trueTimes);
     }
 
     public Baseline effectiveBaseline() {
@@ -101,7 +106,7 @@ public record Portion(
 
     public Portion settle() {
         return new Portion(
-                period, origin, rows, misses, version, publishedAt, shadowsThrough, true, baseline, expiredAt);
+                period, origin, rows, misses, version, publishedAt, shadowsThrough, true, baseline, expiredAt, trueTimes);
     }
 
     /** Whether the grace period, in which it can be rolled back, is over. */
@@ -121,10 +126,12 @@ public record Portion(
                 rows + other.rows,
                 allMisses,
                 later.version,
-                later.publishedAt,
-                shadowsThrough,
-                settled,
-                baseline,
-                expiredAt);
-    }
+                later.publishedAt, shadowsThrough, settled, baseline, expiredAt, trueTimesWith(other)); }
+
+private @Nullable TrueTimes trueTimesWith(Portion other) {
+ if (rows == 0 || other.rows == 0) {
+  return rows == 0 ? other.trueTimes : trueTimes;
+ }
+ return trueTimes == null || other.trueTimes == null ? null : trueTimes.plus(other.trueTimes);
+}
 }

@@ -74,7 +74,7 @@ public final class PartStore implements SegmentSource {
             return Set.of();
         }
         segment.parts(layout.role())
-                .forEach(part -> fields.retainAll(open(part).schema().fingerprints()));
+                .forEach(part -> fields.retainAll(fields(part)));
         return fields;
     }
 

@@ -1,5 +1,7 @@
 package dev.tessera.store.part;
 
+import dev.tessera.core.segment.Blob;
+import dev.tessera.core.segment.Part;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
@@ -35,20 +37,24 @@ public final class PartUploader {
     public PartRef put(Layout.Role role, byte[] part) {
         String key = newKey();
         store.put(key, part);
-        return new PartRef(key, role, false, part.length, 1);
+        return described(new PartRef(key, role, false, part.length, 1), Blob.of(part));
     }
 
     /** Stores the part that a {@link Cuber} wrote. */
     public PartRef put(Layout.Role role, FileSpool part, int cuboids) {
         String key = newKey();
-        store.put(key, part.path());
-        return new PartRef(key, role, false, part.length(), cuboids);
+        PartRef stored = described(new PartRef(key, role, false, part.length(), cuboids), part);
+store.put(key, part.path());
+return stored;
     }
 
     /** Names a part whose bytes travel in its {@link Commit}. */
     public PartRef inline(Layout.Role role, byte[] part) {
-        return new PartRef(newKey(), role, true, part.length, 1);
-    }
+        return described(new PartRef(newKey(), role, true, part.length, 1), Blob.of(part)); }
+
+private static PartRef described(PartRef part, Blob bytes) {
+ return part.withFields(new Part(part.key(), bytes).schema().fields());
+}
 
     private String newKey() {
         return folder + UUID.randomUUID();
