@@ -138,7 +138,8 @@ public final class BuildSession {
 
     private SessionClient.Place place(SessionClient.Run run) {
         Period period = periods.computeIfAbsent(run.period(), Period::new);
-        period.portion = period.portion.plus(Portion.unpublished(run.period(), Origin.BATCH, run.rows(), run.misses(), run.trueTimes()));
+        period.portion = period.portion.plus(
+                Portion.unpublished(run.period(), Origin.BATCH, run.rows(), run.misses(), run.trueTimes()));
         if (run.bytes() == 0) {
             return new SessionClient.Place(0, -1, false);
         }

@@ -1,16 +1,16 @@
 package dev.tessera.batch;
 
-import org.jspecify.annotations.Nullable;
-import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.client.ApiClient;
 import dev.tessera.client.ServerAddress;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.store.Json;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A task's side of a {@link BuildSession}, and the messages between the two. */
 final class SessionClient {
@@ -31,7 +31,13 @@ final class SessionClient {
     record Runs(List<Run> runs, Map<String, Long> incarnations) {}
 
     /** {@code shardShare} is how much of a shard the run fills, by its bytes or its dictionaries. */
-    record Run(TimeRange period, long rows, Map<String, Long> misses, @Nullable TrueTimes trueTimes, long bytes, double shardShare) {}
+    record Run(
+            TimeRange period,
+            long rows,
+            Map<String, Long> misses,
+            @Nullable TrueTimes trueTimes,
+            long bytes,
+            double shardShare) {}
 
     /** A place for each run, in order. */
     record Places(List<Place> places) {}

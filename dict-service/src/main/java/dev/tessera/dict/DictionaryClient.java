@@ -1,8 +1,5 @@
 package dev.tessera.dict;
 
-import dev.tessera.core.source.GlobalIds;
-import dev.tessera.core.column.VectorBuilder;
-import java.util.function.Function;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.failsafe.Failsafe;
@@ -17,6 +14,8 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
+import dev.tessera.core.column.VectorBuilder;
+import dev.tessera.core.source.GlobalIds;
 import dev.tessera.store.dictionary.DictionaryLog;
 import java.time.Duration;
 import java.util.BitSet;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
 /**
  * Asks the dictionary service, in batches, for the ids that it has not cached. An outage is waited out for a while and
@@ -126,23 +126,26 @@ public final class DictionaryClient implements IdAssigner, GlobalIds {
     }
 
     /** Nothing is kept between calls, so this goes on working when a dictionary is replaced. */
-@Override
-public LongVector find(String dictionary, Vector values) {
- BytesVector flat = (BytesVector) values.flatten();
- Known known = new Known();
- long[] ids = idsOfFlat(known, flat, keys -> ask(dictionary, known, new Wire.Request(false, false, known.incarnation.get(), keys.values())));
- VectorBuilder found = new VectorBuilder(DataType.BIGINT, ids.length);
- for (int row = 0; row < ids.length; row++) {
-  if (flat.isNull(row) || ids[row] == ValueTable.ABSENT) {
-   found.appendNull();
-  } else {
-   found.appendLong(ids[row]);
-  }
- }
- return (LongVector) found.build();
-}
+    @Override
+    public LongVector find(String dictionary, Vector values) {
+        BytesVector flat = (BytesVector) values.flatten();
+        Known known = new Known();
+        long[] ids = idsOfFlat(
+                known,
+                flat,
+                keys -> ask(dictionary, known, new Wire.Request(false, false, known.incarnation.get(), keys.values())));
+        VectorBuilder found = new VectorBuilder(DataType.BIGINT, ids.length);
+        for (int row = 0; row < ids.length; row++) {
+            if (flat.isNull(row) || ids[row] == ValueTable.ABSENT) {
+                found.appendNull();
+            } else {
+                found.appendLong(ids[row]);
+            }
+        }
+        return (LongVector) found.build();
+    }
 
-/** Only entries that rows use get an id, which keeps ids dense. */
+    /** Only entries that rows use get an id, which keeps ids dense. */
     private LongVector idsOfEncoded(String name, Known known, DictionaryVector encoded) {
         BytesVector entries = (BytesVector) encoded.dictionary();
         long[] entryIds = known.entryIds.get(
@@ -167,17 +170,17 @@ public LongVector find(String dictionary, Vector values) {
     }
 
     private long[] idsOfFlat(String name, Known known, BytesVector values) {
- return idsOfFlat(known, values, keys -> {
-  long[] ids = ask(name, known, new Wire.Request(true, false, known.incarnation.get(), keys.values()));
-  long room = cacheBytes / dictionaries.size();
-  if (ValueBlock.size(keys.values()) < room) {
-   known.learn(keys, ids, room);
-  }
-  return ids;
- });
-}
+        return idsOfFlat(known, values, keys -> {
+            long[] ids = ask(name, known, new Wire.Request(true, false, known.incarnation.get(), keys.values()));
+            long room = cacheBytes / dictionaries.size();
+            if (ValueBlock.size(keys.values()) < room) {
+                known.learn(keys, ids, room);
+            }
+            return ids;
+        });
+    }
 
-private static long[] idsOfFlat(Known known, BytesVector values, Function<Keys, long[]> ask) {
+    private static long[] idsOfFlat(Known known, BytesVector values, Function<Keys, long[]> ask) {
         Keys keys = Keys.of(values);
         long[] ids = known.find(keys);
         int[] missing = new int[ids.length];
@@ -202,10 +205,13 @@ private static long[] idsOfFlat(Known known, BytesVector values, Function<Keys, 
         return ids;
     }
 
-    private long[] ask(String name, Known known, Wire.Request request) { byte[] bytes = request.bytes();
+    private long[] ask(String name, Known known, Wire.Request request) {
+        byte[] bytes = request.bytes();
         Wire.Reply reply;
         try {
-            reply = Wire.Reply.read(retries.get(() -> service.assign(name, bytes)), request.values().size());
+            reply = Wire.Reply.read(
+                    retries.get(() -> service.assign(name, bytes)),
+                    request.values().size());
         } catch (FailsafeException e) {
             throw new TesseraException(ErrorCode.CANCELLED, "Interrupted while waiting for dictionary " + name, e);
         }

@@ -89,12 +89,14 @@ public final class DictionaryService implements DictionaryEndpoint, AutoCloseabl
     @Override
     public byte[] assign(String name, byte[] requestBytes) {
         Wire.Request request = Wire.Request.read(requestBytes);
-        Dictionary dictionary = request.assigns() ? log.open(name, settings.shards()) : log.find(name).orElse(null);
-if (dictionary == null) {
- long[] none = new long[request.values().size()];
- Arrays.fill(none, ValueTable.ABSENT);
- return new Wire.Reply(0, none).bytes();
-}
+        Dictionary dictionary = request.assigns()
+                ? log.open(name, settings.shards())
+                : log.find(name).orElse(null);
+        if (dictionary == null) {
+            long[] none = new long[request.values().size()];
+            Arrays.fill(none, ValueTable.ABSENT);
+            return new Wire.Reply(0, none).bytes();
+        }
         if (request.incarnation() != 0 && request.incarnation() != dictionary.incarnation()) {
             throw DictionaryLog.replaced(name);
         }
@@ -111,7 +113,11 @@ if (dictionary == null) {
                     Keys own = keys.select(rows, rows.length);
                     long[] found = (request.forwarded() ? ShardOwners.ALONE : owners)
                             .remoteOwner(shard)
-                            .map(owner -> forward(owner, shard, name, new Wire.Request(request.assigns(), true, dictionary.incarnation(), own.values())))
+                            .map(owner -> forward(
+                                    owner,
+                                    shard,
+                                    name,
+                                    new Wire.Request(request.assigns(), true, dictionary.incarnation(), own.values())))
                             .orElseGet(() -> answerHere(request, dictionary, shard, own));
                     for (int i = 0; i < rows.length; i++) {
                         ids[rows[i]] = found[i];
@@ -168,7 +174,8 @@ if (dictionary == null) {
                             "A shard of dictionary " + name + " moved before its owner answered");
                 }
             }
-            return Wire.Reply.read(Await.result(reply, interrupted), request.values().size())
+            return Wire.Reply.read(
+                            Await.result(reply, interrupted), request.values().size())
                     .ids();
         } finally {
             reply.cancel(true);
@@ -177,8 +184,14 @@ if (dictionary == null) {
 
     private long[] answerHere(Wire.Request request, Dictionary dictionary, ShardId id, Keys keys) {
         DictionaryShard shard = shards.computeIfAbsent(id, unused -> new DictionaryShard(id, log, index));
-        long[] ids = request.assigns() ? shard.positions(dictionary.incarnation(), keys) : shard.find(dictionary.incarnation(), keys);
-        Arrays.setAll(ids, row -> ids[row] == ValueTable.ABSENT ? ValueTable.ABSENT : ids[row] * dictionary.shards() + id.number());
+        long[] ids = request.assigns()
+                ? shard.positions(dictionary.incarnation(), keys)
+                : shard.find(dictionary.incarnation(), keys);
+        Arrays.setAll(
+                ids,
+                row -> ids[row] == ValueTable.ABSENT
+                        ? ValueTable.ABSENT
+                        : ids[row] * dictionary.shards() + id.number());
         if (shard.logSize() >= settings.snapshotValues() && snapshotsDue.add(shard)) {
             workers.execute(() -> snapshot(shard));
         }

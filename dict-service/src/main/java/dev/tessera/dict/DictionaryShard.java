@@ -1,16 +1,16 @@
 package dev.tessera.dict;
 
-import dev.tessera.core.column.DataType;
-import dev.tessera.core.column.LongVector;
-import java.util.function.BiFunction;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.BytesVector;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.dictionary.ShardId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,21 +64,21 @@ final class DictionaryShard {
 
     /** Each key's position in this shard. New ones are durable on return. */
     long[] positions(long incarnation, Keys keys) {
- return positions(incarnation, keys, this::resolve);
-}
+        return positions(incarnation, keys, this::resolve);
+    }
 
-/** Each key's position in this shard, or {@link ValueTable#ABSENT}. */
-long[] find(long incarnation, Keys keys) {
- return positions(incarnation, keys, (current, missing) -> {
-   // If another process has taken the shard meanwhile, it may have added them.
-   log.requireOwned(current.ownership);
-   return indexed(current, missing);
- });
-}
+    /** Each key's position in this shard, or {@link ValueTable#ABSENT}. */
+    long[] find(long incarnation, Keys keys) {
+        return positions(incarnation, keys, (current, missing) -> {
+            // If another process has taken the shard meanwhile, it may have added them.
+            log.requireOwned(current.ownership);
+            return indexed(current, missing);
+        });
+    }
 
-private synchronized long[] positions(long incarnation, Keys keys, BiFunction<State, Keys, long[]> notInMemory) {
+    private synchronized long[] positions(long incarnation, Keys keys, BiFunction<State, Keys, long[]> notInMemory) {
 
-State intact = null;
+        State intact = null;
         try {
             State current = state == null || state.incarnation != incarnation ? load(incarnation) : state;
             long[] positions = positions(current, keys, notInMemory);
@@ -199,10 +199,13 @@ State intact = null;
     }
 
     private long[] indexed(State current, Keys keys) {
- return current.inMemoryFrom == 0 ? LongVector.filled(DataType.BIGINT, ValueTable.ABSENT, keys.size()).values() : index.find(id, current.inMemoryFrom, keys);
-}
+        return current.inMemoryFrom == 0
+                ? LongVector.filled(DataType.BIGINT, ValueTable.ABSENT, keys.size())
+                        .values()
+                : index.find(id, current.inMemoryFrom, keys);
+    }
 
-private void append(State current, BytesVector values) {
+    private void append(State current, BytesVector values) {
         List<BytesVector> small = current.smallEntries;
         small.add(values);
         boolean rewrite = small.size() >= MAX_SMALL_ENTRIES || bytesOf(small) >= MAX_SMALL_BYTES;

@@ -31,7 +31,11 @@ final class Wire {
                 throw new TesseraException(ErrorCode.INVALID_REQUEST, "Not a dictionary request of this release");
             }
             ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
-            return new Request(bytes[0] == ASSIGN, in.get() != 0, in.getLong(), ValueBlock.read(in.slice(), ErrorCode.INVALID_REQUEST));
+            return new Request(
+                    bytes[0] == ASSIGN,
+                    in.get() != 0,
+                    in.getLong(),
+                    ValueBlock.read(in.slice(), ErrorCode.INVALID_REQUEST));
         }
 
         byte[] bytes() {

@@ -117,31 +117,31 @@ class DictionaryServiceTest {
     }
 
     @Test
-void findingGivesOutNoId() {
- DictionaryService owner = start("owner", 1, 3, 2);
- DictionaryClient reader = client(start(settings("reader", ROOMY, 3, NEVER), shard -> Optional.of(owner)));
- BytesVector asked = strings(Arrays.asList("c", null, "new", "a"));
- assertThat(reader.find(NAME, asked).nulls()).containsOnly(true);
- assertThat(owner.names()).isEmpty();
+    void findingGivesOutNoId() {
+        DictionaryService owner = start("owner", 1, 3, 2);
+        DictionaryClient reader = client(start(settings("reader", ROOMY, 3, NEVER), shard -> Optional.of(owner)));
+        BytesVector asked = strings(Arrays.asList("c", null, "new", "a"));
+        assertThat(reader.find(NAME, asked).nulls()).containsOnly(true);
+        assertThat(owner.names()).isEmpty();
 
- long[] ids = client(owner).ids(NAME, strings(List.of("a", "b", "c"))).values();
- for (int round = 0; round < 2; round++) {
-  LongVector found = reader.find(NAME, asked);
-  assertThat(IntStream.range(0, 4).mapToObj(found::value)).containsExactly(ids[2], null, null, ids[0]);
- }
-}
+        long[] ids = client(owner).ids(NAME, strings(List.of("a", "b", "c"))).values();
+        for (int round = 0; round < 2; round++) {
+            LongVector found = reader.find(NAME, asked);
+            assertThat(IntStream.range(0, 4).mapToObj(found::value)).containsExactly(ids[2], null, null, ids[0]);
+        }
+    }
 
-@Test
-void aFormerOwnerFindsWhatAnotherHasAdded() {
- DictionaryClient former = client(start("former", ROOMY, 1, NEVER));
- former.ids(NAME, strings(List.of("a")));
- client(start("next", ROOMY, 1, NEVER)).ids(NAME, strings(List.of("b")));
+    @Test
+    void aFormerOwnerFindsWhatAnotherHasAdded() {
+        DictionaryClient former = client(start("former", ROOMY, 1, NEVER));
+        former.ids(NAME, strings(List.of("a")));
+        client(start("next", ROOMY, 1, NEVER)).ids(NAME, strings(List.of("b")));
 
- assertThat(former.find(NAME, strings(List.of("b"))).value(0)).isEqualTo(1L);
-}
+        assertThat(former.find(NAME, strings(List.of("b"))).value(0)).isEqualTo(1L);
+    }
 
-@Test
-void idsAreDenseAndNullHasNone() {
+    @Test
+    void idsAreDenseAndNullHasNone() {
         DictionaryClient client = client(start("a", ROOMY, 1, NEVER));
         LongVector ids = client.ids(NAME, strings(Arrays.asList("b", null, "", "b", "é", "x".repeat(300_000))));
 

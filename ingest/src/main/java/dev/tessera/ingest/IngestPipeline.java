@@ -1,12 +1,8 @@
 package dev.tessera.ingest;
 
-import org.jspecify.annotations.Nullable;
-import com.google.common.primitives.Ints;
-import dev.tessera.core.model.TimeSpec;
-import dev.tessera.core.timeline.TrueTimes;
-import dev.tessera.ingest.row.UsedColumns;
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.primitives.Ints;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.DictionaryVector;
@@ -21,9 +17,12 @@ import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.model.TimeSpec;
+import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.dict.IdAssigner;
 import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.RowRejects;
+import dev.tessera.ingest.row.UsedColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -32,6 +31,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns fact rows into segment data, for streams and builds alike: it joins, filters, evaluates, gives out dictionary ids
@@ -42,7 +42,7 @@ public final class IngestPipeline {
 
     private final CubeModel model;
     private final IdAssigner ids;
-private final int timeIndex;
+    private final int timeIndex;
     private final PeriodAssigner assigner;
     private final List<Expr> outputs;
     private final RowTransform transform;
@@ -56,7 +56,11 @@ private final int timeIndex;
         this.model = model;
         this.lookups = lookups;
         this.ids = ids;
-this.timeIndex = model.time() == null ? -1 : new UsedColumns(model).factNames().indexOf(model.time().column().name());
+        this.timeIndex = model.time() == null
+                ? -1
+                : new UsedColumns(model)
+                        .factNames()
+                        .indexOf(model.time().column().name());
         this.assigner = new PeriodAssigner(model, acceptedTimes);
         this.outputs = model.layouts().stream()
                 .flatMap(layout -> Stream.concat(
@@ -86,21 +90,23 @@ this.timeIndex = model.time() == null ? -1 : new UsedColumns(model).factNames().
                     .map(layout -> lifted(layout, result.values()))
                     .toList();
             int[] periods = Rows.select(assigned.periods(), result.rows(), kept);
-distribute(rows, periods);
-if (model.time() != null) {
- noteTimes(model.time(), batch.column(timeIndex).select(result.rows(), kept), periods);
-} } }
+            distribute(rows, periods);
+            if (model.time() != null) {
+                noteTimes(model.time(), batch.column(timeIndex).select(result.rows(), kept), periods);
+            }
+        }
+    }
 
-private void noteTimes(TimeSpec time, Vector times, int[] periods) {
- long[] values = ((LongVector) times.flatten()).values();
- TrueTimes.Builder[] builders = new TrueTimes.Builder[Ints.max(periods) + 1];
- for (int row = 0; row < periods.length; row++) {
-  if (builders[periods[row]] == null) {
-   builders[periods[row]] = openPeriod(periods[row]).times(time);
-  }
-  builders[periods[row]].add(time.micros(values[row]));
- }
-}
+    private void noteTimes(TimeSpec time, Vector times, int[] periods) {
+        long[] values = ((LongVector) times.flatten()).values();
+        TrueTimes.Builder[] builders = new TrueTimes.Builder[Ints.max(periods) + 1];
+        for (int row = 0; row < periods.length; row++) {
+            if (builders[periods[row]] == null) {
+                builders[periods[row]] = openPeriod(periods[row]).times(time);
+            }
+            builders[periods[row]].add(time.micros(values[row]));
+        }
+    }
 
     /** Joins to other snapshots from now on. A run has one set of them, so this may only follow a drain. */
     public void useLookups(Lookups newLookups) {
@@ -137,7 +143,12 @@ private void noteTimes(TimeSpec time, Vector times, int[] periods) {
                         model.layouts().get(index).role(),
                         period.builders.get(index).build());
             }
-            runs.add(new PeriodRun(first.getKey(), period.rows, period.misses, period.times == null ? null : period.times.build(), parts));
+            runs.add(new PeriodRun(
+                    first.getKey(),
+                    period.rows,
+                    period.misses,
+                    period.times == null ? null : period.times.build(),
+                    parts));
         }
         return runs;
     }
@@ -218,20 +229,20 @@ private void noteTimes(TimeSpec time, Vector times, int[] periods) {
         private final List<SegmentBuilder> builders;
         private final Map<String, Long> misses = new TreeMap<>();
         private long rows;
-private TrueTimes.@Nullable Builder times;
+        private TrueTimes.@Nullable Builder times;
 
-OpenPeriod(List<Layout> layouts) {
+        OpenPeriod(List<Layout> layouts) {
             this.builders = layouts.stream().map(SegmentBuilder::new).toList();
         }
 
         TrueTimes.Builder times(TimeSpec time) {
- if (times == null) {
-  times = new TrueTimes.Builder(time.grain());
- }
- return times;
-}
+            if (times == null) {
+                times = new TrueTimes.Builder(time.grain());
+            }
+            return times;
+        }
 
-void add(List<ColumnBatch> layouts) {
+        void add(List<ColumnBatch> layouts) {
             for (int index = 0; index < builders.size(); index++) {
                 builders.get(index).add(layouts.get(index));
             }

@@ -184,7 +184,8 @@ class IngestPipelineTest {
         IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(TimeRange.ALL)));
         pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), (row, reason) -> rejects.put(row, reason.text()));
         assertThat(pipeline.drain())
-                .containsExactly(new PeriodRun(Tables.days("2024-03-01", "2024-03-02"), 0, Map.of("s", 1L), null, Map.of()));
+                .containsExactly(
+                        new PeriodRun(Tables.days("2024-03-01", "2024-03-02"), 0, Map.of("s", 1L), null, Map.of()));
         withShops("id,city\n1,Oslo\n");
         pipeline.useLookups(Lookups.inMemory(model, snapshots(model)));
         pipeline.add(events(model, sale("2024-03-01", 1, "a", 1)), (row, reason) -> rejects.put(row, reason.text()));

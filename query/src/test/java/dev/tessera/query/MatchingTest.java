@@ -188,9 +188,14 @@ class MatchingTest extends EngineFixture {
         needsSource("SELECT COUNT(*) FROM daily WHERE ts >= '2024-03-03 01:00:00'", "day");
         needsSource("SELECT extract(hour FROM ts), COUNT(*) FROM daily GROUP BY 1", "day");
 
-        warehouse.build(define("fine", PLAIN.replace("ts}", "ts, grain: minute, segment: hour}")), 40);
+        String fine = define("fine", PLAIN.replace("ts}", "ts, grain: minute, segment: hour}"));
+        warehouse.build(fine, 40);
         agrees(
                 "SELECT date_trunc('hour', ts), COUNT(*) FROM fine WHERE ts >= '2024-03-01 05:17:00' AND ts < '2024-03-04 19:41:00' GROUP BY 1");
+        agrees("SELECT COUNT(*) FROM fine WHERE ts <= TIMESTAMP '2024-03-01 05:17:59.999'");
+        warehouse.run("INSERT INTO sales SELECT * REPLACE (TIMESTAMP '2024-03-01 05:17:30' AS ts) FROM sales LIMIT 1");
+        warehouse.run("INSERT INTO sales SELECT * REPLACE (TIMESTAMP '2024-03-01 05:17:10' AS ts) FROM sales LIMIT 1");
+        warehouse.build(fine, 40);
         needsSource("SELECT COUNT(*) FROM fine WHERE ts < TIMESTAMP '2024-03-01 05:17:30'", "minute");
     }
 

@@ -1,7 +1,5 @@
 package dev.tessera.query;
 
-import dev.tessera.core.model.Granularity;
-import dev.tessera.core.timeline.TrueTimes;
 import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -16,6 +14,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.CuboidRules;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Measure;
@@ -38,6 +37,7 @@ import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.Timeline;
+import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.cubefile.CubeFile;
@@ -264,11 +264,13 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
         }
         kept.addAll(left);
         TimeSpec time = model.time();
-TrueTimes.Builder times = new TrueTimes.Builder(time == null ? Granularity.DAY : time.grain());
-if (time != null) {
- left.forEach(row -> times.add(time.micros(Values.unbox(time.column().type(), row.get(columns.indexOf(time.column()))))));
-}
-return Portion.unpublished(period, origin, left.size(), misses, times.build()).published(version, Instant.EPOCH);
+        TrueTimes.Builder times = new TrueTimes.Builder(time == null ? Granularity.DAY : time.grain());
+        if (time != null) {
+            left.forEach(row -> times.add(
+                    time.micros(Values.unbox(time.column().type(), row.get(columns.indexOf(time.column()))))));
+        }
+        return Portion.unpublished(period, origin, left.size(), misses, times.build())
+                .published(version, Instant.EPOCH);
     }
 
     private PartRef write(Layout layout, CuboidRules rules, List<Column> columns, List<List<Object>> rows) {
@@ -299,7 +301,8 @@ return Portion.unpublished(period, origin, left.size(), misses, times.build()).p
                 .write(List.of(PartSlice.whole(new Part("base", Blob.of(builder.build())))), layout, rules, spool);
         String key = "part-" + parts.size();
         parts.put(key, new Part(key, Blob.of(spool.toByteArray())));
-        return new PartRef(key, layout.role(), false, spool.length(), cuboids).withFields(parts.get(key).schema().fields());
+        return new PartRef(key, layout.role(), false, spool.length(), cuboids)
+                .withFields(parts.get(key).schema().fields());
     }
 
     private Vector ids(String dictionary, Vector values) {

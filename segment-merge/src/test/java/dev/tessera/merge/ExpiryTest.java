@@ -163,7 +163,8 @@ class ExpiryTest {
                 false,
                 1,
                 1,
-                server.clock.instant().plus(YEAR).toEpochMilli());
+                server.clock.instant().plus(YEAR).toEpochMilli(),
+                null);
         server.catalog.commit(Commit.ofLookups(server.cubeId, Map.of("shops", snapshot)));
         server.expire();
         assertThat(server.cube().lookups())

@@ -4,7 +4,6 @@ import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
-import dev.tessera.core.segment.PartSchema;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.query.exec.LookupScan;
 import dev.tessera.query.exec.PlanNode;

@@ -3,7 +3,6 @@ package dev.tessera.query.scan;
 import com.google.common.collect.Sets;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.segment.PartSchema;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
@@ -39,7 +38,6 @@ public final class SegmentSelection {
     private final List<TimeRange> missed = new ArrayList<>();
     private final Set<String> lacking = new HashSet<>();
     private final List<TimeRange> stale = new ArrayList<>();
-    
 
     /** The wanted times are coalesced, and the cube holds all their rows. */
     SegmentSelection(Scanner scanner, ScanSpec spec, List<TimeRange> wanted, Execution execution) {
@@ -58,7 +56,7 @@ public final class SegmentSelection {
                 }
             }
         }
-        
+
         spec.assumed().forEach(this::findMisses);
         findLacking();
     }
@@ -78,9 +76,7 @@ public final class SegmentSelection {
         return lacking;
     }
 
-    
-
-/** Says which of some times are cut or stale. A match that knows of the misses words those. */
+    /** Says which of some times are cut or stale. A match that knows of the misses words those. */
     public void explainGaps(List<TimeRange> times, Rejections rejections) {
         bounds.cut().forEach((bucket, bound) -> {
             if (times.stream().anyMatch(bucket::overlaps)) {
@@ -128,7 +124,8 @@ public final class SegmentSelection {
     }
 
     /** Only this opens files. */
-List<PartSlice> open() { return slices.isEmpty() ? List.of() : scanner.segments().open(cube, slices, spec.role());
+    List<PartSlice> open() {
+        return slices.isEmpty() ? List.of() : scanner.segments().open(cube, slices, spec.role());
     }
 
     List<CubeScan.Split> splits() {
@@ -166,31 +163,31 @@ List<PartSlice> open() { return slices.isEmpty() ? List.of() : scanner.segments(
     }
 
     private void findLacking() {
- Set<String> fields = spec.fields().keySet();
- 
- for (Slice slice : slices) {
-  boolean stored = false;
-  for (PartRef part : slice.segment().parts()) {
-   if (part.role() == spec.role()) {
-    stored = true;
-    List<String> held = scanner.segments().fields(part);
-    if (!held.containsAll(fields)) {
-     lacks(slice, Sets.difference(fields, Set.copyOf(held)));
+        Set<String> fields = spec.fields().keySet();
+
+        for (Slice slice : slices) {
+            boolean stored = false;
+            for (PartRef part : slice.segment().parts()) {
+                if (part.role() == spec.role()) {
+                    stored = true;
+                    List<String> held = scanner.segments().fields(part);
+                    if (!held.containsAll(fields)) {
+                        lacks(slice, Sets.difference(fields, Set.copyOf(held)));
+                    }
+                }
+            }
+            if (!stored && spec.role() == Layout.Role.DETAIL && slice.rows() > 0) {
+                lacks(slice, fields);
+            }
+        }
     }
-   }
-  }
-  if (!stored && spec.role() == Layout.Role.DETAIL && slice.rows() > 0) {
-   lacks(slice, fields);
-  }
- }
-}
 
-private void lacks(Slice slice, Set<String> fields) {
- lacking.addAll(fields);
- stale.addAll(slice.ranges());
-}
+    private void lacks(Slice slice, Set<String> fields) {
+        lacking.addAll(fields);
+        stale.addAll(slice.ranges());
+    }
 
-private boolean isWanted(TimeRange range) {
+    private boolean isWanted(TimeRange range) {
         int next = firstAfter(range);
         return next < buckets.size() && buckets.get(next).overlaps(range);
     }

@@ -5,7 +5,6 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.CuboidScan;
 import dev.tessera.core.segment.Part;
-import dev.tessera.core.segment.PartSchema;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.query.exec.CubeScan;
@@ -48,7 +47,8 @@ public final class StoredScans implements ScanReader {
         return scan;
     }
 
-    public List<String> fields(PartRef part) { return scanner.segments().fields(part);
+    public List<String> fields(PartRef part) {
+        return scanner.segments().fields(part);
     }
 
     @Override

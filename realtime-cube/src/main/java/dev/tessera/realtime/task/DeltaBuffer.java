@@ -140,7 +140,8 @@ final class DeltaBuffer implements AutoCloseable {
                     parts.add(uploader.put(part.getKey(), bytes));
                 }
             }
-            Portion portion = Portion.unpublished(run.period(), Origin.STREAM, run.rows(), run.misses(), run.trueTimes());
+            Portion portion =
+                    Portion.unpublished(run.period(), Origin.STREAM, run.rows(), run.misses(), run.trueTimes());
             deltas.add(Segment.create(true, List.of(portion), parts, joined));
         }
         Map<String, Boolean> fieldsSeen = decoder.fieldsSeen();

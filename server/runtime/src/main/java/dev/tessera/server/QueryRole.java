@@ -1,7 +1,5 @@
 package dev.tessera.server;
 
-import dev.tessera.dict.DictionaryClient;
-import dev.tessera.dict.DictionaryEndpoint;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import dev.tessera.coordinator.cube.CubeFiles;
@@ -13,6 +11,8 @@ import dev.tessera.coordinator.project.UsageLog;
 import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.source.Sources;
+import dev.tessera.dict.DictionaryClient;
+import dev.tessera.dict.DictionaryEndpoint;
 import dev.tessera.ingest.scan.FileScans;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.query.QueryEngine;
@@ -39,7 +39,7 @@ import java.time.Duration;
 final class QueryRole {
     private static final Duration RELEASE_PAUSE = Duration.ofMinutes(1);
     private static final Duration DICTIONARY_OUTAGE = Duration.ofSeconds(10);
-private static final long MAX_DELETED_BYTES = 1L << 30;
+    private static final long MAX_DELETED_BYTES = 1L << 30;
 
     final Json json = new Json();
     /** Only the active coordinator can write to it. */
@@ -106,7 +106,7 @@ private static final long MAX_DELETED_BYTES = 1L << 30;
                         // SKELETON(topic)
                         fileScans,
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
-new CatalogStates(conditions, node.cluster(), settings.clock())),
+                        new CatalogStates(conditions, node.cluster(), settings.clock())),
                 segments,
                 settings.queries(),
                 settings.clock());

@@ -1,15 +1,14 @@
 package dev.tessera.core.segment;
 
-import java.util.HashSet;
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.StoredAggregate;
 import dev.tessera.core.column.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,15 +47,18 @@ public record PartSchema(List<StoredDimension> dimensions, List<StoredMeasure> m
     }
 
     public Set<String> fingerprints() {
- return new HashSet<>(fields());
-}
+        return new HashSet<>(fields());
+    }
 
-/** The fingerprints of the dimensions and then of the measures, in order. */
-public List<String> fields() {
- return Stream.concat(dimensions.stream().map(StoredDimension::fingerprint), measures.stream().map(StoredMeasure::fingerprint)).toList();
-}
+    /** The fingerprints of the dimensions and then of the measures, in order. */
+    public List<String> fields() {
+        return Stream.concat(
+                        dimensions.stream().map(StoredDimension::fingerprint),
+                        measures.stream().map(StoredMeasure::fingerprint))
+                .toList();
+    }
 
-/** What a cuboid must store to give these dimensions: hosts for derived ones, and nothing for constant ones. */
+    /** What a cuboid must store to give these dimensions: hosts for derived ones, and nothing for constant ones. */
     public DimensionSet stored(DimensionSet wanted) {
         BitSet stored = new BitSet();
         for (int index : wanted.indexes()) {

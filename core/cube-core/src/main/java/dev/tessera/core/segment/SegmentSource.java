@@ -17,8 +17,8 @@ public interface SegmentSource {
     /** One file, such as a lookup snapshot. */
     Part open(PartRef part);
 
-/** As {@link PartSchema#fields}. The file is opened only if the catalog does not know them. */
-default List<String> fields(PartRef part) {
- return part.fields() != null ? part.fields() : open(part).schema().fields();
-}
+    /** As {@link PartSchema#fields}. The file is opened only if the catalog does not know them. */
+    default List<String> fields(PartRef part) {
+        return part.fields() != null ? part.fields() : open(part).schema().fields();
+    }
 }

@@ -1,10 +1,10 @@
 package dev.tessera.core.timeline;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Layout;
 import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names one immutable file of a segment. An inline part is small, and lives in the catalog instead of the store.
@@ -19,19 +19,22 @@ public record PartRef(
         @JsonProperty("bytes") long bytes,
         @JsonProperty("cuboids") int cuboids,
         @JsonProperty("taken_millis") long takenMillis,
-@JsonProperty("fields") @Nullable List<String> fields) implements Serializable {
-public PartRef {
- // Thousands of parts have the same few.
- fields = fields == null ? null : fields.stream().map(String::intern).toList();
-}
+        @JsonProperty("fields") @Nullable List<String> fields)
+        implements Serializable {
+    public PartRef {
+        // Thousands of parts have the same few.
+        fields = fields == null ? null : fields.stream().map(String::intern).toList();
+    }
+
     public PartRef(String key, Layout.Role role, boolean inline, long bytes, int cuboids) {
         this(key, role, inline, bytes, cuboids, 0, null);
     }
 
     public PartRef takenAt(long millis) {
-        return new PartRef(key, role, inline, bytes, cuboids, millis, fields); }
+        return new PartRef(key, role, inline, bytes, cuboids, millis, fields);
+    }
 
-public PartRef withFields(List<String> fingerprints) {
- return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints);
-}
+    public PartRef withFields(List<String> fingerprints) {
+        return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints);
+    }
 }

@@ -36,7 +36,7 @@ public record Portion(
         @JsonProperty("settled") boolean settled,
         @JsonProperty("baseline") @Nullable Baseline baseline,
         @JsonProperty("expired_at") @Nullable Instant expiredAt,
-@JsonProperty("true_times") @Nullable TrueTimes trueTimes) {
+        @JsonProperty("true_times") @Nullable TrueTimes trueTimes) {
     /** The version of a portion that the catalog has yet to stamp. */
     public static final long UNPUBLISHED = 0;
 
@@ -52,32 +52,75 @@ public record Portion(
 
     public static Portion unpublished(TimeRange period, Origin origin, long rows, Map<String, Long> misses) {
         return unpublished(period, origin, rows, misses, null);
-}
+    }
 
-public static Portion unpublished(TimeRange period, Origin origin, long rows, Map<String, Long> misses, @Nullable TrueTimes trueTimes) {
-return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Long.MAX_VALUE, false, null, null, trueTimes); }
+    public static Portion unpublished(
+            TimeRange period, Origin origin, long rows, Map<String, Long> misses, @Nullable TrueTimes trueTimes) {
+        return new Portion(
+                period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Long.MAX_VALUE, false, null, null, trueTimes);
+    }
 
     public Portion published(long newVersion, Instant now) {
         return version == UNPUBLISHED
                 ? new Portion(
-                        period, origin, rows, misses, newVersion, now, shadowsThrough, settled, baseline, expiredAt, trueTimes)
+                        period,
+                        origin,
+                        rows,
+                        misses,
+                        newVersion,
+                        now,
+                        shadowsThrough,
+                        settled,
+                        baseline,
+                        expiredAt,
+                        trueTimes)
                 : this;
     }
 
     /** This batch portion, leaving stream data committed after a version visible beside it. */
     public Portion shadowingThrough(long lastVersion) {
         return new Portion(
-                period, origin, rows, misses, version, publishedAt, lastVersion, settled, baseline, expiredAt, trueTimes);
+                period,
+                origin,
+                rows,
+                misses,
+                version,
+                publishedAt,
+                lastVersion,
+                settled,
+                baseline,
+                expiredAt,
+                trueTimes);
     }
 
     public Portion withBaseline(Baseline newBaseline) {
         return new Portion(
-                period, origin, rows, misses, version, publishedAt, shadowsThrough, settled, newBaseline, expiredAt, trueTimes);
+                period,
+                origin,
+                rows,
+                misses,
+                version,
+                publishedAt,
+                shadowsThrough,
+                settled,
+                newBaseline,
+                expiredAt,
+                trueTimes);
     }
 
     public Portion withTimes(Instant published, @Nullable Instant expired) {
         return new Portion(
-                period, origin, rows, misses, version, published, shadowsThrough, settled, baseline, expired, trueTimes);
+                period,
+                origin,
+                rows,
+                misses,
+                version,
+                published,
+                shadowsThrough,
+                settled,
+                baseline,
+                expired,
+                trueTimes);
     }
 
     public Baseline effectiveBaseline() {
@@ -106,7 +149,17 @@ return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Lon
 
     public Portion settle() {
         return new Portion(
-                period, origin, rows, misses, version, publishedAt, shadowsThrough, true, baseline, expiredAt, trueTimes);
+                period,
+                origin,
+                rows,
+                misses,
+                version,
+                publishedAt,
+                shadowsThrough,
+                true,
+                baseline,
+                expiredAt,
+                trueTimes);
     }
 
     /** Whether the grace period, in which it can be rolled back, is over. */
@@ -126,12 +179,18 @@ return new Portion(period, origin, rows, misses, UNPUBLISHED, Instant.EPOCH, Lon
                 rows + other.rows,
                 allMisses,
                 later.version,
-                later.publishedAt, shadowsThrough, settled, baseline, expiredAt, trueTimesWith(other)); }
+                later.publishedAt,
+                shadowsThrough,
+                settled,
+                baseline,
+                expiredAt,
+                trueTimesWith(other));
+    }
 
-private @Nullable TrueTimes trueTimesWith(Portion other) {
- if (rows == 0 || other.rows == 0) {
-  return rows == 0 ? other.trueTimes : trueTimes;
- }
- return trueTimes == null || other.trueTimes == null ? null : trueTimes.plus(other.trueTimes);
-}
+    private @Nullable TrueTimes trueTimesWith(Portion other) {
+        if (rows == 0 || other.rows == 0) {
+            return rows == 0 ? other.trueTimes : trueTimes;
+        }
+        return trueTimes == null || other.trueTimes == null ? null : trueTimes.plus(other.trueTimes);
+    }
 }

@@ -1,8 +1,7 @@
 package dev.tessera.core.timeline;
 
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.tessera.core.model.TimeRange;
@@ -15,8 +14,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -44,11 +45,12 @@ public final class Timeline {
             Suppliers.memoize(() -> TimeRange.coalesce(Lists.transform(heldLate(), Portion::period)));
 
     /** The visible portions that have rows, by the start of their period. */
-private final Supplier<NavigableMap<Long, List<Portion>>> withRows = Suppliers.memoize(() -> visible().stream()
- .flatMap(slice -> slice.portions().stream()).filter(portion -> portion.rows() > 0)
- .collect(Collectors.groupingBy(portion -> portion.period().from(), TreeMap::new, Collectors.toList())));
+    private final Supplier<NavigableMap<Long, List<Portion>>> withRows = Suppliers.memoize(() -> visible().stream()
+            .flatMap(slice -> slice.portions().stream())
+            .filter(portion -> portion.rows() > 0)
+            .collect(Collectors.groupingBy(portion -> portion.period().from(), TreeMap::new, Collectors.toList())));
 
-public Timeline(Collection<Segment> segments) {
+    public Timeline(Collection<Segment> segments) {
         this.segments = segments.stream()
                 .sorted(Comparator.comparing(
                                 (Segment segment) -> segment.portions().get(0).period())
@@ -105,20 +107,22 @@ public Timeline(Collection<Segment> segments) {
     /** A range that has the true time of every visible row in one bucket of the grain; empty if there is no such row. */
     public Optional<TimeRange> trueTimes(TimeRange bucket) {
         NavigableMap<Long, List<Portion>> periods = withRows.get();
-long first = requireNonNullElse(periods.floorKey(bucket.from()), bucket.from());
-TimeRange all = null;
-for (List<Portion> portions : periods.subMap(first, bucket.to()).values()) {
- for (Portion portion : portions) {
-  TimeRange own = portion.trueTimes() != null ? portion.trueTimes().within(bucket) : portion.period().overlaps(bucket) ? bucket : null;
-  if (own != null) {
-   all = all == null ? own : all.span(own);
-  }
- }
-}
-return Optional.ofNullable(all);
-}
+        long first = requireNonNullElse(periods.floorKey(bucket.from()), bucket.from());
+        TimeRange all = null;
+        for (List<Portion> portions : periods.subMap(first, bucket.to()).values()) {
+            for (Portion portion : portions) {
+                TimeRange own = portion.trueTimes() != null
+                        ? portion.trueTimes().within(bucket)
+                        : portion.period().overlaps(bucket) ? bucket : null;
+                if (own != null) {
+                    all = all == null ? own : all.span(own);
+                }
+            }
+        }
+        return Optional.ofNullable(all);
+    }
 
-/** The batch portion that hides this one, if any does. */
+    /** The batch portion that hides this one, if any does. */
     public Optional<Portion> shadowOf(Portion portion) {
         Portion latest = latestBatch.get(portion.period());
         return latest != null && latest.shadows(portion) ? Optional.of(latest) : Optional.empty();

@@ -1,14 +1,14 @@
 package dev.tessera.core.timeline;
 
-import java.util.Arrays;
-import dev.tessera.core.model.Granularity;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.column.Values;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.model.Granularity;
+import dev.tessera.core.model.TimeRange;
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When some rows happened, more exactly than their buckets say: the first and last time in each bucket. If that is more than
@@ -21,7 +21,8 @@ import java.io.Serializable;
 public final class TrueTimes implements Serializable {
     private static final long serialVersionUID = 1;
     private static final int MAX_SPANS = 64;
-    private static final List<Granularity> UNITS = List.of(Granularity.MINUTE, Granularity.HOUR, Granularity.DAY, Granularity.MONTH);
+    private static final List<Granularity> UNITS =
+            List.of(Granularity.MINUTE, Granularity.HOUR, Granularity.DAY, Granularity.MONTH);
 
     private final int unit;
     private final long step;
@@ -100,7 +101,8 @@ public final class TrueTimes implements Serializable {
     }
 
     /** A range with all the times in a bucket; null if it is known to have none. */
-    @Nullable TimeRange within(TimeRange bucket) {
+    @Nullable
+    TimeRange within(TimeRange bucket) {
         int first = firstPair(times, times.length, bucket.from());
         int end = first;
         while (end < times.length && times[end] < bucket.to()) {
@@ -108,7 +110,8 @@ public final class TrueTimes implements Serializable {
         }
         return end == first
                 ? null
-                : new TimeRange(Math.max(times[first], bucket.from()), Math.min(times[end - 1], bucket.to() - step) + 1);
+                : new TimeRange(
+                        Math.max(times[first], bucket.from()), Math.min(times[end - 1], bucket.to() - step) + 1);
     }
 
     /** The place of the first pair that does not end before a time. */
@@ -139,7 +142,10 @@ public final class TrueTimes implements Serializable {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof TrueTimes same && unit == same.unit && step == same.step && Arrays.equals(times, same.times);
+        return other instanceof TrueTimes same
+                && unit == same.unit
+                && step == same.step
+                && Arrays.equals(times, same.times);
     }
 
     @Override

@@ -1,18 +1,18 @@
 package dev.tessera.core.timeline;
 
-import java.util.Arrays;
-import dev.tessera.core.model.Granularity;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.column.Values;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Random;
-import java.util.TreeSet;
+import dev.tessera.core.column.Values;
+import dev.tessera.core.model.Granularity;
+import dev.tessera.core.model.TimeRange;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
 class TrueTimesTest {
@@ -23,9 +23,9 @@ class TrueTimesTest {
     void everyTimeIsCoveredAndFewBucketsAreExact() {
         Random random = new Random(1);
         for (int round = 0; round < 300; round++) {
-            Granularity grain = Granularity.values()[random.nextInt(3)];
+            Granularity grain = List.of(Granularity.values()).get(random.nextInt(3));
             long step = random.nextBoolean() ? 1 : 1000;
-            long span = Values.MICROS_PER_DAY * 31 >> random.nextInt(12);
+            long span = (Values.MICROS_PER_DAY * 31) >> random.nextInt(12);
             NavigableSet<Long> all = new TreeSet<>();
             TrueTimes.Builder one = new TrueTimes.Builder(grain);
             TrueTimes.Builder other = new TrueTimes.Builder(grain);
@@ -55,8 +55,10 @@ class TrueTimesTest {
 
         assertThat(timeline(early, late).trueTimes(HOUR)).contains(new TimeRange(5, 10));
         assertThat(timeline(early.plus(late)).trueTimes(HOUR)).contains(new TimeRange(5, 10));
-        assertThat(timeline(early, late, portion(Origin.BATCH, 3, 7)).trueTimes(HOUR)).contains(new TimeRange(7, 8));
-        assertThat(timeline(early).trueTimes(Granularity.HOUR.rangeOf(HOUR.to()))).isEmpty();
+        assertThat(timeline(early, late, portion(Origin.BATCH, 3, 7)).trueTimes(HOUR))
+                .contains(new TimeRange(7, 8));
+        assertThat(timeline(early).trueTimes(Granularity.HOUR.rangeOf(HOUR.to())))
+                .isEmpty();
     }
 
     @Test
@@ -75,6 +77,8 @@ class TrueTimesTest {
     }
 
     private static Timeline timeline(Portion... portions) {
-        return new Timeline(Arrays.stream(portions).map(portion -> Segment.create(false, List.of(portion), List.of(), Set.of())).toList());
+        return new Timeline(Arrays.stream(portions)
+                .map(portion -> Segment.create(false, List.of(portion), List.of(), Set.of()))
+                .toList());
     }
 }

@@ -79,19 +79,24 @@ public final class DictionaryLog {
     /** The dictionary of that name, made with this many shards if there is none. */
     public Dictionary open(String name, int shards) {
         return find(name).orElseGet(() -> database.transaction(handle -> create(handle, name, shards)));
-}
+    }
 
-public Optional<Dictionary> find(String name) {
- return database.read(handle -> find(handle, name));
-}
+    public Optional<Dictionary> find(String name) {
+        return database.read(handle -> find(handle, name));
+    }
 
-/** Fails if another process has taken the shard since. */
-public void requireOwned(Ownership lease) {
- Optional<Long> epoch = database.read(handle -> handle.select("SELECT epoch FROM dictionary_shard" + OF_SHARD, lease.shard().dictionary(), lease.shard().number()).mapTo(Long.class).findOne());
- if (!epoch.equals(Optional.of(lease.epoch()))) {
-  throw fenced();
- }
-}
+    /** Fails if another process has taken the shard since. */
+    public void requireOwned(Ownership lease) {
+        Optional<Long> epoch = database.read(handle -> handle.select(
+                        "SELECT epoch FROM dictionary_shard" + OF_SHARD,
+                        lease.shard().dictionary(),
+                        lease.shard().number())
+                .mapTo(Long.class)
+                .findOne());
+        if (!epoch.equals(Optional.of(lease.epoch()))) {
+            throw fenced();
+        }
+    }
 
     /** The id of every dictionary, by name. */
     public Map<String, Long> ids() {

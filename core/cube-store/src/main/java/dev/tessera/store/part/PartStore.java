@@ -73,8 +73,7 @@ public final class PartStore implements SegmentSource {
         if (!segment.parts().isEmpty() && segment.parts(layout.role()).isEmpty()) {
             return Set.of();
         }
-        segment.parts(layout.role())
-                .forEach(part -> fields.retainAll(fields(part)));
+        segment.parts(layout.role()).forEach(part -> fields.retainAll(fields(part)));
         return fields;
     }
 

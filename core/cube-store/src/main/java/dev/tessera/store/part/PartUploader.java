@@ -1,11 +1,11 @@
 package dev.tessera.store.part;
 
-import dev.tessera.core.segment.Blob;
-import dev.tessera.core.segment.Part;
 import dev.tessera.core.cubing.Cuber;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.FileSpool;
+import dev.tessera.core.segment.Part;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.blob.BlobStore;
@@ -44,17 +44,18 @@ public final class PartUploader {
     public PartRef put(Layout.Role role, FileSpool part, int cuboids) {
         String key = newKey();
         PartRef stored = described(new PartRef(key, role, false, part.length(), cuboids), part);
-store.put(key, part.path());
-return stored;
+        store.put(key, part.path());
+        return stored;
     }
 
     /** Names a part whose bytes travel in its {@link Commit}. */
     public PartRef inline(Layout.Role role, byte[] part) {
-        return described(new PartRef(newKey(), role, true, part.length, 1), Blob.of(part)); }
+        return described(new PartRef(newKey(), role, true, part.length, 1), Blob.of(part));
+    }
 
-private static PartRef described(PartRef part, Blob bytes) {
- return part.withFields(new Part(part.key(), bytes).schema().fields());
-}
+    private static PartRef described(PartRef part, Blob bytes) {
+        return part.withFields(new Part(part.key(), bytes).schema().fields());
+    }
 
     private String newKey() {
         return folder + UUID.randomUUID();
