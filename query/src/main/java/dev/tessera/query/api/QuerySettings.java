@@ -16,11 +16,22 @@ public record QuerySettings(
         long maxMemoryBytes,
         long maxResultRows,
         int threads,
-        long maxSourceBytes) {
+        long maxSourceBytes,
+        SpillSettings spill) {
     private static final long DEFAULT_SOURCE_BYTES = 10L << 30;
 
     public QuerySettings(Duration timeout, long maxRowsScanned, long maxMemoryBytes, long maxResultRows, int threads) {
         this(timeout, maxRowsScanned, maxMemoryBytes, maxResultRows, threads, DEFAULT_SOURCE_BYTES);
+    }
+
+    public QuerySettings(
+            Duration timeout,
+            long maxRowsScanned,
+            long maxMemoryBytes,
+            long maxResultRows,
+            int threads,
+            long maxSourceBytes) {
+        this(timeout, maxRowsScanned, maxMemoryBytes, maxResultRows, threads, maxSourceBytes, SpillSettings.defaults());
     }
 
     public QuerySettings {
@@ -32,7 +43,12 @@ public record QuerySettings(
     public QuerySettings returningAtMost(long rows) {
         return rows >= maxResultRows
                 ? this
-                : new QuerySettings(timeout, maxRowsScanned, maxMemoryBytes, rows, threads, maxSourceBytes);
+                : new QuerySettings(timeout, maxRowsScanned, maxMemoryBytes, rows, threads, maxSourceBytes, spill);
+    }
+
+    public QuerySettings spillingTo(SpillSettings other) {
+        return new QuerySettings(
+                timeout, maxRowsScanned, maxMemoryBytes, maxResultRows, threads, maxSourceBytes, other);
     }
 
     public static QuerySettings defaults() {

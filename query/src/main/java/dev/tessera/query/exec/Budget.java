@@ -1,9 +1,12 @@
 package dev.tessera.query.exec;
 
+import com.google.common.primitives.Longs;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.query.api.QuerySettings;
 import java.time.Clock;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -19,6 +22,8 @@ public final class Budget {
     private final AtomicLong sourceBytes = new AtomicLong();
     private final SharedMemory shared;
     private final ScanThrottle.Permit permit;
+    private final Set<SpillFile> files = ConcurrentHashMap.newKeySet();
+    private final AtomicLong spilledBytes = new AtomicLong();
     private long memoryBytes;
     private boolean released;
     private long rowsReturned;
@@ -50,6 +55,45 @@ public final class Budget {
             }
         }
 
+        /**
+         * The most that this may hold if its owner can spill. That is two thirds of what others have left, and an eighth of the
+         * limit is kept back, so that operators that come later get a share too.
+         */
+        public long allowance() {
+            synchronized (Budget.this) {
+                long limit = settings.maxMemoryBytes();
+                long room = held.get() + Math.min(limit - memoryBytes, shared.freeBytes());
+                long usable = Math.min(limit, memoryBytes + shared.freeBytes());
+                return Math.max(Math.min(room, limit / 32), (room - usable / 8) / 3 * 2);
+            }
+        }
+
+        /** As {@link #set}, but says no and changes nothing past the {@link #allowance}. */
+        public boolean trySet(long bytes) {
+            synchronized (Budget.this) {
+                return tryAdd(bytes - held.get());
+            }
+        }
+
+        /** As {@link #add}, but says no and changes nothing past the {@link #allowance}. */
+        public boolean tryAdd(long bytes) {
+            synchronized (Budget.this) {
+                if (released) {
+                    return true;
+                }
+                if (bytes > 0 && held.get() + bytes > allowance()) {
+                    return false;
+                }
+                if (!shared.take(bytes)) {
+                    shared.giveBack(bytes);
+                    return false;
+                }
+                held.addAndGet(bytes);
+                memoryBytes += bytes;
+                return true;
+            }
+        }
+
         @Override
         public void close() {
             set(0);
@@ -77,12 +121,52 @@ public final class Budget {
         }
     }
 
-    /** Ends the query: stops its threads, and leaves its memory to others. */
-    public synchronized void release() {
+    /** Ends the query: stops its threads, leaves its memory to others, and removes its files. */
+    public void release() {
         cancel();
-        shared.giveBack(memoryBytes);
-        memoryBytes = 0;
-        released = true;
+        synchronized (this) {
+            shared.giveBack(memoryBytes);
+            memoryBytes = 0;
+            released = true;
+        }
+        files.forEach(SpillFile::close);
+    }
+
+    /** A new file, which is closed with the query at the latest. */
+    SpillFile spillFile() {
+        SpillFile file = new SpillFile(settings.spill().folder(), this);
+        files.add(file);
+        if (cancelled) {
+            file.close();
+            check();
+        }
+        return file;
+    }
+
+    /** How much a writer to disk may gather without a reservation. */
+    long bufferBytes() {
+        return Longs.constrainToRange(settings.maxMemoryBytes() / 1024, 8 << 10, 256 << 10);
+    }
+
+    void takeDisk(long bytes) {
+        if (shared.addToDisk(bytes) > settings.spill().maxBytes()) {
+            shared.addToDisk(-bytes);
+            throw new TesseraException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "The running queries need more than " + settings.spill().maxBytes()
+                            + " bytes of disk for rows that do not fit in memory; group, sort or join fewer rows, or raise `limits.spill_mb`");
+        }
+        spilledBytes.addAndGet(bytes);
+    }
+
+    void forget(SpillFile file, long bytes) {
+        files.remove(file);
+        shared.addToDisk(-bytes);
+    }
+
+    /** All that the query has written to disk. */
+    public long spilledBytes() {
+        return spilledBytes.get();
     }
 
     /** Starts the clock again for a query that has worked so long. */

@@ -6,6 +6,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.jobs.FlinkSettings;
 import dev.tessera.pgwire.ConnectionLimits;
 import dev.tessera.query.api.QuerySettings;
+import dev.tessera.query.api.SpillSettings;
 import dev.tessera.service.cluster.Roles;
 import dev.tessera.service.tls.Tls;
 import dev.tessera.store.backends.Stores;
@@ -61,6 +62,7 @@ public record ServerConfig(
             @Nullable Long queryRowsScanned,
             @Nullable Long queryMemoryMb,
             @Nullable Long queryResultRows,
+            @Nullable Long spillMb,
             @Nullable Integer pgConnections,
             @Nullable Long pgLoginSeconds,
             @Nullable Long pgIdleCursorSeconds) {
@@ -70,6 +72,7 @@ public record ServerConfig(
                             queryRowsScanned,
                             queryMemoryMb,
                             queryResultRows,
+                            spillMb,
                             pgConnections,
                             pgLoginSeconds,
                             pgIdleCursorSeconds)
@@ -93,7 +96,7 @@ public record ServerConfig(
                         listeningHost(), httpPort, pgPort, pgLimits(), tls == null ? null : tls.read(folder)),
                 new StoreConfig(folder, environment).settings(this),
                 flink == null ? FlinkSettings.EMBEDDED : flink.settings(folder),
-                querySettings(),
+                querySettings().spillingTo(spillSettings(folder)),
                 Objects.requireNonNullElse(operations, OperationsConfig.DEFAULTS),
                 ScheduledBuild.Pauses.defaults(),
                 Clock.systemUTC(),
@@ -142,6 +145,15 @@ public record ServerConfig(
                 given.map(Limits::pgIdleCursorSeconds)
                         .map(Duration::ofSeconds)
                         .orElse(ConnectionLimits.DEFAULTS.idleCursorTime()));
+    }
+
+    private SpillSettings spillSettings(Path home) {
+        return new SpillSettings(
+                home.resolve("cache").resolve("spill"),
+                Optional.ofNullable(limits)
+                        .map(Limits::spillMb)
+                        .map(megabytes -> megabytes << 20)
+                        .orElse(SpillSettings.DEFAULT_BYTES));
     }
 
     private QuerySettings querySettings() {

@@ -44,7 +44,18 @@ public record ColumnBatch(List<Vector> columns, int size) {
         return from == 0 && to == size ? this : select(Rows.range(from, to), to - from);
     }
 
+    /** The same rows without dictionaries, which {@link #memoryBytes} would not count. */
+    public ColumnBatch flatten() {
+        List<Vector> flat = new ArrayList<>(columns.size());
+        columns.forEach(column -> flat.add(column.flatten()));
+        return new ColumnBatch(flat, size);
+    }
+
     public long memoryBytes() {
-        return columns.stream().mapToLong(Vector::memoryBytes).sum();
+        long bytes = 0;
+        for (Vector column : columns) {
+            bytes += column.memoryBytes();
+        }
+        return bytes;
     }
 }

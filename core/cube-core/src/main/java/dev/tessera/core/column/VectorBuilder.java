@@ -109,6 +109,16 @@ public final class VectorBuilder {
         if (!asBytes && source instanceof LongVector numbers && numbers.nulls() == null) {
             System.arraycopy(numbers.values(), 0, longs, size, source.size());
             size += source.size();
+        } else if (source instanceof BytesVector text && text.nulls() == null && text.size() > 0) {
+            int from = text.offsets()[0];
+            int length = text.offsets()[text.size()] - from;
+            int first = size;
+            int start = reserveBytes(length);
+            System.arraycopy(text.bytes(), from, bytes, start, length);
+            size = first + text.size();
+            for (int row = 1; row <= text.size(); row++) {
+                offsets[first + row] = start + text.offsets()[row] - from;
+            }
         } else {
             for (int row = 0; row < source.size(); row++) {
                 append(source, row);

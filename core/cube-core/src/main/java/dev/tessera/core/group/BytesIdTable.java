@@ -59,7 +59,7 @@ final class BytesIdTable {
         }
     }
 
-    private static int hash(byte[] bytes, int from, int to) {
+    static int hash(byte[] bytes, int from, int to) {
         long hash = (long) to - from;
         int at = from;
         for (; at + Long.BYTES <= to; at += Long.BYTES) {
@@ -76,7 +76,7 @@ final class BytesIdTable {
         return (int) ((mix(mix(hash) ^ tail) * LongIdTable.GOLDEN) >>> 32);
     }
 
-    private static long mix(long value) {
+    static long mix(long value) {
         long product = value * LongIdTable.GOLDEN;
         return product ^ (product >>> 32);
     }
