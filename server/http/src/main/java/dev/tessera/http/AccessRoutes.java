@@ -26,7 +26,8 @@ public final class AccessRoutes implements Routes {
             @Nullable String project,
             @Nullable Role role,
             @Nullable Map<String, String> filters,
-            @Nullable Long maxRows) {}
+            @Nullable Long maxRows,
+            boolean source) {}
 
     private record SourceList(@Nullable List<@Nullable String> sources) {}
 
@@ -88,7 +89,8 @@ public final class AccessRoutes implements Routes {
                         Call.required(user.project(), "\"project\""),
                         Call.required(user.role(), "\"role\": read, build or admin"),
                         Objects.requireNonNullElse(user.filters(), Map.of()),
-                        user.maxRows());
+                        user.maxRows(),
+                        user.source());
     }
 
     private static Set<String> sources(Call call) throws IOException {

@@ -12,6 +12,7 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.ResultColumn;
+import dev.tessera.service.access.RunningQuery;
 import java.io.IOException;
 import java.util.List;
 
@@ -43,11 +44,14 @@ final class ResultJson {
         }
     }
 
-    static void end(JsonGenerator out, List<String> warnings, QueryStats stats) throws IOException {
+    static void end(JsonGenerator out, RunningQuery result) throws IOException {
+        QueryStats stats = result.stats();
         out.writeEndArray();
-        out.writeObjectField("warnings", warnings);
+        out.writeStringField("as_of", result.asOf().toString());
+        out.writeObjectField("warnings", result.warnings());
         out.writeObjectFieldStart("stats");
         out.writeNumberField("rows_scanned", stats.rowsScanned());
+        out.writeNumberField("source_bytes", stats.sourceBytes());
         out.writeObjectField("cuboids", stats.cuboids());
         out.writeObjectField("stages_ms", stats.stagesMillis());
         out.writeBooleanField("cached", stats.cached());

@@ -22,7 +22,7 @@ final class ResultPreview {
             out.writeFieldName("result");
             ResultJson.start(out, result.columns());
             boolean more = writeRows(result, out, buffer);
-            ResultJson.end(out, result.warnings(), result.stats());
+            ResultJson.end(out, result);
             out.writeBooleanField("more", more);
             out.writeEndObject();
         }

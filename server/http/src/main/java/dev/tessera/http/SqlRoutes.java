@@ -3,6 +3,7 @@ package dev.tessera.http;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.query.api.QueryRequest;
+import dev.tessera.query.api.SourceMode;
 import dev.tessera.service.access.Access;
 import dev.tessera.service.access.RunningQuery;
 import dev.tessera.service.history.Protocol;
@@ -26,7 +27,8 @@ public final class SqlRoutes implements Routes {
             @Nullable String sql,
             @Nullable List<@Nullable Object> params,
             @Nullable String project,
-            @Nullable Boolean cache) {}
+            @Nullable Boolean cache,
+            @Nullable String source) {}
 
     private interface Format {
         void send(RunningQuery result, Call call) throws IOException;
@@ -51,7 +53,8 @@ public final class SqlRoutes implements Routes {
                     Call.required(request.sql(), "\"sql\""),
                     parameters(request.params()),
                     session.project(request.project()),
-                    !Boolean.FALSE.equals(request.cache()));
+                    !Boolean.FALSE.equals(request.cache()),
+                    SourceMode.named(request.source()));
             try (RunningQuery result = session.execute(Protocol.HTTP, query);
                     DisconnectWatch unused = DisconnectWatch.start(call.context(), result::cancel)) {
                 format.send(result, call);
@@ -74,7 +77,7 @@ public final class SqlRoutes implements Routes {
                     }
                     ResultJson.rows(out, batch);
                 }
-                ResultJson.end(out, result.warnings(), result.stats());
+                ResultJson.end(out, result);
             } catch (RuntimeException e) {
                 if (!streaming) {
                     throw e;

@@ -1,5 +1,6 @@
 package dev.tessera.server;
 
+import com.google.common.math.LongMath;
 import dev.tessera.coordinator.schedule.ScheduledBuild;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -62,6 +63,7 @@ public record ServerConfig(
             @Nullable Long queryRowsScanned,
             @Nullable Long queryMemoryMb,
             @Nullable Long queryResultRows,
+            @Nullable Long querySourceMb,
             @Nullable Long spillMb,
             @Nullable Integer pgConnections,
             @Nullable Long pgLoginSeconds,
@@ -166,6 +168,9 @@ public record ServerConfig(
                         .map(megabytes -> megabytes << 20)
                         .orElse(defaults.maxMemoryBytes()),
                 given.map(Limits::queryResultRows).orElse(defaults.maxResultRows()),
-                defaults.threads());
+                defaults.threads(),
+                given.map(Limits::querySourceMb)
+                        .map(megabytes -> LongMath.saturatedMultiply(megabytes, 1 << 20))
+                        .orElse(defaults.maxSourceBytes()));
     }
 }

@@ -79,6 +79,7 @@ final class QueriesCommand extends ReportCommand {
                 "status",
                 "millis",
                 "rows_scanned",
+                "source_bytes",
                 "sql");
     }
 
@@ -117,11 +118,24 @@ final class QueriesCommand extends ReportCommand {
                     "send_ms",
                     "rows_scanned",
                     "bytes",
+                    "source_bytes",
                     "rows_returned");
             for (JsonNode scan : query.path("scans")) {
                 out().println();
                 say("Wanted of " + scan.path("cube").asText() + ": " + TuningCommands.dimensions(scan.path("wanted")));
                 TuningCommands.printCuboids(scan.path("cuboids"), out(), "rows");
+            }
+            for (JsonNode read : query.path("sources")) {
+                out().println();
+                say("Read from the " + read.path("source").asText() + " source of "
+                        + read.path("table").asText()
+                        + (read.hasNonNull("periods")
+                                ? ", for " + read.get("periods").asText()
+                                : "") + ": " + TuningCommands.dimensions(read.path("columns")));
+            }
+            for (JsonNode advice : query.path("advice")) {
+                out().println();
+                advice.asText().lines().forEach(this::say);
             }
             if (query.hasNonNull("error")) {
                 out().println();

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tessera.cli.output.CsvPrinter;
 import dev.tessera.cli.output.JsonPrinter;
+import dev.tessera.cli.output.Listing;
 import dev.tessera.cli.output.QueryAnswer;
 import dev.tessera.cli.output.RowSink;
 import dev.tessera.cli.output.TablePrinter;
@@ -38,6 +39,12 @@ import picocli.CommandLine.Parameters;
         },
         modelTransformer = SqlCommand.LeadingComments.class)
 final class SqlCommand extends ClientCommand {
+    enum Source {
+        AUTO,
+        OFF,
+        ONLY
+    }
+
     enum Format {
         TABLE,
         CSV,
@@ -60,6 +67,12 @@ final class SqlCommand extends ClientCommand {
 
     @Option(names = "--no-cache", description = "Bypass every cache of results.")
     boolean noCache;
+
+    @Option(
+            names = "--source",
+            paramLabel = "MODE",
+            description = "auto (the default) reads sources for what cubes lack; off refuses that; only uses no cube.")
+    Source source = Source.AUTO;
 
     @Override
     void run(ApiClient api) throws IOException {
@@ -89,7 +102,10 @@ final class SqlCommand extends ClientCommand {
     }
 
     private void execute(ApiClient api, String statement) {
-        ObjectNode request = ApiClient.body().put("sql", statement).put("cache", !noCache);
+        ObjectNode request = ApiClient.body()
+                .put("sql", statement)
+                .put("cache", !noCache)
+                .put("source", source.name().toLowerCase(Locale.ROOT));
         if (project != null) {
             request.put("project", project);
         }
@@ -98,7 +114,13 @@ final class SqlCommand extends ClientCommand {
         if (format == Format.TABLE && environment().outputIsTerminal()) {
             long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
             say(String.format(
-                    Locale.ROOT, "(%,d %s, %,d ms)", answer.rows(), answer.rows() == 1 ? "row" : "rows", millis));
+                    Locale.ROOT,
+                    "(%,d %s, %,d ms%s%s)",
+                    answer.rows(),
+                    answer.rows() == 1 ? "row" : "rows",
+                    millis,
+                    answer.sourceBytes() == 0 ? "" : ", " + Listing.bytes(answer.sourceBytes()) + " from the source",
+                    answer.asOf() == null ? "" : ", as of " + answer.asOf().replaceFirst("\\.\\d+", "")));
         }
         answer.warnings().forEach(this::warn);
         checkOutput();

@@ -82,13 +82,19 @@ final class UsersCommand extends UserListing {
         @Nullable
         Long maxRows;
 
+        @Option(
+                names = "--source",
+                description = "Let a reader ask the sources for columns and aggregates that no cube offers them.")
+        boolean source;
+
         @Override
         void run(ApiClient api) {
             ObjectNode user = ApiClient.body()
                     .put("name", name)
                     .put("project", project)
                     .put("role", role.toString())
-                    .put("max_rows", maxRows);
+                    .put("max_rows", maxRows)
+                    .put("source", source);
             ObjectNode conditions = user.putObject("filters");
             for (RowFilter filter : filters) {
                 if (conditions.has(filter.cube)) {

@@ -8,9 +8,14 @@ import dev.tessera.client.ApiError;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What is left of the answer to {@code POST /sql} once its rows have been passed on. */
-public record QueryAnswer(long rows, List<String> warnings) {
+public record QueryAnswer(
+        long rows,
+        List<String> warnings,
+        long sourceBytes,
+        @Nullable String asOf) {
     private static final int ROWS_PER_CHECK = 4096;
 
     /**
@@ -29,7 +34,8 @@ public record QueryAnswer(long rows, List<String> warnings) {
 
     private static QueryAnswer readMembers(JsonParser answer, RowSink sink, Runnable check) throws IOException {
         long rows = 0;
-        boolean whole = false;
+        JsonNode stats = null;
+        String asOf = null;
         List<String> warnings = new ArrayList<>();
         answer.nextToken();
         for (String member; (member = answer.nextFieldName()) != null; ) {
@@ -39,17 +45,16 @@ public record QueryAnswer(long rows, List<String> warnings) {
                 case "rows" -> rows = readRows(answer, sink, check);
                 case "warnings" -> answer.<JsonNode>readValueAsTree().forEach(text -> warnings.add(text.asText()));
                 case "error" -> throw ApiError.read(answer.readValueAsTree()).exception();
-                default -> {
-                    whole |= member.equals("stats");
-                    answer.skipChildren();
-                }
+                case "as_of" -> asOf = answer.getValueAsString();
+                case "stats" -> stats = answer.readValueAsTree();
+                default -> answer.skipChildren();
             }
         }
-        if (!whole) {
+        if (stats == null) {
             throw new JsonParseException(answer, "the answer has no stats");
         }
         sink.finish();
-        return new QueryAnswer(rows, warnings);
+        return new QueryAnswer(rows, warnings, stats.path("source_bytes").asLong(), asOf);
     }
 
     private static long readRows(JsonParser answer, RowSink sink, Runnable check) throws IOException {

@@ -3,6 +3,8 @@ package dev.tessera.pgwire.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.tessera.pgwire.wire.SqlState;
+import dev.tessera.query.api.SourceMode;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +22,8 @@ public final class Settings {
     public static final String CLIENT_ENCODING = "client_encoding";
 
     private static final String CACHE = "tessera.cache";
+    private static final String SOURCE = "tessera.source";
+    private static final String AS_OF = "tessera.as_of";
     private static final String TIMEOUT = "statement_timeout";
     private static final int MAX_SETTINGS = 200;
     private static final int MAX_CHARACTERS = 1000;
@@ -64,6 +68,7 @@ public final class Settings {
             Map.entry("search_path", "\"$user\", public"),
             Map.entry(TIMEOUT, "0"),
             Map.entry(CACHE, "on"),
+            Map.entry(SOURCE, "auto"),
             Map.entry("TimeZone", "UTC"),
             Map.entry("transaction_isolation", "read committed"),
             Map.entry("transaction_read_only", "off"));
@@ -78,6 +83,7 @@ public final class Settings {
     private final Map<String, String> reported = new HashMap<>();
     private final boolean zoneGiven;
     private boolean changed = true;
+    private @Nullable Instant asOf;
 
     /** Starts with the settings that the client gave in its first message. */
     public Settings(String user, Map<String, String> given) {
@@ -91,7 +97,12 @@ public final class Settings {
     }
 
     public @Nullable String find(String name) {
-        return current.get(name);
+        return name.equalsIgnoreCase(AS_OF) ? Objects.toString(asOf, "") : current.get(name);
+    }
+
+    /** PostgreSQL's results have no place for this time, so SHOW gives that of the latest. */
+    public void answeredAsOf(Instant time) {
+        asOf = time;
     }
 
     public String get(String name) {
@@ -157,6 +168,10 @@ public final class Settings {
         return value.equals("0") ? 0 : millis(value);
     }
 
+    public SourceMode source() {
+        return SourceMode.named(get(SOURCE));
+    }
+
     public boolean cacheOn() {
         return get(CACHE).equals("on");
     }
@@ -181,6 +196,11 @@ public final class Settings {
                 require(word.matches("on|true|yes|1|off|false|no|0"), name, "on or off");
                 yield word.matches("on|true|yes|1") ? "on" : "off";
             }
+            case SOURCE -> {
+                require(word.matches("auto|off|only"), name, "auto, off or only");
+                yield word;
+            }
+            case AS_OF -> throw SqlState.FEATURE_NOT_SUPPORTED.error("The setting " + AS_OF + " can only be shown");
             case TIMEOUT -> millis(word) == 0 ? "0" : word;
             case CLIENT_ENCODING -> {
                 require(word.matches("utf-?8|unicode|sql_ascii"), name, "UTF8");
@@ -193,7 +213,7 @@ public final class Settings {
             default -> {
                 if (name.toLowerCase(Locale.ROOT).startsWith("tessera.")) {
                     throw SqlState.UNDEFINED_OBJECT.error(
-                            "There is no setting named " + name + "; Tessera's own is " + CACHE);
+                            "There is no setting named " + name + "; Tessera's own are " + CACHE + " and " + SOURCE);
                 }
                 yield fixed.getOrDefault(name, value);
             }

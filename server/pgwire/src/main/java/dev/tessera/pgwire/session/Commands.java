@@ -89,14 +89,17 @@ final class Commands {
                 "SELECT",
                 types ->
                         login.session().describe(Protocol.POSTGRES, sql, types.subList(0, parameters), login.project()),
-                values -> new EngineRows(login.session()
-                        .execute(
-                                Protocol.POSTGRES,
-                                new QueryRequest(
-                                        sql,
-                                        values.subList(0, parameters),
-                                        login.project(),
-                                        login.settings().cacheOn()))));
+                values -> new EngineRows(
+                        login.session()
+                                .execute(
+                                        Protocol.POSTGRES,
+                                        new QueryRequest(
+                                                sql,
+                                                values.subList(0, parameters),
+                                                login.project(),
+                                                login.settings().cacheOn(),
+                                                login.settings().source())),
+                        login.settings()));
     }
 
     private Command.Answer onCatalog(String tag, String sql, int parameters) {

@@ -1,6 +1,7 @@
 package dev.tessera.pgwire.session;
 
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.pgwire.catalog.Settings;
 import dev.tessera.pgwire.wire.RowStream;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.service.access.RunningQuery;
@@ -8,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a query on cubes. */
-record EngineRows(RunningQuery query) implements RowStream {
+record EngineRows(RunningQuery query, Settings settings) implements RowStream {
     @Override
     public List<ResultColumn> columns() {
         return query.columns();
@@ -16,7 +17,9 @@ record EngineRows(RunningQuery query) implements RowStream {
 
     @Override
     public @Nullable ColumnBatch next() {
-        return query.next();
+        ColumnBatch batch = query.next();
+        settings.answeredAsOf(query.asOf());
+        return batch;
     }
 
     @Override

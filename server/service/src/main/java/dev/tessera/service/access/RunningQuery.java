@@ -9,6 +9,7 @@ import dev.tessera.query.api.QueryStats;
 import dev.tessera.query.api.ResultColumn;
 import dev.tessera.service.history.QueryTrace;
 import dev.tessera.store.catalog.FilePins;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -87,6 +88,11 @@ public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
         if (session.revoked()) {
             stop(Session.revocation());
         }
+    }
+
+    /** See {@link QueryResult#asOf}. */
+    public Instant asOf() {
+        return result.asOf();
     }
 
     public List<String> warnings() {

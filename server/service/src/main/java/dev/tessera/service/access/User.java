@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param project null for the server's admin, who works in all of them
  * @param filters by cube name, the condition on the rows that the user sees; with any, no other cube is seen
  * @param maxRows the most rows that one query may return
+ * @param source whether the user may ask sources for what no cube offers them; only a reader can lack this
  */
 public record User(
         @JsonProperty("id") String id,
@@ -21,11 +22,16 @@ public record User(
         @JsonProperty("project") @Nullable String project,
         @JsonProperty("role") Role role,
         @JsonProperty("filters") Map<String, String> filters,
-        @JsonProperty("max_rows") @Nullable Long maxRows) {
-    static final User SERVER_ADMIN = new User("admin", "admin", null, Role.ADMIN, Map.of(), null);
+        @JsonProperty("max_rows") @Nullable Long maxRows,
+        @JsonProperty("source") boolean source) {
+    static final User SERVER_ADMIN = new User("admin", "admin", null, Role.ADMIN, Map.of(), null, true);
+
+    public User {
+        source |= role != Role.READ;
+    }
 
     Restrictions restrictions() {
-        return new Restrictions(filters, maxRows == null ? Long.MAX_VALUE : maxRows, role != Role.READ);
+        return new Restrictions(filters, maxRows == null ? Long.MAX_VALUE : maxRows, source);
     }
 
     boolean worksIn(String someProject) {

@@ -46,7 +46,13 @@ public final class UserAdmin {
     }
 
     /** For the server's admin, a project that is new comes into being. */
-    public Issued add(String name, String project, Role role, Map<String, String> filters, @Nullable Long maxRows) {
+    public Issued add(
+            String name,
+            String project,
+            Role role,
+            Map<String, String> filters,
+            @Nullable Long maxRows,
+            boolean source) {
         if (!session.user().worksIn(project)) {
             throw session.noProject(project);
         }
@@ -56,7 +62,8 @@ public final class UserAdmin {
                 AccountNames.project(project),
                 role,
                 byCubeName(project, filters),
-                maxRows);
+                maxRows,
+                source);
         if (!filters.isEmpty() && role != Role.READ) {
             throw invalid("A row filter needs the read role: builds, jobs and rejects show rows that it would hide");
         }
@@ -127,6 +134,7 @@ public final class UserAdmin {
 
     private Consumer<Handle> audited(String action, User user) {
         String detail = "role " + user.role()
+                + (user.role() == Role.READ && user.source() ? ", may read sources" : "")
                 + (user.filters().isEmpty() ? "" : ", filters " + user.filters())
                 + (user.maxRows() == null ? "" : ", at most " + user.maxRows() + " rows");
         return transaction -> audit.add(

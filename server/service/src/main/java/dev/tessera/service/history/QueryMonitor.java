@@ -1,6 +1,7 @@
 package dev.tessera.service.history;
 
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.plan.Refusal;
 import dev.tessera.store.Json;
 import dev.tessera.store.catalog.Catalog;
@@ -129,7 +130,7 @@ public final class QueryMonitor {
         return open.size();
     }
 
-    /** The names of the cubes that a query read or, if it was refused, that lacked something. */
+    /** The names of the cubes that a query read, or that lacked something which it needed. */
     public List<String> cubesOf(QueryTrace.Work work) {
         if (work.needs().isEmpty()) {
             return work.scans().size() == 1
@@ -139,7 +140,10 @@ public final class QueryMonitor {
                             .distinct()
                             .toList();
         }
-        Set<String> ids = work.needs().stream().map(Refusal.Need::cubeId).collect(Collectors.toSet());
+        Set<String> ids = Stream.concat(
+                        work.needs().stream().map(Refusal.Need::cubeId),
+                        work.scans().stream().map(ScanReport::cubeId))
+                .collect(Collectors.toSet());
         return catalog.cubes().stream()
                 .filter(cube -> ids.contains(cube.id()))
                 .map(CubeState::name)

@@ -5,11 +5,17 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.source.SourceRequest;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.SourceReport;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A query as it is shown and stored. The values of its parameters are not kept. Its JSON is flat. */
@@ -36,7 +42,37 @@ public record QueryRecord(
             @JsonProperty("rows_scanned") @Nullable Long rowsScanned,
             @JsonProperty("bytes_scanned") @Nullable Long bytesScanned,
             @JsonProperty("cubes") List<String> cubes,
-            @JsonProperty("scans") List<Scan> scans) {}
+            @JsonProperty("scans") List<Scan> scans,
+            @JsonProperty("source_bytes") @Nullable Long sourceBytes,
+            @JsonProperty("sources") List<SourceRead> sources,
+            @JsonProperty("advice") List<String> advice) {
+        /** Earlier releases stored no sources and no advice. */
+        public Scanned {
+            sources = Objects.requireNonNullElse(sources, List.of());
+            advice = Objects.requireNonNullElse(advice, List.of());
+        }
+    }
+
+    /**
+     * What one scan read of a table's files or topic.
+     *
+     * @param periods null if it was not confined to some
+     */
+    public record SourceRead(
+            @JsonProperty("table") String table,
+            @JsonProperty("source") String source,
+            @JsonProperty("periods") @Nullable String periods,
+            @JsonProperty("columns") List<String> columns) {
+        static SourceRead of(SourceReport report) {
+            SourceRequest request = report.request();
+            SourceRequest.Periods periods = request.periods();
+            return new SourceRead(
+                    request.table().name(),
+                    request.origin().name().toLowerCase(Locale.ROOT),
+                    periods == null ? null : TimeRange.describe(periods.ranges()),
+                    request.columns().stream().map(Expr.Column::name).toList());
+        }
+    }
 
     private static final List<String> DETAIL = List.of("(detail)");
 
@@ -64,7 +100,7 @@ public record QueryRecord(
 
     /** Without what tells of rows that a filter hides. */
     public QueryRecord withoutScans() {
-        Scanned hidden = new Scanned(null, null, List.of(), List.of());
+        Scanned hidden = new Scanned(null, null, List.of(), List.of(), null, List.of(), List.of());
         return new QueryRecord(id, node, asker, sql, started, status, error, timing, rowsReturned, hidden);
     }
 }

@@ -6,13 +6,16 @@ import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.query.QueryResult;
 import dev.tessera.query.api.ScanReport;
+import dev.tessera.query.api.SourceReport;
 import dev.tessera.query.api.Stages;
 import dev.tessera.query.plan.Refusal;
+import dev.tessera.query.plan.SourceAdvice;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,17 +62,53 @@ public final class QueryTrace {
 
     /** What the engine did. */
     public record Work(
-            Stages stages, long rowsScanned, long bytesScanned, List<ScanReport> scans, List<Refusal.Need> needs) {
-        static final Work NONE = new Work(new Stages(0, 0, 0), 0, 0, List.of(), List.of());
+            Stages stages,
+            long rowsScanned,
+            long bytesScanned,
+            List<ScanReport> scans,
+            FromSources sources,
+            List<Refusal.Need> needs) {
+        static final Work NONE = new Work(new Stages(0, 0, 0), 0, 0, List.of(), FromSources.NONE, List.of());
 
         static Work of(QueryResult result) {
             List<ScanReport> scans = result.scans();
+            List<SourceAdvice> advice = result.advice();
             return new Work(
                     result.stages(),
                     result.rowsScanned(),
                     result.bytesScanned(),
                     scans.size() > MAX_SCANS ? List.copyOf(scans.subList(0, MAX_SCANS)) : scans,
-                    List.of());
+                    FromSources.of(result, advice),
+                    advice.isEmpty() ? List.of() : bounded(advice.stream().flatMap(line -> line.needs().stream())));
+        }
+
+        private static List<Refusal.Need> bounded(Stream<Refusal.Need> needs) {
+            return needs.filter(need -> need.field().length() < MAX_ERROR)
+                    .distinct()
+                    .limit(MAX_SCANS)
+                    .toList();
+        }
+    }
+
+    /** What was read of sources, and what would have spared that. */
+    public record FromSources(long bytes, List<QueryRecord.SourceRead> reads, List<String> advice) {
+        static final FromSources NONE = new FromSources(0, List.of(), List.of());
+
+        static FromSources of(QueryResult result, List<SourceAdvice> advice) {
+            List<SourceReport> scans = result.sourceScans();
+            return scans.isEmpty() && advice.isEmpty()
+                    ? NONE
+                    : new FromSources(
+                            result.stats().sourceBytes(),
+                            scans.stream()
+                                    .limit(MAX_SCANS)
+                                    .map(QueryRecord.SourceRead::of)
+                                    .toList(),
+                            advice.stream()
+                                    .map(line -> Ascii.truncate(line.text(), MAX_ERROR, "..."))
+                                    .distinct()
+                                    .limit(MAX_SCANS)
+                                    .toList());
         }
     }
 
@@ -162,7 +201,9 @@ public final class QueryTrace {
 
     /** What it costs to keep, in characters. */
     synchronized int weight() {
-        return sql.length() + (error == null ? 0 : error.length());
+        return sql.length()
+                + (error == null ? 0 : error.length())
+                + work.sources().advice().stream().mapToInt(String::length).sum();
     }
 
     synchronized long openNanos() {
@@ -196,7 +237,10 @@ public final class QueryTrace {
                 done.rowsScanned(),
                 done.bytesScanned(),
                 cubes,
-                done.scans().stream().map(QueryRecord.Scan::of).toList());
+                done.scans().stream().map(QueryRecord.Scan::of).toList(),
+                done.sources().bytes(),
+                done.sources().reads(),
+                done.sources().advice());
         return new QueryRecord(id, node, asker, sql, started, status, error, timing, rowsReturned, scanned);
     }
 
@@ -221,11 +265,11 @@ public final class QueryTrace {
                         failure instanceof TesseraException known ? known.getMessage() : "Internal error: " + failure,
                         MAX_ERROR,
                         "...");
-                List<Refusal.Need> needs = Refusal.needsOf(failure).stream()
-                        .filter(need -> need.field().length() < MAX_ERROR)
-                        .limit(MAX_SCANS)
-                        .toList();
-                work = new Work(work.stages(), work.rowsScanned(), work.bytesScanned(), work.scans(), needs);
+                List<Refusal.Need> needs =
+                        Work.bounded(Stream.concat(work.needs().stream(), Refusal.needsOf(failure).stream()));
+
+                work = new Work(
+                        work.stages(), work.rowsScanned(), work.bytesScanned(), work.scans(), work.sources(), needs);
             }
         }
         monitor.ended(this);

@@ -29,6 +29,7 @@ final class QueryMeters {
     private final Counter slow;
     private final Counter rows;
     private final Counter bytes;
+    private final Counter sourceBytes;
 
     QueryMeters(MeterRegistry registry, CubeLabel cube) {
         Tags tags = cube.tags();
@@ -49,6 +50,8 @@ final class QueryMeters {
         this.slow = counter(registry, "tessera.slow.queries", "Queries that passed the slow query threshold", tags);
         this.rows = counter(registry, "tessera.scanned.rows", "Stored rows that queries read", tags);
         this.bytes = counter(registry, "tessera.scanned.bytes", "Stored bytes that queries read", tags);
+        this.sourceBytes =
+                counter(registry, "tessera.source.bytes", "Bytes of files and topics that queries read", tags);
     }
 
     void add(QueryTrace query, QueryTrace.Work work) {
@@ -56,13 +59,14 @@ final class QueryMeters {
         requireNonNull(outcomes.get(query.status())).increment();
         rows.increment((double) work.rowsScanned());
         bytes.increment((double) work.bytesScanned());
+        sourceBytes.increment((double) work.sources().bytes());
         if (query.slow()) {
             slow.increment();
         }
     }
 
     Stream<Meter> all() {
-        return Stream.concat(Stream.of(latency, slow, rows, bytes), outcomes.values().stream());
+        return Stream.concat(Stream.of(latency, slow, rows, bytes, sourceBytes), outcomes.values().stream());
     }
 
     private static Counter counter(MeterRegistry registry, String name, String description, Tags tags) {

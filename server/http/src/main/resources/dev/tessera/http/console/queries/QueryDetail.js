@@ -12,6 +12,7 @@ export function QueryDetail({ query }) {
     Through: `${query.protocol} on ${query.node}`,
     ...Object.fromEntries(stages),
     Scanned: query.rows_scanned !== null && `${plural(query.rows_scanned, 'row')}, ${bytes(query.bytes_scanned)}`,
+    'From sources': query.source_bytes > 0 && bytes(query.source_bytes),
     Returned: plural(query.rows_returned, 'row'),
   };
   return h(
@@ -20,6 +21,8 @@ export function QueryDetail({ query }) {
     query.error && h(Notice, { tone: 'bad' }, query.error),
     h(Facts, { facts }),
     query.scans.map((scan) => h(Scan, { scan })),
+    query.sources.map((read) => h(SourceRead, { read })),
+    query.advice.map((text) => h('pre.log', text)),
     h(
       'div.row',
       h(LinkButton, { icon: 'terminal', href: href(['sql'], { project: query.project, q: query.sql }) }, 'Open in SQL'),
@@ -37,6 +40,15 @@ function Scan({ scan: { cube, wanted, cuboids } }) {
     Cube: cube,
     Wanted: h(Chips, { names: wanted, none: 'No dimension' }),
     Got: cuboids.length > 0 && cuboids.map(got),
+  };
+  return h(Facts, { facts });
+}
+
+function SourceRead({ read: { table, source, periods, columns } }) {
+  const facts = {
+    Source: `${table} (${source})`,
+    Periods: periods ?? 'All',
+    Columns: h(Chips, { names: columns, none: 'No column' }),
   };
   return h(Facts, { facts });
 }

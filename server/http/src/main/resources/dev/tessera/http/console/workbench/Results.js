@@ -1,6 +1,6 @@
 import { download } from '../app/api.js';
 import { Button, Choice } from '../ui/controls.js';
-import { count, duration, plural } from '../ui/format.js';
+import { bytes, count, duration, plural, utc } from '../ui/format.js';
 import { StageBar, totalMillis } from '../ui/Stages.js';
 import { Empty, Loading, Notice } from '../ui/states.js';
 import { h, useState } from '../ui/view.js';
@@ -67,13 +67,15 @@ function NoAnswer({ query: { running, error, cancelled }, example, onSample }) {
 }
 
 function Summary({ answer: { result, more } }) {
-  const { stages_ms: stages, rows_scanned: scanned } = result.stats;
+  const { stages_ms: stages, rows_scanned: scanned, source_bytes: read } = result.stats;
   return h(
     'div.row.grows.summary',
     h('strong', `${more ? 'First ' : ''}${plural(result.rows.length, 'row')}`),
     h('span.muted', duration(totalMillis(stages))),
     h(StageBar, { stages }),
     Number(scanned) > 0 && h('span.muted', `${count(scanned)} scanned`),
+    Number(read) > 0 && h('span.muted', `${bytes(Number(read))} from the source`),
+    h('span.muted', `as of ${utc(result.as_of)}`),
   );
 }
 
