@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Grouping;
@@ -52,6 +53,18 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
     @Override
     public Operator open(Execution execution) {
         Operator rows = input.open(execution);
+        return Operators.restrictable(groups(rows, execution), (column, filter) -> {
+            // A total over several keys needs the rows of all of them.
+            if (column < grouping.keys().size() && grouping.sets().stream().allMatch(set -> set.contains(column))) {
+                Expr key = step == Step.FINAL
+                        ? input.columns().get(column)
+                        : grouping.keys().get(column);
+                Operators.restrict(rows, input.columns(), key, filter);
+            }
+        });
+    }
+
+    private Operator groups(Operator rows, Execution execution) {
         return Operators.blocking(rows, execution, memory -> {
             HashAggregator aggregator = new HashAggregator(this, memory, execution);
             return switch (step) {

@@ -2,6 +2,7 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.column.ColumnBatch;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Rows, a batch at a time. For one thread at a time. */
@@ -19,6 +20,24 @@ public interface Batches {
                 ColumnBatch given = left;
                 left = null;
                 return given;
+            }
+        };
+    }
+
+    /** These, and then a batch that is made once they have ended. */
+    default Batches then(Supplier<ColumnBatch> last) {
+        Batches input = this;
+        return new Batches() {
+            private boolean ended;
+
+            @Override
+            public @Nullable ColumnBatch next() {
+                ColumnBatch batch = input.next();
+                if (batch != null || ended) {
+                    return batch;
+                }
+                ended = true;
+                return Batches.of(last.get()).next();
             }
         };
     }

@@ -36,10 +36,12 @@ public record Filter(PlanNode input, Expr condition) implements PlanNode {
 
     @Override
     public Operator open(Execution execution) {
-        return Operators.map(input.open(execution), execution, () -> {
+        Operator rows = input.open(execution);
+        Operator kept = Operators.map(rows, execution, () -> {
             Evaluator evaluator = execution.compile(condition, columns());
             return batch -> apply(evaluator, batch);
         });
+        return Operators.restrictable(kept, rows::restrict);
     }
 
     @Override

@@ -1,173 +1,179 @@
 package dev.tessera.query.exec;
 
+import com.google.common.base.Suppliers;
 import com.google.common.math.LongMath;
 import dev.tessera.core.column.ColumnBatch;
-import dev.tessera.core.column.Rows;
-import dev.tessera.core.group.Grouper;
-import dev.tessera.core.group.Ranking;
-import dev.tessera.core.model.Expr;
-import dev.tessera.query.plan.Columns;
-import dev.tessera.query.plan.JoinKind;
-import dev.tessera.sql.expr.Evaluator;
-import dev.tessera.sql.expr.Exprs;
-import java.util.BitSet;
+import dev.tessera.core.column.Vector;
+import dev.tessera.query.exec.HashJoin.Nulls;
+import dev.tessera.query.exec.HashJoin.Side;
+import dev.tessera.query.join.BuildKeyFilter;
+import dev.tessera.query.join.JoinIndex;
+import dev.tessera.query.join.Keys;
+import dev.tessera.query.join.Tasks;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The indexed right side of a running {@link HashJoin}. Workers probe it at the same time. */
+/** The indexed build side of a running {@link HashJoin}, or a part of it. Workers probe it at the same time. */
 final class JoinTable {
+    private final JoinLayout layout;
     private final HashJoin join;
-    private final Budget budget;
-    private final ColumnBatch right;
-    private final Grouper index;
-    /** The right rows, those of key {@code k} from {@code starts[k]} up to {@code starts[k + 1]}. */
-    private final int[] rowsByKey;
+    private final ColumnBatch rows;
+    private final Budget.Reservation memory;
+    private final Execution execution;
+    private final JoinIndex index;
+    /** What each row has found, if that is tracked. Workers only ever write the same value. */
+    private final byte[] found;
 
-    private final int[] starts;
-    private final IntFunction<Prober> probers;
-    /** For each worker, the right rows that it found a partner for. */
-    private final Queue<BitSet> matchedRight = new ConcurrentLinkedQueue<>();
+    private final IntFunction<JoinProbe> probes;
+    private final IntFunction<Doubts> doubts;
+    /** For NOT IN, by the certain keys: the rows that are NULL in another key, and all rows. */
+    private final @Nullable JoinIndex withNull;
 
-    /** What one worker needs to probe. */
-    private record Prober(
-            UnaryOperator<ColumnBatch> keys, @Nullable Evaluator residual, BitSet matchedRight) {}
+    private final Supplier<JoinIndex> all;
 
-    JoinTable(HashJoin join, ColumnBatch right, Budget.Reservation memory, Execution execution) {
-        this.join = join;
-        this.budget = execution.budget();
-        this.right = right;
-        List<Expr> rightKeys = join.keys().stream().map(HashJoin.Key::right).toList();
-        this.index = new Grouper(rightKeys.stream().map(Expr::type).toList());
-        int[] groups = index.assign(
-                execution.projection(rightKeys, join.right().columns()).apply(right));
-        memory.add(index.memoryBytes());
-        this.rowsByKey = new Ranking(groups, index.groupCount()).sortedRows();
-        this.starts = new int[index.groupCount() + 1];
-        for (int group : groups) {
-            starts[group + 1]++;
-        }
-        for (int group = 0; group < index.groupCount(); group++) {
-            starts[group + 1] += starts[group];
-        }
-        this.probers = execution.workers().each(() -> prober(execution));
+    /** The reservation comes to hold what the table does. */
+    JoinTable(JoinLayout layout, BuildRows built, Budget.Reservation memory, Execution execution) {
+        this.layout = layout;
+        this.join = layout.join();
+        this.rows = built.takeJoined(execution.workers());
+        this.memory = memory;
+        this.execution = execution;
+        this.found = new byte[layout.tracks(join.build()) ? rows.size() : 0];
+        this.index = index(join.keys(), null, execution.workers().threadsFor(rows.size()));
+        memory.set(
+                BuildRows.memoryBytes(rows) + index.memoryBytes() + (long) BuildKeyFilter.BYTES_PER_ROW * rows.size());
+        boolean[] doubtful = doubtful(join.build(), rows);
+        this.withNull = doubtful == null ? null : extraIndex(doubtful);
+        this.all = Suppliers.memoize(() -> extraIndex(null));
+        this.probes = execution.workers().each(() -> new JoinProbe(layout, rows, index, join.residual(), execution));
+        this.doubts = execution.workers().each(() -> new Doubts());
         // A bad constant fails the statement even if there are no rows.
-        Prober unused = probers.apply(0);
+        JoinProbe unused = probes.apply(0);
     }
 
-    Morsels probe(Morsels left) {
-        long partners = Math.max(1, right.size() / Math.max(1, index.groupCount()));
-        return left.flatMap(
-                worker -> batch -> new Pairs(batch, probers.apply(worker)),
-                LongMath.saturatedMultiply(left.work(), partners));
+    /** One worker's search for the pairs that leave NOT IN unknown. */
+    private final class Doubts {
+        private final Supplier<JoinProbe> amongAll = Suppliers.memoize(() -> probe(all.get()));
+        private final @Nullable JoinProbe amongNulls = withNull == null ? null : probe(withNull);
+
+        void note(ColumnBatch batch, byte[] own) {
+            ColumnBatch keys = layout.keys(layout.certainKeys(), Side.LEFT, batch);
+            if (amongNulls != null) {
+                amongNulls.notePartners(batch, amongNulls.find(keys), own, JoinLayout.UNKNOWN);
+            }
+            boolean[] doubtful = doubtful(Side.LEFT, batch);
+            if (doubtful != null) {
+                int[] firsts = amongAll.get().find(keys);
+                Arrays.setAll(firsts, row -> doubtful[row] ? firsts[row] : -1);
+                amongAll.get().notePartners(batch, firsts, own, JoinLayout.UNKNOWN);
+            }
+        }
+
+        private JoinProbe probe(JoinIndex candidates) {
+            return new JoinProbe(layout, rows, candidates, layout.mightMatch(), execution);
+        }
     }
 
-    /** After all probing, the right rows that found no partner. */
-    Morsels unmatched() {
-        BitSet unmatched = new BitSet();
-        unmatched.set(0, right.size());
-        matchedRight.forEach(unmatched::andNot);
-        ColumnBatch rows = select(right, unmatched);
-        return Morsels.of(List.of(beside(Operators.nulls(join.left().columns(), rows.size()), rows)));
+    /** Whether no row can have a partner. */
+    boolean isEmpty() {
+        return index.isEmpty();
     }
 
-    private Prober prober(Execution execution) {
-        BitSet matched = new BitSet();
-        matchedRight.add(matched);
-        return new Prober(
-                execution.projection(
-                        join.keys().stream().map(HashJoin.Key::left).toList(),
-                        join.left().columns()),
-                join.residual().equals(Exprs.TRUE) ? null : execution.compile(join.residual(), join.columns()),
-                matched);
+    /** Tells the probe side which keys there are. Its rows without a partner must not matter. */
+    void restrict(Operator probe) {
+        ColumnBatch keys = layout.keys(join.keys(), join.build(), rows);
+        Side side = join.build().other();
+        for (int place = 0; place < join.keys().size(); place++) {
+            HashJoin.Key key = join.keys().get(place);
+            if (key.nulls() != Nulls.MATCH || !Keys.hasNull(keys.column(place))) {
+                probe.restrict(layout.values(side).indexOf(key.on(side)), new BuildKeyFilter(keys.column(place)));
+            }
+        }
     }
 
-    private int[] groupsOf(ColumnBatch keys) {
-        int[] groups = index.find(keys);
-        for (int key = 0; key < join.keys().size(); key++) {
-            for (int row = 0; !join.keys().get(key).nullsMatch() && row < groups.length; row++) {
-                if (keys.column(key).isNull(row)) {
-                    groups[row] = -1;
+    /** What the join gives of these rows of the probe side, if the table is the whole build side. */
+    Morsels probe(Morsels batches) {
+        Side side = join.build().other();
+        boolean tracked = layout.tracks(side);
+        return batches.flatMap(
+                worker -> batch -> {
+                    byte[] own = new byte[tracked ? batch.size() : 0];
+                    Batches pairs = probe(batch, own, worker);
+                    return tracked ? pairs.then(() -> layout.finish(side, batch, 0, batch.size(), own)) : pairs;
+                },
+                work(batches));
+    }
+
+    long work(Morsels batches) {
+        return LongMath.saturatedMultiply(batches.work(), index.rowsPerKey());
+    }
+
+    /** The pairs of a batch. By their end it has noted what its rows found, unless the array for that is empty. */
+    Batches probe(ColumnBatch batch, byte[] own, int worker) {
+        execution.budget().check();
+        JoinProbe probe = probes.apply(worker);
+        int[] firsts = probe.find(layout.keys(join.keys(), join.build().other(), batch));
+        if (join.kind().pairs()) {
+            return probe.pairs(batch, firsts, own, found);
+        } else if (join.build() == Side.LEFT) {
+            probe.noteBuildRows(batch, firsts, found);
+        } else {
+            probe.notePartners(batch, firsts, own, JoinLayout.PARTNER);
+            if (layout.certainKeys().size() < join.keys().size()) {
+                doubts.apply(worker).note(batch, own);
+            }
+        }
+        return Batches.of(null);
+    }
+
+    /** After all probing, what the join gives of the table's own rows; null if it never does. */
+    @Nullable
+    Morsels finish() {
+        int step = ColumnBatch.TARGET_SIZE;
+        return found.length == 0
+                ? null
+                : new Morsels(
+                        (found.length + step - 1) / step,
+                        found.length,
+                        (morsel, worker) -> Batches.of(layout.finish(
+                                join.build(),
+                                rows,
+                                morsel * step,
+                                Math.min(found.length, (morsel + 1) * step),
+                                found)));
+    }
+
+    /** Which rows are NULL in a key of NOT IN; null if none is. */
+    private boolean @Nullable [] doubtful(Side side, ColumnBatch batch) {
+        boolean[] doubtful = null;
+        for (HashJoin.Key key : join.keys()) {
+            Vector column = batch.column(layout.values(side).indexOf(key.on(side)));
+            if (key.nulls() == Nulls.UNKNOWN && Keys.hasNull(column)) {
+                doubtful = doubtful == null ? new boolean[batch.size()] : doubtful;
+                for (int row = 0; row < doubtful.length; row++) {
+                    doubtful[row] |= column.isNull(row);
                 }
             }
         }
-        return groups;
+        return doubtful;
     }
 
-    /** The left rows that come out without a right one. */
-    private ColumnBatch lone(ColumnBatch left, BitSet matched) {
-        matched.flip(0, left.size());
-        ColumnBatch rows = select(left, matched);
-        return beside(rows, Operators.nulls(join.right().columns(), rows.size()));
+    /** A worker may be the one to make it, and so has no helpers. */
+    private JoinIndex extraIndex(boolean @Nullable [] only) {
+        JoinIndex extra = index(layout.certainKeys(), only, 1);
+        memory.add(extra.memoryBytes());
+        return extra;
     }
 
-    private static ColumnBatch select(ColumnBatch batch, BitSet rows) {
-        return batch.select(rows.stream().toArray(), rows.cardinality());
-    }
-
-    private static ColumnBatch beside(ColumnBatch left, ColumnBatch right) {
-        return new ColumnBatch(Columns.concat(left.columns(), right.columns()), left.size());
-    }
-
-    /** The matches of one left batch, a bounded number at a time; for an outer join, then its rows that have none. */
-    private final class Pairs implements Batches {
-        private final ColumnBatch left;
-        private final Prober prober;
-        private final int[] groups;
-        private final BitSet matched = new BitSet();
-        private final int[] leftRows = new int[ColumnBatch.TARGET_SIZE];
-        private final int[] rightRows = new int[ColumnBatch.TARGET_SIZE];
-        private int row;
-        private int partner;
-        private boolean ended;
-
-        Pairs(ColumnBatch left, Prober prober) {
-            this.left = left;
-            this.prober = prober;
-            this.groups = groupsOf(prober.keys().apply(left));
+    private JoinIndex index(List<HashJoin.Key> keys, boolean @Nullable [] only, int threads) {
+        boolean[] nullsMatch = new boolean[keys.size()];
+        for (int key = 0; key < nullsMatch.length; key++) {
+            nullsMatch[key] = keys.get(key).nulls() == Nulls.MATCH;
         }
-
-        @Override
-        public @Nullable ColumnBatch next() {
-            if (ended) {
-                return null;
-            }
-            for (int count = fill(); count > 0; count = fill()) {
-                ColumnBatch pairs = beside(left.select(leftRows, count), right.select(rightRows, count));
-                int[] kept = prober.residual() == null
-                        ? Rows.range(0, count)
-                        : prober.residual().matches(pairs);
-                for (int index = 0; join.kind() != JoinKind.INNER && index < kept.length; index++) {
-                    matched.set(leftRows[kept[index]]);
-                    if (join.kind() == JoinKind.FULL) {
-                        prober.matchedRight().set(rightRows[kept[index]]);
-                    }
-                }
-                if (kept.length > 0) {
-                    return kept.length == count ? pairs : pairs.select(kept, kept.length);
-                }
-            }
-            ended = true;
-            return join.kind() == JoinKind.INNER || matched.cardinality() == left.size() ? null : lone(left, matched);
-        }
-
-        private int fill() {
-            budget.check();
-            int count = 0;
-            while (count < leftRows.length && row < groups.length) {
-                int group = groups[row];
-                if (group >= 0 && starts[group] + partner < starts[group + 1]) {
-                    leftRows[count] = row;
-                    rightRows[count++] = rowsByKey[starts[group] + partner++];
-                } else {
-                    row++;
-                    partner = 0;
-                }
-            }
-            return count;
-        }
+        Tasks tasks = (count, task) -> execution.workers().run(threads, count, (number, worker) -> task.accept(number));
+        return new JoinIndex(layout.keys(keys, join.build(), rows), nullsMatch, only, threads, tasks);
     }
 }

@@ -2,9 +2,12 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Vector;
+import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.source.KeyFilter;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -52,6 +55,34 @@ public final class Operators {
                 closer.run();
             }
         };
+    }
+
+    /** The same operator, with what it does about {@linkplain Operator#restrict key filters}. */
+    static Operator restrictable(Operator operator, BiConsumer<Integer, KeyFilter> restrict) {
+        return new Operator() {
+            @Override
+            public @Nullable Morsels next() {
+                return operator.next();
+            }
+
+            @Override
+            public void restrict(int column, KeyFilter filter) {
+                restrict.accept(column, filter);
+            }
+
+            @Override
+            public void close() {
+                operator.close();
+            }
+        };
+    }
+
+    /** Restricts an input by the value of an expression, if that is just one of its columns. */
+    static void restrict(Operator input, List<Column> columns, Expr value, KeyFilter filter) {
+        int column = value instanceof Column ? columns.indexOf(value) : -1;
+        if (column >= 0) {
+            input.restrict(column, filter);
+        }
     }
 
     /** Changes each batch on its own. Each worker gets a step of its own. */

@@ -18,11 +18,16 @@ public record ProjectNode(PlanNode input, List<? extends Expr> expressions, List
 
     @Override
     public Operator open(Execution execution) {
-        List<Column> given = input.columns();
-        Operator rows = input.open(execution);
+        return project(input.open(execution), expressions, input.columns(), execution);
+    }
+
+    static Operator project(Operator rows, List<? extends Expr> expressions, List<Column> given, Execution execution) {
+
         return expressions.equals(given)
                 ? rows
-                : Operators.map(rows, execution, () -> execution.projection(expressions, given));
+                : Operators.restrictable(
+                        Operators.map(rows, execution, () -> execution.projection(expressions, given)),
+                        (column, filter) -> Operators.restrict(rows, given, expressions.get(column), filter));
     }
 
     @Override

@@ -2,9 +2,12 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.source.KeyFilter;
 import dev.tessera.core.source.SourceReader;
 import dev.tessera.core.source.SourceRows;
 import dev.tessera.core.source.SourceSplit;
+import dev.tessera.query.join.BothKeyFilters;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +24,7 @@ final class SourceOperator implements Operator {
     /** A reader that stops early leaves its splits open. */
     private final Set<SourceRows> open = ConcurrentHashMap.newKeySet();
 
+    private final Map<Integer, KeyFilter> keys = new HashMap<>();
     private boolean given;
 
     SourceOperator(SourceScan scan, Execution execution) {
@@ -43,6 +47,13 @@ final class SourceOperator implements Operator {
     }
 
     @Override
+    public void restrict(int column, KeyFilter filter) {
+        if (!scan.restricted()) {
+            keys.merge(column, filter, BothKeyFilters::new);
+        }
+    }
+
+    @Override
     public void close() {
         open.forEach(this::close);
     }
@@ -55,7 +66,7 @@ final class SourceOperator implements Operator {
 
     private Batches read(SourceSplit split) {
         budget.check();
-        SourceRows rows = shown(() -> reader.open(scan.request(), split, Map.of()));
+        SourceRows rows = shown(() -> reader.open(scan.request(), split, keys));
         open.add(rows);
         return () -> {
             budget.check();

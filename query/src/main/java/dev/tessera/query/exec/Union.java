@@ -1,6 +1,7 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.source.KeyFilter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,11 @@ public record Union(List<PlanNode> inputs, List<Column> columns) implements Plan
                 inputs.get(current).close();
             }
             return null;
+        }
+
+        @Override
+        public void restrict(int column, KeyFilter filter) {
+            inputs.forEach(input -> input.restrict(column, filter));
         }
 
         @Override
