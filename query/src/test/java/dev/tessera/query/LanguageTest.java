@@ -149,15 +149,19 @@ class LanguageTest extends EngineFixture {
         agrees("SELECT COUNT(*) FROM sales WHERE ts < TIMESTAMP '2024-03-01 14:00:00'");
         for (String condition : List.of(
                 "ts < TIMESTAMP '2024-03-01 13:20:00'",
-                "ts <= TIMESTAMP '2024-03-01 14:00:00'",
-                "ts > DATE '2024-03-02'",
-                "ts = '2024-03-01 14:00:00'",
-                "ts BETWEEN '2024-03-01' AND '2024-03-01 23:59:59'",
                 "ts < '2024-03-01 13:20:00' OR item = 'tea'",
                 "extract(minute FROM ts) = 5",
                 "ts < now()")) {
             refuses("SELECT COUNT(*) FROM sales WHERE " + condition, "hour");
         }
+        // No row lies between these bounds and the edge of their hour.
+        for (String condition : List.of(
+                "ts <= TIMESTAMP '2024-03-01 14:00:00'",
+                "ts > DATE '2024-03-02'",
+                "ts BETWEEN '2024-03-01' AND '2024-03-01 23:59:59'")) {
+            agrees("SELECT COUNT(*) FROM sales WHERE " + condition);
+        }
+        refuses("SELECT COUNT(*) FROM sales WHERE ts = '2024-03-01 14:30:00'", "hour");
         refuses("SELECT ts, COUNT(*) FROM sales GROUP BY 1", "hour");
         agrees(
                 "SELECT COUNT(*) FROM sales WHERE ts >= date_trunc('hour', now()) - INTERVAL '1' DAY",

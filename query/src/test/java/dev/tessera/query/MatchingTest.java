@@ -193,10 +193,12 @@ class MatchingTest extends EngineFixture {
         agrees(
                 "SELECT date_trunc('hour', ts), COUNT(*) FROM fine WHERE ts >= '2024-03-01 05:17:00' AND ts < '2024-03-04 19:41:00' GROUP BY 1");
         agrees("SELECT COUNT(*) FROM fine WHERE ts <= TIMESTAMP '2024-03-01 05:17:59.999'");
-        warehouse.run("INSERT INTO sales SELECT * REPLACE (TIMESTAMP '2024-03-01 05:17:30' AS ts) FROM sales LIMIT 1");
-        warehouse.run("INSERT INTO sales SELECT * REPLACE (TIMESTAMP '2024-03-01 05:17:10' AS ts) FROM sales LIMIT 1");
-        warehouse.build(fine, 40);
-        needsSource("SELECT COUNT(*) FROM fine WHERE ts < TIMESTAMP '2024-03-01 05:17:30'", "minute");
+        agrees("SELECT COUNT(*) FROM fine WHERE ts < TIMESTAMP '2024-03-01 05:17:30'");
+
+        warehouse.run(
+                "CREATE VIEW dense AS SELECT * REPLACE (TIMESTAMP '2024-03-01 05:00:00' + to_seconds(sale_id) AS ts) FROM sales");
+        warehouse.build(define("dense_cube", "dense", TABLES, PLAIN.replace("ts}", "ts, grain: minute}")), 1);
+        needsSource("SELECT COUNT(*) FROM dense WHERE ts < TIMESTAMP '2024-03-01 05:17:30'", "minute");
     }
 
     @Test

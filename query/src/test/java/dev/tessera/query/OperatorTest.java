@@ -13,6 +13,7 @@ import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.source.Sources;
+import dev.tessera.core.source.TableStatistics;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.api.ResultColumn;
@@ -247,6 +248,16 @@ class OperatorTest {
 
     /** A table of the numbers from 0. */
     private final class Numbers implements ScanReader {
+        @Override
+        public TableStatistics statistics(CubeScan scan, Execution execution) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public TableStatistics statistics(LookupScan scan, Execution execution) {
+            throw new UnsupportedOperationException();
+        }
+
         @Override
         public Operator open(LookupScan scan, Execution execution) {
             Operator rows = Operators.of(new Morsels(blocks, (long) blocks * ColumnBatch.TARGET_SIZE, this::block));

@@ -100,7 +100,7 @@ class SourceTest extends EngineFixture {
     void whatNoCubeHasComesFromTheSource() {
         needsSource("SELECT buyer, MIN(sale_id) FROM holed GROUP BY 1", "buyer");
         needsSource(
-                "SELECT c.name, median(price) FROM holed" + JOINED
+                "SELECT c.name, median(units) FROM holed" + JOINED
                         + " JOIN countries c ON country_code = code GROUP BY 1",
                 "c.name");
         needsSource(

@@ -301,8 +301,7 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
                 .write(List.of(PartSlice.whole(new Part("base", Blob.of(builder.build())))), layout, rules, spool);
         String key = "part-" + parts.size();
         parts.put(key, new Part(key, Blob.of(spool.toByteArray())));
-        return new PartRef(key, layout.role(), false, spool.length(), cuboids)
-                .withFields(parts.get(key).schema().fields());
+        return parts.get(key).describe(new PartRef(key, layout.role(), false, spool.length(), cuboids));
     }
 
     private Vector ids(String dictionary, Vector values) {

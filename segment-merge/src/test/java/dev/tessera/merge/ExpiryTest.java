@@ -164,7 +164,8 @@ class ExpiryTest {
                 1,
                 1,
                 server.clock.instant().plus(YEAR).toEpochMilli(),
-                null);
+                null,
+                0);
         server.catalog.commit(Commit.ofLookups(server.cubeId, Map.of("shops", snapshot)));
         server.expire();
         assertThat(server.cube().lookups())

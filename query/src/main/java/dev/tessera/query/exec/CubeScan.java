@@ -2,6 +2,7 @@ package dev.tessera.query.exec;
 
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.source.TableStatistics;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.ScanSpec;
@@ -37,6 +38,10 @@ public record CubeScan(
     @Override
     public Operator open(Execution execution) {
         return execution.scanReader().open(this, execution);
+    }
+
+    public TableStatistics statistics(Execution execution) {
+        return execution.scanReader().statistics(this, execution);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.source.TableStatistics;
 import dev.tessera.core.timeline.PartRef;
 import java.util.List;
 
@@ -15,6 +16,10 @@ public record LookupScan(String cube, String table, PartRef part, List<Integer> 
     @Override
     public Operator open(Execution execution) {
         return execution.scanReader().open(this, execution);
+    }
+
+    public TableStatistics statistics(Execution execution) {
+        return execution.scanReader().statistics(this, execution);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.source.TableStatistics;
 import java.util.List;
 
 /** Reads the stored data that the leaves of a plan name. For one execution. */
@@ -7,6 +8,11 @@ public interface ScanReader {
     Operator open(CubeScan scan, Execution execution);
 
     Operator open(LookupScan scan, Execution execution);
+
+    /** Estimates from the parts' dictionaries and a sample of their blocks. */
+    TableStatistics statistics(CubeScan scan, Execution execution);
+
+    TableStatistics statistics(LookupScan scan, Execution execution);
 
     /** For each part that has rows to read, a line with its cuboid and blocks. */
     List<String> explain(CubeScan scan, Execution execution);

@@ -1,5 +1,6 @@
 package dev.tessera.query.match;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,9 @@ final class CubeCandidate {
     private final LayoutMatcher.@Nullable Match match;
     private final Rejections whyNoMatch = new Rejections();
 
+    /** The match for detail rows of which none repeats. */
+    private final Supplier<LayoutMatcher.@Nullable Match> unweighted;
+
     /**
      * A match, and what it can read in one execution.
      *
@@ -51,6 +56,13 @@ final class CubeCandidate {
         this.layout = layout;
         this.inputs = inputs;
         this.match = new LayoutMatcher(star, layout, inputs, Map.of()).match(UnaryOperator.identity(), whyNoMatch);
+        this.unweighted = Suppliers.memoize(() -> new LayoutMatcher(
+                        star,
+                        layout.retaining(
+                                Sets.difference(layout.fingerprints(), Set.of(Measure.ROW_COUNT.fingerprint()))),
+                        inputs,
+                        Map.of())
+                .match(UnaryOperator.identity(), new Rejections()));
     }
 
     /** The match with all fields, and then those that do without what some segments lack. Only the last can be complete. */
@@ -67,6 +79,12 @@ final class CubeCandidate {
                 return options;
             }
             SegmentSelection selection = chooser.scans().select(current.scan(), times.stored(), chooser.execution());
+            LayoutMatcher.Match lighter =
+                    options.isEmpty() && match != null && needsNoWeight(selection) ? unweighted.get() : null;
+            if (lighter != null) {
+                current = lighter;
+                selection = chooser.scans().select(current.scan(), times.stored(), chooser.execution());
+            }
             options.add(new Option(star, times, current.plan(), selection, selection.usable()));
             Set<String> lacking = selection.lacking();
             if ((selection.misses().isEmpty() && lacking.isEmpty())
@@ -101,6 +119,11 @@ final class CubeCandidate {
         return chooser.policy().anyColumn()
                 ? matcher.staysWithinCube(chooser.execution()::bind, rejections)
                 : matcher.match(chooser.execution()::bind, rejections) != null;
+    }
+
+    /** Under a row filter, the plan would tell whether hidden rows repeat. */
+    private boolean needsNoWeight(SegmentSelection selection) {
+        return layout.role() == Layout.Role.DETAIL && !star.cube().hidesRows() && selection.countsAreOne();
     }
 
     /** Whether the cube's definition has constants, which a parameter may turn out to equal. */

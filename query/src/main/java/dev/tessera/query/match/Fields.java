@@ -140,7 +140,7 @@ final class Fields implements CellValues {
 
     @Override
     public Optional<Column> weight() {
-        return Optional.of(columnOf(layout.measures().get(0)));
+        return layout.measures().stream().findFirst().map(Fields::columnOf);
     }
 
     @Override

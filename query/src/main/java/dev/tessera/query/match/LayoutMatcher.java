@@ -145,11 +145,16 @@ final class LayoutMatcher {
 
     private Finish rows(RequiredOutput.Rows output) {
         RequiredOutput.Rows own = output.map(this::shared);
-        Column weight = fields.weight().orElseThrow();
         return new Finish(
-                cells -> own.over(new Repeat(cells, weight)),
-                Columns.concat(own.expressions(), List.of(weight)),
+                cells -> own.over(repeated(cells)),
+                Columns.concat(own.expressions(), fields.weight().stream().toList()),
                 own.top());
+    }
+
+    private PlanNode repeated(PlanNode cells) {
+        return fields.weight()
+                .<PlanNode>map(weight -> new Repeat(cells, weight))
+                .orElse(cells);
     }
 
     private Finish groups(RequiredOutput.Groups output) {
@@ -159,10 +164,9 @@ final class LayoutMatcher {
                         .allMatch(value -> fields.missing(value).isEmpty())) {
             // Weights were not enough, but the rows themselves can be had.
             RequiredOutput.Groups own = output.map(this::shared);
-            Column weight = fields.weight().orElseThrow();
             return new Finish(
-                    cells -> own.over(new Repeat(cells, weight)),
-                    Columns.concat(own.expressions(), List.of(weight)),
+                    cells -> own.over(repeated(cells)),
+                    Columns.concat(own.expressions(), fields.weight().stream().toList()),
                     null);
         }
         Grouping grouping = output.grouping()

@@ -7,16 +7,20 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
+import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.Cuboid;
 import dev.tessera.core.segment.IdFilter;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
+import dev.tessera.core.source.TableStatistics;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.exec.CubeScan;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Morsels;
+import dev.tessera.query.exec.Operator;
+import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.Sort;
 import dev.tessera.query.plan.ScanSpec;
 import java.util.ArrayList;
@@ -33,23 +37,35 @@ final class CubeReader {
     /** Merging this many stored bytes of a set or sketch costs about as much as reading a row. */
     private static final int BYTES_PER_ROW = 8;
 
+    private final Scanner scanner;
     private final ScanSpec spec;
     private final CubeModel model;
     private final Execution execution;
     private final List<PartScan> parts = new ArrayList<>();
     private long rows;
+    private long unfilteredRows;
 
     /** The times are as in {@link CubeScan}. */
-    CubeReader(ScanSpec spec, List<PartSlice> slices, @Nullable List<TimeRange> times, Execution execution) {
+    CubeReader(
+            ScanSpec spec,
+            List<PartSlice> slices,
+            @Nullable List<TimeRange> times,
+            Scanner scanner,
+            Execution execution) {
+        this.scanner = scanner;
         this.spec = spec;
         this.model = execution.cube(spec.cubeId()).model();
         this.execution = execution;
         List<DictionaryFilter> conditions = new ArrayList<>();
-        spec.filters().forEach(filter -> conditions.add(new DictionaryFilter(filter, execution)));
+        spec.filters()
+                .forEach(
+                        filter -> conditions.add(new DictionaryFilter(filter.column(), filter.condition(), execution)));
         for (PartSlice slice : slices) {
             execution.budget().check();
             List<IdFilter> filters = filters(slice.part(), conditions, times);
             PartScan scan = filters == null ? null : PartScan.of(slice, filters, spec);
+            unfilteredRows +=
+                    (scan == null ? slice.part().cuboids().get(0) : scan.scan().cuboid()).rows();
             if (scan != null && scan.blocks().length > 0) {
                 parts.add(scan);
                 rows += scan.rows();
@@ -62,8 +78,13 @@ final class CubeReader {
         return rows;
     }
 
+    TableStatistics statistics() {
+        return ScanStatistics.of(
+                parts, unfilteredRows, spec.dimensions().size(), spec.measures().size());
+    }
+
     /** Tells the execution what is read. */
-    Morsels read(SharedDictionaries dictionaries) {
+    Operator open() {
         ScanReport report = report();
         execution.report(report);
         // Which parts were worth reading tells which values they hold.
@@ -81,13 +102,16 @@ final class CubeReader {
                 work += Math.min(part.rows(), Math.max(wanted, ColumnBatch.TARGET_SIZE));
             }
             if (stopsEarly) {
-                return new Morsels(parts.size(), work, (part, worker) -> leading.get(part));
+                return Operators.of(new Morsels(parts.size(), work, (part, worker) -> leading.get(part)));
             }
         }
         List<SharedDictionaries.@Nullable Translation> translations = top == null
-                ? translations(dictionaries)
+                ? translations(scanner.dictionaries())
                 : Collections.nCopies(spec.dimensions().size(), null);
-        return new BlockReader(parts, translations, execution.budget()).morsels(work());
+        // What a scan skips shows in its counts, which would tell of hidden rows.
+        List<Column> restrictable =
+                top == null && !spec.hidesRows() ? spec.columns().subList(0, translations.size()) : List.of();
+        return new BlockReader(parts, translations, restrictable, work(), execution);
     }
 
     List<String> explain() {
@@ -106,7 +130,7 @@ final class CubeReader {
             int dimension = part.schema()
                     .dimensionIndex(
                             spec.filters().get(filters.size()).dimension().fingerprint());
-            BitSet ids = condition.ids(part.dictionary(dimension));
+            BitSet ids = scanner.matches().ids(condition, part, dimension);
             if (ids.isEmpty()) {
                 return null;
             }

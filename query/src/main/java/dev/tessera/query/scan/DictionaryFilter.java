@@ -3,20 +3,20 @@ package dev.tessera.query.scan;
 import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
-import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.query.exec.Budget;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.Searches;
-import dev.tessera.query.plan.ScanSpec;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +26,16 @@ import org.jspecify.annotations.Nullable;
 final class DictionaryFilter {
     private final List<Comparison> comparisons = new ArrayList<>();
     private final @Nullable Evaluator rest;
+    private final Expr condition;
+    private final Budget budget;
 
     private record Comparison(String operator, Vector constants) {}
 
-    DictionaryFilter(ScanSpec.DimensionFilter filter, Execution execution) {
-        Column column = filter.column();
+    DictionaryFilter(Column column, Expr condition, Execution execution) {
+        this.condition = execution.bind(condition);
+        this.budget = execution.budget();
         List<Expr> others = new ArrayList<>();
-        for (Expr term : Exprs.conjuncts(execution.bind(filter.condition()))) {
+        for (Expr term : Exprs.conjuncts(this.condition)) {
             if (term instanceof Expr.Call call && searchable(call, column)) {
                 VectorBuilder constants =
                         new VectorBuilder(column.type(), call.arguments().size());
@@ -48,7 +51,18 @@ final class DictionaryFilter {
         this.rest = others.isEmpty() ? null : execution.compile(Exprs.and(others), List.of(column));
     }
 
-    BitSet ids(Vector dictionary) {
+    /** With its parameters filled in. */
+    Expr condition() {
+        return condition;
+    }
+
+    /** Whether binary searches are all that it takes. */
+    boolean searches() {
+        return rest == null;
+    }
+
+    /** The entries that the binary searches leave. Safe for many threads. */
+    BitSet candidates(Vector dictionary) {
         BitSet ids = null;
         for (Comparison comparison : comparisons) {
             BitSet passing = search(comparison, dictionary);
@@ -57,18 +71,41 @@ final class DictionaryFilter {
             }
             ids = passing;
         }
-        if (rest == null && ids != null) {
-            return ids;
+        if (ids == null) {
+            ids = new BitSet();
+            ids.set(0, dictionary.size());
         }
-        int[] candidates =
-                ids == null ? Rows.range(0, dictionary.size()) : ids.stream().toArray();
-        Vector entries = ids == null ? dictionary : dictionary.select(candidates, candidates.length);
-        int[] places = rest == null ? candidates : rest.matches(new ColumnBatch(List.of(entries), entries.size()));
-        BitSet passing = new BitSet();
-        for (int place : places) {
-            passing.set(candidates[place]);
+        return ids;
+    }
+
+    BitSet ids(Vector dictionary) {
+        BitSet candidates = candidates(dictionary);
+        return rest == null
+                ? candidates
+                : passing(dictionary, candidates, entries -> {
+                    budget.check();
+                    return rest.matches(new ColumnBatch(List.of(entries), entries.size()));
+                });
+    }
+
+    /** Those of some entries that a test finds, which is given a batch of them at a time. */
+    static BitSet passing(Vector dictionary, BitSet candidates, Function<Vector, int[]> test) {
+        int[] ids = new int[Math.min(ColumnBatch.TARGET_SIZE, dictionary.size())];
+        long[] words = new long[candidates.length() / Long.SIZE + 1];
+        long[] wanted = candidates.toLongArray();
+        int count = 0;
+        for (int word = 0; word < wanted.length; word++) {
+            for (long bits = wanted[word]; bits != 0; bits &= bits - 1) {
+                ids[count++] = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
+            }
+            if (word == wanted.length - 1 || count > ColumnBatch.TARGET_SIZE - Long.SIZE) {
+                for (int place : test.apply(count == dictionary.size() ? dictionary : dictionary.select(ids, count))) {
+                    words[ids[place] >>> 6] |= 1L << ids[place];
+                }
+                count = 0;
+            }
         }
-        return passing;
+        return BitSet.valueOf(words);
     }
 
     private static boolean searchable(Expr.Call call, Column column) {

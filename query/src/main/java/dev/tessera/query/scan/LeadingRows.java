@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads enough of a part to hold its first rows in some order. Where that order starts as the stored one does, forwards or
- * backwards, it stops early. The blocks come out as they are, to be sorted by the caller. The only measure is COUNT(*).
+ * backwards, it stops early. The blocks come out as they are, to be sorted by the caller. The only measure, if any, is COUNT(*).
  */
 final class LeadingRows implements Batches {
     private final PartScan part;
@@ -81,10 +81,11 @@ final class LeadingRows implements Batches {
     }
 
     private boolean isLast(Cells cells) {
-        long[] counts = ((LongVector) cells.states().get(0)).values();
-        for (int row = 0; row < cells.rows(); row++) {
-            stillWanted -= counts[row];
-        }
+        stillWanted -= cells.states().isEmpty()
+                ? cells.rows()
+                : Arrays.stream(((LongVector) cells.states().get(0)).values(), 0, cells.rows())
+                        .sum();
+
         if (stillWanted > 0) {
             return false;
         }

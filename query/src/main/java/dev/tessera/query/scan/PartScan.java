@@ -28,6 +28,11 @@ record PartScan(Part part, CuboidScan scan, int[] blocks, int[] dimensions, int[
         return new PartScan(slice.part(), scan, scan.blocks(), dimensions, measures, filters);
     }
 
+    PartScan narrowed(List<IdFilter> moreFilters, List<CuboidScan.RowTest> tests) {
+        CuboidScan narrowed = scan.narrowed(moreFilters, tests);
+        return new PartScan(part, narrowed, narrowed.blocks(), dimensions, measures, filters);
+    }
+
     long rows() {
         long rows = 0;
         for (int block : blocks) {

@@ -7,12 +7,18 @@ public final class Scanner {
     private final SegmentSource segments;
     private final SharedDictionaries dictionaries = new SharedDictionaries();
 
+    private final DictionaryMatches matches = new DictionaryMatches();
+
     public Scanner(SegmentSource segments) {
         this.segments = segments;
     }
 
     SegmentSource segments() {
         return segments;
+    }
+
+    DictionaryMatches matches() {
+        return matches;
     }
 
     SharedDictionaries dictionaries() {

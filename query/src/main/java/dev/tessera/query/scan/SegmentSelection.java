@@ -76,6 +76,11 @@ public final class SegmentSelection {
         return lacking;
     }
 
+    /** Whether the count of every row to read is 1. */
+    public boolean countsAreOne() {
+        return slices.stream().allMatch(slice -> slice.segment().storesEachRow(spec.role()));
+    }
+
     /** Says which of some times are cut or stale. A match that knows of the misses words those. */
     public void explainGaps(List<TimeRange> times, Rejections rejections) {
         bounds.cut().forEach((bucket, bound) -> {

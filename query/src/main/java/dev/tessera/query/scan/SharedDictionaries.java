@@ -3,10 +3,12 @@ package dev.tessera.query.scan;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.group.ValueDictionary;
 import dev.tessera.core.model.Dimension;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +31,12 @@ final class SharedDictionaries {
 
     private record Key(String cube, String fingerprint) {}
 
-    /** One dictionary for several parts, and for each of them its ids there. */
-    record Translation(Vector dictionary, int[][] ids) {}
+    /** One dictionary for several parts, and for each of them its ids there; none if they are its own. */
+    record Translation(Vector dictionary, int[][] ids) {
+        int[] apply(int part, int[] own, int count) {
+            return ids[part].length == 0 ? own : Rows.select(ids[part], own, count);
+        }
+    }
 
     /** Null if the parts are better read with their own dictionaries. */
     @Nullable
@@ -61,7 +67,7 @@ final class SharedDictionaries {
         synchronized int[] add(Vector partDictionary) {
             int[] ids = values.encode(partDictionary);
             current = values.values();
-            return ids;
+            return Arrays.equals(ids, Rows.range(0, ids.length)) ? new int[0] : ids;
         }
     }
 }

@@ -6,12 +6,12 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.CuboidScan;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.segment.PartSlice;
+import dev.tessera.core.source.TableStatistics;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.query.exec.CubeScan;
 import dev.tessera.query.exec.Execution;
 import dev.tessera.query.exec.LookupScan;
 import dev.tessera.query.exec.Operator;
-import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.ScanReader;
 import dev.tessera.query.plan.ScanSpec;
 import java.time.Instant;
@@ -41,7 +41,7 @@ public final class StoredScans implements ScanReader {
     public CubeScan plan(SegmentSelection wider, List<TimeRange> times, Execution execution) {
         SegmentSelection selection = wider.narrowedTo(times);
         List<TimeRange> buckets = selection.times();
-        CubeReader reader = new CubeReader(selection.spec(), selection.open(), buckets, execution);
+        CubeReader reader = new CubeReader(selection.spec(), selection.open(), buckets, scanner, execution);
         CubeScan scan = new CubeScan(selection.spec(), selection.splits(), reader.rows(), buckets);
         readers.put(scan, reader);
         return scan;
@@ -53,7 +53,7 @@ public final class StoredScans implements ScanReader {
 
     @Override
     public Operator open(CubeScan scan, Execution execution) {
-        return Operators.of(reader(scan, execution).read(scanner.dictionaries()));
+        return reader(scan, execution).open();
     }
 
     @Override
@@ -62,19 +62,38 @@ public final class StoredScans implements ScanReader {
             execution.report(Instant.ofEpochMilli(lookup.part().takenMillis()), List.of());
         }
         execution.report(() -> List.of(lookup.cube() + " lookup " + lookup.table()));
-        Part part = scanner.segments().open(lookup.part());
-        int[] dimensions = Ints.toArray(lookup.dimensions());
-        int[] measures = {0};
-        CuboidScan scan = part.scan(List.of(), dimensions, measures);
-        PartScan blocks = new PartScan(part, scan, scan.blocks(), dimensions, measures, List.of());
-        return Operators.of(
-                new BlockReader(List.of(blocks), Collections.nCopies(dimensions.length, null), execution.budget())
-                        .morsels(blocks.rows()));
+        PartScan blocks = blocksOf(lookup);
+        int dimensions = lookup.dimensions().size();
+        return new BlockReader(
+                List.of(blocks),
+                Collections.nCopies(dimensions, null),
+                lookup.columns().subList(0, dimensions),
+                blocks.rows(),
+                execution);
+    }
+
+    @Override
+    public TableStatistics statistics(CubeScan scan, Execution execution) {
+        return reader(scan, execution).statistics();
+    }
+
+    @Override
+    public TableStatistics statistics(LookupScan lookup, Execution execution) {
+        PartScan blocks = blocksOf(lookup);
+        return ScanStatistics.of(List.of(blocks), blocks.rows(), blocks.dimensions().length, blocks.measures().length);
     }
 
     @Override
     public List<String> explain(CubeScan scan, Execution execution) {
         return reader(scan, execution).explain();
+    }
+
+    private PartScan blocksOf(LookupScan lookup) {
+        Part part = scanner.segments().open(lookup.part());
+        int[] dimensions = Ints.toArray(lookup.dimensions());
+        int[] measures = {0};
+        CuboidScan scan = part.scan(List.of(), dimensions, measures);
+        return new PartScan(part, scan, scan.blocks(), dimensions, measures, List.of());
     }
 
     private CubeReader reader(CubeScan scan, Execution execution) {
@@ -88,6 +107,6 @@ public final class StoredScans implements ScanReader {
             Part part = scanner.segments().open(split.part());
             parts.add(split.periods() == null ? PartSlice.whole(part) : PartSlice.within(part, split.periods(), model));
         }
-        return new CubeReader(scan.spec(), parts, scan.times(), execution);
+        return new CubeReader(scan.spec(), parts, scan.times(), scanner, execution);
     }
 }

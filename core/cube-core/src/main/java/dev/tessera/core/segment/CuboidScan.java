@@ -1,5 +1,7 @@
 package dev.tessera.core.segment;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,17 +25,54 @@ public final class CuboidScan {
     private final List<IdMatcher> matchers = new ArrayList<>();
     private final int[] dimensions;
     private final int[] measures;
+    private final List<RowTest> tests;
     private boolean impossible;
+
+    /**
+     * A condition that is decided row by row, after the filters and before the other columns are decoded.
+     *
+     * @param matches gives the rows that pass, ascending, from their ids in those dimensions
+     */
+    public record RowTest(int[] dimensions, Function<Cells, int[]> matches) {}
 
     /** Dimensions and measures are numbered as in the cuboid's schema, and come out in the order given. */
     public CuboidScan(Cuboid cuboid, List<IdFilter> filters, int[] dimensions, int[] measures) {
+        this(cuboid, filters, List.of(), dimensions, measures);
+    }
+
+    private CuboidScan(Cuboid cuboid, List<IdFilter> filters, List<RowTest> tests, int[] dimensions, int[] measures) {
         this.cuboid = cuboid;
+        this.tests = tests;
         this.dimensions = dimensions;
         this.measures = measures;
         filters.forEach(this::addFilter);
-        // Leading dimensions narrow the rows most cheaply.
-        this.filters.sort(Comparator.comparingInt(IdFilter::dimension));
+        // The leading dimension narrows the rows most cheaply; of the others, that which leaves the fewest comes first.
+        this.filters.sort(Comparator.comparingDouble(
+                filter -> cuboid.dimensions().position(filter.dimension()) == 0 ? 0 : selectivity(filter)));
+
         this.filters.forEach(filter -> matchers.add(new IdMatcher(filter)));
+    }
+
+    /** The same with further conditions, on dimensions that it gives. */
+    public CuboidScan narrowed(List<IdFilter> moreFilters, List<RowTest> rowTests) {
+        CuboidScan narrowed = new CuboidScan(
+                cuboid,
+                ImmutableList.copyOf(Iterables.concat(filters, moreFilters)),
+                ImmutableList.copyOf(Iterables.concat(tests, rowTests)),
+                dimensions,
+                measures);
+        narrowed.impossible |= impossible;
+        return narrowed;
+    }
+
+    /** The share of the cuboid's rows that would pass the filters if all values were equally frequent. */
+    public double selectivity() {
+        return filters.stream().mapToDouble(this::selectivity).reduce(1, (product, factor) -> product * factor);
+    }
+
+    private double selectivity(IdFilter filter) {
+        return (double) filter.ids().cardinality()
+                / cuboid.schema().dimensions().get(filter.dimension()).cardinality();
     }
 
     public Cuboid cuboid() {
@@ -80,14 +120,27 @@ public final class CuboidScan {
 
     /** The matching rows of one of {@link #blocks}, in stored order; null if there are none. */
     public @Nullable Cells read(int block) {
+        RowSelection selection = select(block);
+        return selection == null ? null : decode(block, selection, dimensions, measures);
+    }
+
+    /** How many rows {@link #read} would give. */
+    public int count(int block) {
+        RowSelection selection = select(block);
+        return selection == null ? 0 : selection.count();
+    }
+
+    private @Nullable RowSelection select(int block) {
         RowSelection selection = RowSelection.stretch(0, rows(block));
-        for (IdMatcher matcher : matchers) {
-            selection = matcher.narrow(cuboid, block, selection);
-            if (selection == null) {
-                return null;
-            }
+        for (int index = 0; selection != null && index < matchers.size(); index++) {
+            selection = matchers.get(index).narrow(cuboid, block, selection);
         }
-        return decode(block, selection);
+        for (int index = 0; selection != null && index < tests.size(); index++) {
+            RowTest test = tests.get(index);
+            int[] passed = test.matches().apply(decode(block, selection, test.dimensions(), new int[0]));
+            selection = selection.retain(passed.clone(), passed.length);
+        }
+        return selection;
     }
 
     /** All matching rows, a block at a time. */
@@ -114,7 +167,7 @@ public final class CuboidScan {
         return false;
     }
 
-    private Cells decode(int block, RowSelection selection) {
+    private Cells decode(int block, RowSelection selection, int[] dimensions, int[] measures) {
         int[][] ids = new int[dimensions.length][];
         Arrays.setAll(ids, column -> cuboid.ids(block, dimensions[column], selection));
         List<Vector> states = new ArrayList<>(measures.length);

@@ -59,10 +59,6 @@ final class IdMatcher {
             rows[kept] = i;
             kept += (int) (wanted[Math.min(word, wanted.length - 1)] >>> ids[i]) & 1;
         }
-        int[] earlier = selection.rows();
-        for (int i = 0; i < kept; i++) {
-            rows[i] = earlier == null ? selection.from() + rows[i] : earlier[rows[i]];
-        }
-        return kept == 0 ? null : RowSelection.of(rows, kept);
+        return selection.retain(rows, kept);
     }
 }

@@ -1,10 +1,10 @@
 package dev.tessera.core.segment;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
+import dev.tessera.core.timeline.PartRef;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -13,12 +13,11 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * One immutable file of a segment: sorted dictionaries, and cuboids of ids into them. Safe for many threads. Dictionaries
- * and block indexes are read on first use and then kept.
+ * and block indexes are read on first use and then kept, large dictionaries only while memory allows.
  *
  * <h2>Format, version 1</h2>
  *
@@ -53,7 +52,7 @@ public final class Part {
 
     private final long bytes;
     private final PartSchema schema;
-    private final List<Supplier<Vector>> dictionaries = new ArrayList<>();
+    private final List<StoredDictionary> dictionaries = new ArrayList<>();
     private final List<Cuboid> cuboids = new ArrayList<>();
     /** The fewest rows first, and of equals the narrowest, so that most queries look at only a few. */
     private final Cuboid[] bySize;
@@ -67,7 +66,7 @@ public final class Part {
             List<Extent> pages = Stream.generate(() -> Extent.read(footer))
                     .limit(pageCount(dimension.cardinality()))
                     .toList();
-            dictionaries.add(Suppliers.memoize(() -> readDictionary(name, blob, dimension, pages)));
+            dictionaries.add(new StoredDictionary(name, blob, dimension, pages));
         }
         for (int left = footer.count(); left > 0; left--) {
             cuboids.add(new Cuboid(name, blob, schema, Cuboid.Entry.read(footer)));
@@ -80,13 +79,23 @@ public final class Part {
         return bytes;
     }
 
+    /** A name of this part, with what the catalog keeps of its content. */
+    public PartRef describe(PartRef name) {
+        return name.holding(schema.fields(), cuboids.get(0).rows());
+    }
+
     public PartSchema schema() {
         return schema;
     }
 
-    /** A dimension's values in ascending order, NULL first. Always the same object. */
+    /** A dimension's values in ascending order, NULL first. The same object for as long as anyone holds it. */
     public Vector dictionary(int dimension) {
-        return dictionaries.get(dimension).get();
+        return dictionaries.get(dimension).values();
+    }
+
+    /** The stored size of a dictionary. */
+    public long dictionaryBytes(int dimension) {
+        return dictionaries.get(dimension).bytes();
     }
 
     /** The base cuboid first. */
@@ -145,15 +154,5 @@ public final class Part {
                     name, "it has format version " + version + ", and this release reads " + FORMAT_VERSION);
         }
         return footer;
-    }
-
-    private static Vector readDictionary(
-            String name, Blob blob, PartSchema.StoredDimension dimension, List<Extent> pages) {
-        List<Vector> values = new ArrayList<>();
-        for (Extent page : pages) {
-            int count = Math.min(DICTIONARY_PAGE, dimension.cardinality() - values.size() * DICTIONARY_PAGE);
-            values.add(VectorCodec.read(new ChunkReader(name, blob, page), dimension.type(), count));
-        }
-        return Vector.concat(values);
     }
 }

@@ -20,6 +20,24 @@ record RowSelection(int from, int to, int @Nullable [] rows, int count) {
         return to - rows[0] == count ? stretch(rows[0], to) : new RowSelection(rows[0], to, rows, count);
     }
 
+    /** Some of these rows, by their ascending places here; null if none. It takes the array over. */
+    @Nullable
+    RowSelection retain(int[] places, int kept) {
+        if (kept == count) {
+            return this;
+        }
+        if (rows != null) {
+            for (int i = 0; i < kept; i++) {
+                places[i] = rows[places[i]];
+            }
+        } else if (from > 0) {
+            for (int i = 0; i < kept; i++) {
+                places[i] += from;
+            }
+        }
+        return kept == 0 ? null : of(places, kept);
+    }
+
     /** These rows, out of a vector of the whole stretch. */
     Vector outOf(Vector stretch) {
         return rows == null

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param takenMillis for a lookup snapshot, when its table had these rows; otherwise 0
  * @param fields the fingerprints of its dimensions and then its measures, in the order of the file; null if only the file says
+ * @param rows those of its base cuboid, if the fields are known; otherwise 0
  */
 public record PartRef(
         @JsonProperty("key") String key,
@@ -19,7 +20,8 @@ public record PartRef(
         @JsonProperty("bytes") long bytes,
         @JsonProperty("cuboids") int cuboids,
         @JsonProperty("taken_millis") long takenMillis,
-        @JsonProperty("fields") @Nullable List<String> fields)
+        @JsonProperty("fields") @Nullable List<String> fields,
+        @JsonProperty("rows") long rows)
         implements Serializable {
     public PartRef {
         // Thousands of parts have the same few.
@@ -27,14 +29,14 @@ public record PartRef(
     }
 
     public PartRef(String key, Layout.Role role, boolean inline, long bytes, int cuboids) {
-        this(key, role, inline, bytes, cuboids, 0, null);
+        this(key, role, inline, bytes, cuboids, 0, null, 0);
     }
 
     public PartRef takenAt(long millis) {
-        return new PartRef(key, role, inline, bytes, cuboids, millis, fields);
+        return new PartRef(key, role, inline, bytes, cuboids, millis, fields, rows);
     }
 
-    public PartRef withFields(List<String> fingerprints) {
-        return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints);
+    public PartRef holding(List<String> fingerprints, long baseRows) {
+        return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints, baseRows);
     }
 }

@@ -46,6 +46,14 @@ public record Segment(
         return parts.stream().filter(part -> part.role() == role).toList();
     }
 
+    /** Whether each source row is known to be a stored row of its own, with a count of 1. Deltas are folded as they are read. */
+    public boolean storesEachRow(Layout.Role role) {
+        Slice all = Slice.of(this);
+        return !delta
+                && all.whole()
+                && all.rows() == parts(role).stream().mapToLong(PartRef::rows).sum();
+    }
+
     public long bytes() {
         return parts.stream().mapToLong(PartRef::bytes).sum();
     }

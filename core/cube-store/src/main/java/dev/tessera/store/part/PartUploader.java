@@ -54,7 +54,7 @@ public final class PartUploader {
     }
 
     private static PartRef described(PartRef part, Blob bytes) {
-        return part.withFields(new Part(part.key(), bytes).schema().fields());
+        return new Part(part.key(), bytes).describe(part);
     }
 
     private String newKey() {

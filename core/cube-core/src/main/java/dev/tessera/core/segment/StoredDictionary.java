@@ -1,0 +1,59 @@
+package dev.tessera.core.segment;
+
+import dev.tessera.core.column.Vector;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One dictionary of a {@link Part}, read when it is first needed. Safe for many threads. */
+final class StoredDictionary {
+    private final String name;
+    private final Blob blob;
+    private final PartSchema.StoredDimension dimension;
+    private final List<Extent> pages;
+    private volatile @Nullable Vector small;
+
+    /** A scan holds all its parts, and must not thereby hold every large dictionary that was ever read of them. */
+    private volatile SoftReference<@Nullable Vector> large = new SoftReference<>(null);
+
+    StoredDictionary(String name, Blob blob, PartSchema.StoredDimension dimension, List<Extent> pages) {
+        this.name = name;
+        this.blob = blob;
+        this.dimension = dimension;
+        this.pages = pages;
+    }
+
+    Vector values() {
+        Vector held = held();
+        return held != null ? held : read();
+    }
+
+    long bytes() {
+        return pages.stream().mapToLong(Extent::length).sum();
+    }
+
+    private @Nullable Vector held() {
+        Vector values = small;
+        return values != null ? values : large.get();
+    }
+
+    private synchronized Vector read() {
+        Vector held = held();
+        if (held != null) {
+            return held;
+        }
+        List<Vector> read = new ArrayList<>();
+        for (Extent page : pages) {
+            int count = Math.min(Part.DICTIONARY_PAGE, dimension.cardinality() - read.size() * Part.DICTIONARY_PAGE);
+            read.add(VectorCodec.read(new ChunkReader(name, blob, page), dimension.type(), count));
+        }
+        Vector values = Vector.concat(read);
+        if (pages.size() == 1) {
+            small = values;
+        } else {
+            large = new SoftReference<>(values);
+        }
+        return values;
+    }
+}

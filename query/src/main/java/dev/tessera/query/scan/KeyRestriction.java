@@ -1,0 +1,47 @@
+package dev.tessera.query.scan;
+
+import dev.tessera.core.column.Vector;
+import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.segment.CuboidScan;
+import dev.tessera.core.segment.IdFilter;
+import dev.tessera.core.segment.Part;
+import dev.tessera.core.source.KeyFilter;
+import dev.tessera.query.exec.Execution;
+import java.util.BitSet;
+import java.util.List;
+
+/** A join's filter on one dimension of a scan, as it applies to each part. Safe for many threads. */
+final class KeyRestriction {
+    /** Testing an entry costs about as much as testing a row, and each row's id must then still be looked at. */
+    private static final int MIN_ROWS_PER_ENTRY = 2;
+
+    private final int column;
+    private final KeyFilter keys;
+    private final DictionaryFilter bounds;
+
+    KeyRestriction(int column, Column key, KeyFilter keys, Execution execution) {
+        this.column = column;
+        this.keys = keys;
+        this.bounds = new DictionaryFilter(key, keys.condition(key), execution);
+    }
+
+    /** Finds the ids of the keys if there are few to try, which also skips blocks; otherwise it tries the rows. */
+    PartScan narrow(PartScan part) {
+        int dimension = part.dimensions()[column];
+        Vector dictionary = part.part().dictionary(dimension);
+        BitSet ids = bounds.candidates(dictionary);
+        double rows = Math.min(
+                (double) part.rows(), part.scan().cuboid().rows() * part.scan().selectivity());
+        if ((double) MIN_ROWS_PER_ENTRY * ids.cardinality() <= rows) {
+            return part.narrowed(
+                    List.of(new IdFilter(dimension, DictionaryFilter.passing(dictionary, ids, keys::matches))),
+                    List.of());
+        }
+        Part stored = part.part();
+        return part.narrowed(
+                List.of(new IdFilter(dimension, ids)),
+                List.of(new CuboidScan.RowTest(
+                        new int[] {dimension},
+                        cells -> keys.matches(stored.dictionary(dimension).select(cells.ids()[0], cells.rows())))));
+    }
+}
