@@ -6,6 +6,8 @@ import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.segment.Cells;
+import dev.tessera.core.segment.Part;
+import dev.tessera.core.segment.PartSchema;
 import dev.tessera.core.source.KeyFilter;
 import dev.tessera.query.exec.Batches;
 import dev.tessera.query.exec.Execution;
@@ -63,6 +65,7 @@ final class BlockReader implements Operator, Morsels.Reader {
         }
     }
 
+    @Override
     public void restrict(int column, KeyFilter filter) {
         if (column < restrictable.size() && work >= MIN_RESTRICTED_WORK) {
             restrictions.add(new KeyRestriction(column, restrictable.get(column), filter, execution));
@@ -107,6 +110,15 @@ final class BlockReader implements Operator, Morsels.Reader {
         return part;
     }
 
+    /** Looking a number up in a large dictionary misses the processor's cache, so it is done here and only once. */
+    private static Vector column(Part part, int dimension, int[] ids, int rows) {
+        PartSchema.StoredDimension stored = part.schema().dimensions().get(dimension);
+        return stored.cardinality() > SharedDictionaries.MAX_VALUES
+                        && !stored.type().storedAsBytes()
+                ? part.values(dimension, ids, rows)
+                : new DictionaryVector(part.dictionary(dimension), ids, rows);
+    }
+
     private ColumnBatch batch(int index, Cells cells) {
         PartScan part = parts.get(index);
         List<Vector> columns =
@@ -115,13 +127,13 @@ final class BlockReader implements Operator, Morsels.Reader {
             int[] ids = cells.ids()[columns.size()];
             columns.add(
                     translation == null
-                            ? new DictionaryVector(
-                                    part.part().dictionary(part.dimensions()[columns.size()]), ids, cells.rows())
+                            ? column(part.part(), part.dimensions()[columns.size()], ids, cells.rows())
                             : new DictionaryVector(
                                     translation.dictionary(),
                                     translation.apply(index, ids, cells.rows()),
                                     cells.rows()));
         }
+
         columns.addAll(cells.states());
         return new ColumnBatch(columns, cells.rows());
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Values;
-import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr.Column;
@@ -145,10 +144,12 @@ final class CubeReader {
     private List<SharedDictionaries.@Nullable Translation> translations(SharedDictionaries dictionaries) {
         List<SharedDictionaries.@Nullable Translation> translations = new ArrayList<>();
         for (Dimension dimension : spec.dimensions()) {
-            List<Vector> own = new ArrayList<>(parts.size());
-            parts.forEach(part -> own.add(part.part().dictionary(part.dimensions()[translations.size()])));
-            translations.add(own.size() > 1 ? dictionaries.translate(spec.cubeId(), dimension, own, rows) : null);
+            translations.add(
+                    parts.size() > 1
+                            ? dictionaries.translate(spec.cubeId(), dimension, parts, translations.size(), rows)
+                            : null);
         }
+
         return translations;
     }
 

@@ -42,6 +42,6 @@ final class KeyRestriction {
                 List.of(new IdFilter(dimension, ids)),
                 List.of(new CuboidScan.RowTest(
                         new int[] {dimension},
-                        cells -> keys.matches(stored.dictionary(dimension).select(cells.ids()[0], cells.rows())))));
+                        cells -> keys.matches(stored.values(dimension, cells.ids()[0], cells.rows())))));
     }
 }

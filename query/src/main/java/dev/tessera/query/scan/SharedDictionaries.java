@@ -7,6 +7,7 @@ import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.group.ValueDictionary;
 import dev.tessera.core.model.Dimension;
+import dev.tessera.core.segment.Part;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * parts hashes or evaluates a value once instead of once for each part. Safe for many threads.
  */
 final class SharedDictionaries {
-    private static final int MAX_VALUES = 1 << 17;
+    static final int MAX_VALUES = 1 << 17;
     /** Work that is sized by the shared dictionary pays off only if the scan is not far smaller. */
     private static final int MAX_VALUES_PER_ROW = 16;
 
@@ -40,15 +41,17 @@ final class SharedDictionaries {
 
     /** Null if the parts are better read with their own dictionaries. */
     @Nullable
-    Translation translate(String cube, Dimension dimension, List<Vector> partDictionaries, long rows) {
+    Translation translate(String cube, Dimension dimension, List<PartScan> parts, int column, long rows) {
         Shared shared = dictionaries.get(new Key(cube, dimension.fingerprint()), key -> new Shared(dimension.type()));
-        int[][] ids = new int[partDictionaries.size()][];
+        int[][] ids = new int[parts.size()][];
         for (int part = 0; part < ids.length; part++) {
-            Vector own = partDictionaries.get(part);
-            if (Math.max(own.size(), shared.current.size()) > Math.min(MAX_VALUES, MAX_VALUES_PER_ROW * rows)) {
+            Part own = parts.get(part).part();
+            int index = parts.get(part).dimensions()[column];
+            if (Math.max(own.schema().dimensions().get(index).cardinality(), shared.current.size())
+                    > Math.min(MAX_VALUES, MAX_VALUES_PER_ROW * rows)) {
                 return null;
             }
-            ids[part] = shared.translations.get(own, shared::add);
+            ids[part] = shared.translations.get(own.dictionary(index), shared::add);
         }
         return new Translation(shared.current, ids);
     }

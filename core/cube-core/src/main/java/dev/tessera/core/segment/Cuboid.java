@@ -126,7 +126,7 @@ public final class Cuboid {
             return Rows.select(
                     field.derivation().ids(), ids(block, field.derivation().host(), selection), selection.count());
         }
-        return narrow(PackedLongs.read(chunk(block, dimensions().position(dimension)), index().rows(block), selection));
+        return PackedLongs.readIds(chunk(block, dimensions().position(dimension)), index().rows(block), selection);
     }
 
     Vector states(int block, int measure, RowSelection selection) {

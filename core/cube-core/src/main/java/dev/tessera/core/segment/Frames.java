@@ -12,6 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class Frames {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+    /** Ids are unpacked eight at a time, which take a whole number of bytes. */
+    private static final int GROUP = 8;
+
+    /** Every value is read as the eight bytes that it starts in, and the last group of ids may not be full. */
+    private static final int PADDING = Long.BYTES + GROUP * Integer.BYTES;
+
     private final RowSelection selection;
     private final int firstFrame;
     private final int endFrame;
@@ -38,9 +44,8 @@ final class Frames {
             starts[frame + 1] = starts[frame]
                     + Long.BYTES * PackedLongs.words(Math.min(FRAME, count - frame * FRAME), widths[frame]);
         }
-        // A word more, since every value is read as the eight bytes that it starts in.
-        this.bits = new byte[starts[endFrame] - starts[firstFrame] + Long.BYTES];
-        in.take(starts[frames]).get(starts[firstFrame], bits, 0, bits.length - Long.BYTES);
+        this.bits = new byte[starts[endFrame] - starts[firstFrame] + PADDING];
+        in.take(starts[frames]).get(starts[firstFrame], bits, 0, bits.length - PADDING);
         this.highBits = trimmed ? new HighBits(in, frames, selection) : null;
     }
 
@@ -59,6 +64,50 @@ final class Frames {
             highBits.addTo(values, widths);
         }
         return values;
+    }
+
+    /** The values, which must be ids, of a stretch that starts with a frame. A few meaningless ones may follow. */
+    int[] unpackIds() {
+        int[] ids = new int[(selection.count() + GROUP - 1) / GROUP * GROUP];
+        for (int frame = firstFrame, from = 0; frame < endFrame; frame++, from += FRAME) {
+            unpackIds(
+                    starts[frame] - starts[firstFrame],
+                    (int) widths[frame],
+                    (int) minimums[frame - firstFrame],
+                    ids,
+                    from,
+                    Math.min(ids.length, from + FRAME));
+        }
+        if (highBits != null) {
+            highBits.addTo(ids, widths);
+        }
+        return ids;
+    }
+
+    /** Takes four ids from each word that is read if they fit, else one. */
+    private void unpackIds(int start, int width, int min, int[] ids, int from, int to) {
+        int mask = (int) PackedLongs.mask(width);
+        if (width == 0) {
+            Arrays.fill(ids, from, to, min);
+        } else if (4 * width <= PackedLongs.MAX_PACKED_WIDTH) {
+            for (int i = from, at = start; i < to; i += GROUP, at += width) {
+                unpackFour(word(at, 0), width, mask, min, ids, i);
+                unpackFour(word(at, 4 * width), width, mask, min, ids, i + 4);
+            }
+        } else {
+            for (int i = from, bit = 0; i < to; i++, bit += width) {
+                ids[i] = min + ((int) word(start, bit) & mask);
+            }
+        }
+    }
+
+    private static void unpackFour(long word, int width, int mask, int min, int[] ids, int at) {
+        long second = word >>> width;
+        long third = second >>> width;
+        ids[at] = min + ((int) word & mask);
+        ids[at + 1] = min + ((int) second & mask);
+        ids[at + 2] = min + ((int) third & mask);
+        ids[at + 3] = min + ((int) (third >>> width) & mask);
     }
 
     /** The rows of the selection's whole stretch that hold one of a few values, found without unpacking any; null if none do. */

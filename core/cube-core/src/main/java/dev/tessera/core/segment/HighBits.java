@@ -64,6 +64,16 @@ final class HighBits {
         }
     }
 
+    /** The same for the ids of a stretch that starts with a frame. */
+    void addTo(int[] ids, long[] widths) {
+        for (int frame = selection.from() / FRAME, start = 0, next = 0; next < highs.length; frame++, start += FRAME) {
+            int width = (int) widths[frame];
+            for (long left = marks[frame]; left != 0 && next < highs.length; left &= left - 1) {
+                ids[start + Long.numberOfTrailingZeros(left)] += (int) highs[next++] << width;
+            }
+        }
+    }
+
     /** How many values before this one have high bits. */
     private int rank(int row) {
         int frame = row / FRAME;

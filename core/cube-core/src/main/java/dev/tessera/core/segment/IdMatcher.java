@@ -31,7 +31,7 @@ final class IdMatcher {
         int rows = cuboid.index().rows(block);
         int[] few = selection.rows() == null ? fewWithin(min, max) : null;
         return few == null
-                ? retain(selection, PackedLongs.read(ids, rows, selection))
+                ? retain(selection, PackedLongs.readIds(ids, rows, selection))
                 : PackedLongs.find(ids, rows, selection, few);
     }
 
@@ -49,16 +49,16 @@ final class IdMatcher {
         return Arrays.copyOf(ids, count);
     }
 
-    private @Nullable RowSelection retain(RowSelection selection, long[] ids) {
+    /** It takes the array over. */
+    private @Nullable RowSelection retain(RowSelection selection, int[] ids) {
         long[] wanted = words;
-        int[] rows = new int[ids.length];
         int kept = 0;
         // No branch depends on whether a row matches, since the processor would often guess wrong.
         for (int i = 0; i < ids.length; i++) {
-            int word = (int) (ids[i] >>> 6);
-            rows[kept] = i;
-            kept += (int) (wanted[Math.min(word, wanted.length - 1)] >>> ids[i]) & 1;
+            int id = ids[i];
+            ids[kept] = i;
+            kept += (int) (wanted[Math.min(id >>> 6, wanted.length - 1)] >>> id) & 1;
         }
-        return selection.retain(rows, kept);
+        return selection.retain(ids, kept);
     }
 }

@@ -22,6 +22,9 @@ final class PackedLongs {
     /** Wider values could span nine bytes, and so take all 64 bits. */
     static final int MAX_PACKED_WIDTH = 56;
 
+    /** Unpacking all ids of a stretch is faster than picking them out, unless fewer than one in so many is wanted. */
+    private static final int SPARSE = 5;
+
     private static final int CONSTANT = 0;
     private static final int FRAMED = 1;
     private static final int TRIMMED = 2;
@@ -97,6 +100,22 @@ final class PackedLongs {
         long[] values = new long[selection.count()];
         Arrays.fill(values, in.number());
         return values;
+    }
+
+    /** As {@link #read}, for a sequence of ids. */
+    static int[] readIds(ChunkReader in, int count, RowSelection selection) {
+        if (selection.count() < FRAME || selection.count() * SPARSE < selection.to() - selection.from()) {
+            return Cuboid.narrow(read(in, count, selection));
+        }
+        long form = in.number();
+        if (form == CONSTANT) {
+            int[] ids = new int[selection.count()];
+            Arrays.fill(ids, in.count());
+            return ids;
+        }
+        int first = selection.from() / FRAME * FRAME;
+        int[] stretch = new Frames(in, count, RowSelection.stretch(first, selection.to()), form == TRIMMED).unpackIds();
+        return selection.outOf(stretch, first);
     }
 
     /** The rows of a stretch that hold one of a few values; null if none do. All values must be ids. */

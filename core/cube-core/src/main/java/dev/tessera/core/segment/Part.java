@@ -93,6 +93,11 @@ public final class Part {
         return dictionaries.get(dimension).values();
     }
 
+    /** The values of some ids, as a flat vector. */
+    public Vector values(int dimension, int[] ids, int count) {
+        return dictionaries.get(dimension).select(ids, count);
+    }
+
     /** The stored size of a dictionary. */
     public long dictionaryBytes(int dimension) {
         return dictionaries.get(dimension).bytes();

@@ -38,6 +38,18 @@ record RowSelection(int from, int to, int @Nullable [] rows, int count) {
         return kept == 0 ? null : of(places, kept);
     }
 
+    /** These rows, out of the ids of all rows from {@code first} on. */
+    int[] outOf(int[] ids, int first) {
+        if (rows == null) {
+            return first == from && ids.length == count ? ids : Arrays.copyOfRange(ids, from - first, to - first);
+        }
+        int[] picked = new int[count];
+        for (int i = 0; i < picked.length; i++) {
+            picked[i] = ids[rows[i] - first];
+        }
+        return picked;
+    }
+
     /** These rows, out of a vector of the whole stretch. */
     Vector outOf(Vector stretch) {
         return rows == null

@@ -68,7 +68,7 @@ class PackedLongsTest {
     }
 
     @Test
-    void aSearchFindsJustTheRowsThatHoldItsIds() {
+    void idsAreUnpackedAndSearchedAsTheyWereWritten() {
         SplittableRandom random = new SplittableRandom(3);
         for (int trial = 0; trial < 4000; trial++) {
             int width = random.nextInt(31);
@@ -88,7 +88,18 @@ class PackedLongsTest {
             ChunkWriter out = new ChunkWriter();
             PackedLongs.write(out, values, 0, values.length, random.nextBoolean());
             MemorySpool spool = new MemorySpool();
-            ChunkReader in = new ChunkReader("test", spool, out.flushChunk(spool));
+            Extent chunk = out.flushChunk(spool);
+            ChunkReader in = new ChunkReader("test", spool, chunk);
+
+            int[] picked = IntStream.range(from, to)
+                    .filter(row -> row == from || skew == 0 || row % 3 > 0)
+                    .toArray();
+            assertThat(PackedLongs.readIds(
+                            new ChunkReader("test", spool, chunk),
+                            values.length,
+                            RowSelection.of(picked, picked.length)))
+                    .isEqualTo(
+                            Arrays.stream(picked).map(row -> (int) values[row]).toArray());
 
             RowSelection found = PackedLongs.find(in, values.length, RowSelection.stretch(from, to), wanted);
 
