@@ -102,12 +102,11 @@ public final class QueryEngine implements AutoCloseable {
         this.throttle = new ScanThrottle(settings.threads(), PERMIT_TIME);
         this.memory = new SharedMemory(
                 Math.max(settings.maxMemoryBytes(), Runtime.getRuntime().maxMemory() / 2));
-        this.helpers = Executors.newFixedThreadPool(
-                Math.max(1, settings.threads() - 1),
-                new ThreadFactoryBuilder()
-                        .setNameFormat("query-%d")
-                        .setDaemon(true)
-                        .build());
+        // The throttle bounds how many run. In a fixed pool, a long scan would keep the helpers from all other queries.
+        this.helpers = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+                .setNameFormat("query-%d")
+                .setDaemon(true)
+                .build());
     }
 
     public QueryResult execute(QueryRequest request) {

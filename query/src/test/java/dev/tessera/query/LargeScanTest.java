@@ -120,7 +120,15 @@ class LargeScanTest extends EngineFixture {
         QuerySettings littleMemory = new QuerySettings(AN_HOUR, NO_LIMIT, 500_000, NO_LIMIT, 2);
         exceeds(littleMemory, BY_SALE, "memory");
         exceeds(littleMemory, "SELECT price, ts FROM sales ORDER BY price", "memory");
-        exceeds(littleMemory, "SELECT COUNT(*) FROM sales a JOIN sales b ON a.sale_id = b.sale_id", "memory");
+    }
+
+    @Test
+    void aJoinThatDoesNotFitInMemoryIsAnswered() {
+        String sql = "SELECT COUNT(*), MAX(a.price - b.price) FROM sales a JOIN sales b ON a.sale_id = b.sale_id + 1";
+        try (QueryEngine limited =
+                warehouse.engine(new QuerySettings(AN_HOUR, NO_LIMIT, 500_000, NO_LIMIT, 2), CLOCK)) {
+            assertThat(ask(limited, sql).rows()).isEqualTo(warehouse.rows(sql));
+        }
     }
 
     @Test

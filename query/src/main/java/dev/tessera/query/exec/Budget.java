@@ -15,11 +15,14 @@ public final class Budget {
     /** A query that scans fewer is over before waiting for a permit would pay. */
     private static final int ROWS_WITHOUT_A_PERMIT = 1 << 15;
 
+    private static final int SOURCE_ROWS_IN_FOREGROUND = 1 << 16;
+
     private final QuerySettings settings;
     private final Clock clock;
     private final AtomicLong rowsScanned = new AtomicLong();
     private final AtomicLong bytesScanned = new AtomicLong();
     private final AtomicLong sourceBytes = new AtomicLong();
+    private final AtomicLong sourceRows = new AtomicLong();
     private final SharedMemory shared;
     private final ScanThrottle.Permit permit;
     private final Set<SpillFile> files = ConcurrentHashMap.newKeySet();
@@ -28,6 +31,7 @@ public final class Budget {
     private boolean released;
     private long rowsReturned;
     private volatile long deadline = Long.MAX_VALUE;
+    private volatile long maxSourceBytes = Long.MAX_VALUE;
     private volatile boolean cancelled;
 
     public Budget(QuerySettings settings, Clock clock, SharedMemory shared, ScanThrottle throttle) {
@@ -198,9 +202,27 @@ public final class Budget {
         }
     }
 
+    /** For a plan that is let past the limit because it may stop early. */
+    public void limitSourceBytes(long bytes) {
+        maxSourceBytes = bytes;
+    }
+
+    /** The first rows are always given, though a file may have to be read in larger pieces than the limit. */
     void readFromSource(int rows, long bytes) {
-        sourceBytes.addAndGet(bytes);
+        long rowsBefore = sourceRows.getAndAdd(rows);
+        if (sourceBytes.addAndGet(bytes) > maxSourceBytes && rowsBefore > 0) {
+            throw exceeded(
+                    "has read the " + (maxSourceBytes >> 20) + " MB of sources that `limits.query_source_mb` allows",
+                    "narrow its filters, lower its LIMIT");
+        }
+        willReadFromSource(rowsBefore + rows);
         scanned(rows, 0);
+    }
+
+    void willReadFromSource(long rows) {
+        if (rows > SOURCE_ROWS_IN_FOREGROUND) {
+            permit.moveToBackground();
+        }
     }
 
     public long sourceBytes() {

@@ -17,14 +17,27 @@ import java.util.Set;
 
 /** The rows of a join's build side as they arrive, and what holding and indexing them will take. */
 final class BuildRows {
-    private final List<Expr> values;
+    /** The strings of a column must fit in one array. */
+    private static final long MAX_BYTES = 7L << 28;
+
+    private final JoinLayout layout;
     private final List<ColumnBatch> batches = new ArrayList<>();
     private final Set<Vector> dictionaries = Sets.newIdentityHashSet();
     private long rows;
     private long bytes;
 
-    BuildRows(List<Expr> values) {
-        this.values = values;
+    BuildRows(JoinLayout layout) {
+        this.layout = layout;
+    }
+
+    /** First the batches are copied into one, and then they make room for the index, which copies keys that are not numbers. */
+    static long peakBytes(JoinLayout layout, long rows, long bytes) {
+        // NOT IN has two more, for the rows with NULL.
+        int indexes = layout.certainKeys().size() < layout.join().keys().size() ? 3 : 1;
+        long index = rows * (indexes * JoinIndex.BYTES_PER_ROW + BuildKeyFilter.BYTES_PER_ROW);
+        boolean numbers =
+                layout.join().keys().stream().noneMatch(key -> key.left().type().storedAsBytes());
+        return bytes + (numbers ? Math.max(bytes, index) : bytes + 2 * index);
     }
 
     /** Keeps only small dictionaries of strings: a few rows must not hold on to a large one. */
@@ -38,25 +51,25 @@ final class BuildRows {
         return new ColumnBatch(columns, batch.size());
     }
 
-    /** Takes a {@linkplain #compact compact} batch. */
-    void add(ColumnBatch batch) {
-        batches.add(batch);
-        rows += batch.size();
+    /** Takes a {@linkplain #compact compact} batch, and reserves what the rows will take; or says no, if it has some already. */
+    boolean tryAdd(ColumnBatch batch, Budget.Reservation memory) {
+        long allRows = rows + batch.size();
+        long allBytes = bytes;
         for (Vector column : batch.columns()) {
-            bytes += column.memoryBytes();
+            allBytes += column.memoryBytes();
             if (column instanceof DictionaryVector encoded && dictionaries.add(encoded.dictionary())) {
-                bytes += encoded.dictionary().memoryBytes();
+                allBytes += encoded.dictionary().memoryBytes();
             }
         }
-    }
-
-    long rows() {
-        return rows;
-    }
-
-    /** First the batches are copied into one, and then they make room for the index. */
-    long peakBytes() {
-        return bytes + Math.max(bytes, rows * (JoinIndex.BYTES_PER_ROW + BuildKeyFilter.BYTES_PER_ROW));
+        long peak = peakBytes(layout, allRows, allBytes);
+        boolean fits = allRows <= JoinIndex.MAX_ROWS && allBytes <= MAX_BYTES && memory.trySet(peak);
+        if (!fits && rows > 0) {
+            return false;
+        }
+        batches.add(batch);
+        rows = allRows;
+        bytes = allBytes;
+        return true;
     }
 
     /** Hands the batches over, and is empty again. */
@@ -76,6 +89,7 @@ final class BuildRows {
         if (taken.size() == 1) {
             return taken.get(0);
         }
+        List<Expr> values = layout.values(layout.join().build());
         Vector[] columns = new Vector[values.size()];
         workers.run(
                 workers.threadsFor(size),

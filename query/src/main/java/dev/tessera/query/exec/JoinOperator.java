@@ -15,6 +15,7 @@ final class JoinOperator implements Operator {
     private final Execution execution;
     private final Budget.Reservation memory;
     private @Nullable JoinTable table;
+    private volatile @Nullable PartitionedJoin spilled;
     private volatile boolean ended;
 
     JoinOperator(JoinLayout layout, Operator build, Operator probe, Execution execution) {
@@ -35,8 +36,16 @@ final class JoinOperator implements Operator {
             close();
             return null;
         }
-        JoinTable built = table != null ? table : build();
-        table = built;
+        if (table == null && spilled == null) {
+            build();
+        }
+        JoinTable built = table;
+        if (built == null) {
+            PartitionedJoin onDisk = spilled;
+            Morsels morsels = onDisk == null ? null : onDisk.next();
+            execution.budget().check();
+            return morsels;
+        }
         Morsels batches = built.isEmpty() && dropsLoneProbeRows() ? null : probe.next();
         if (batches != null) {
             return built.probe(batches);
@@ -78,22 +87,39 @@ final class JoinOperator implements Operator {
             ended = true;
             table = null;
             memory.close();
+            PartitionedJoin onDisk = spilled;
+            if (onDisk != null) {
+                onDisk.close();
+            }
         }
     }
 
-    private JoinTable build() {
-        BuildRows rows = new BuildRows(layout.values(join.build()));
+    private void build() {
+        BuildRows rows = new BuildRows(layout);
         Batches batches = Gather.all(Operators.map(build, execution, () -> BuildRows::compact), execution);
         for (ColumnBatch batch = batches.next(); batch != null; batch = batches.next()) {
-            rows.add(batch);
-            memory.set(rows.peakBytes());
+            if (!rows.tryAdd(batch, memory)) {
+                spill(rows, batch, batches);
+                return;
+            }
         }
         build.close();
-        JoinTable built = new JoinTable(layout, rows, memory, execution);
+        table = new JoinTable(layout, rows, memory, execution);
         if (dropsLoneProbeRows()) {
-            built.restrict(probe);
+            table.restrict(probe);
         }
-        return built;
+    }
+
+    private void spill(BuildRows held, ColumnBatch refused, Batches rest) {
+        PartitionedJoin onDisk = new PartitionedJoin(layout, 0, execution);
+        spilled = onDisk;
+        held.take().forEach(batch -> onDisk.add(join.build(), batch));
+        memory.close();
+        for (ColumnBatch batch = refused; batch != null; batch = rest.next()) {
+            onDisk.add(join.build(), batch);
+        }
+        build.close();
+        onDisk.addAll(join.build().other(), probe);
     }
 
     private boolean dropsLoneProbeRows() {

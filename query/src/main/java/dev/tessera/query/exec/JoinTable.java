@@ -89,7 +89,9 @@ final class JoinTable {
         for (int place = 0; place < join.keys().size(); place++) {
             HashJoin.Key key = join.keys().get(place);
             if (key.nulls() != Nulls.MATCH || !Keys.hasNull(keys.column(place))) {
-                probe.restrict(layout.values(side).indexOf(key.on(side)), new BuildKeyFilter(keys.column(place)));
+                probe.restrict(
+                        layout.values(side).indexOf(key.on(side)),
+                        new BuildKeyFilter(keys.column(place), spareBytes()));
             }
         }
     }
@@ -161,6 +163,11 @@ final class JoinTable {
         return doubtful;
     }
 
+    /** A small part of the query's memory, and no more than a processor's cache holds. */
+    private long spareBytes() {
+        return Math.min(4 << 20, memory.allowance() / 32);
+    }
+
     /** A worker may be the one to make it, and so has no helpers. */
     private JoinIndex extraIndex(boolean @Nullable [] only) {
         JoinIndex extra = index(layout.certainKeys(), only, 1);
@@ -174,6 +181,6 @@ final class JoinTable {
             nullsMatch[key] = keys.get(key).nulls() == Nulls.MATCH;
         }
         Tasks tasks = (count, task) -> execution.workers().run(threads, count, (number, worker) -> task.accept(number));
-        return new JoinIndex(layout.keys(keys, join.build(), rows), nullsMatch, only, threads, tasks);
+        return new JoinIndex(layout.keys(keys, join.build(), rows), nullsMatch, only, spareBytes(), threads, tasks);
     }
 }

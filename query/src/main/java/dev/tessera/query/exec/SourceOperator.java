@@ -40,10 +40,9 @@ final class SourceOperator implements Operator {
         }
         given = true;
         List<SourceSplit> splits = scan.listing().splits();
-        return new Morsels(
-                splits.size(),
-                splits.stream().mapToLong(SourceSplit::rows).sum(),
-                (morsel, worker) -> read(splits.get(morsel)));
+        long rows = splits.stream().mapToLong(SourceSplit::rows).sum();
+        budget.willReadFromSource(rows);
+        return new Morsels(splits.size(), rows, (morsel, worker) -> read(splits.get(morsel)));
     }
 
     @Override

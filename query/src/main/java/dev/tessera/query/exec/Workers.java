@@ -9,6 +9,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -60,24 +61,37 @@ public final class Workers {
             return;
         }
         AtomicInteger taken = new AtomicInteger();
+        runEach(Math.min(threads, count), worker -> {
+            try {
+                for (int number; (number = taken.getAndIncrement()) < count; ) {
+                    task.run(number, worker);
+                }
+            } finally {
+                taken.set(count);
+            }
+        });
+    }
+
+    /** Runs a loop once for each of so many workers. Fails as {@link #run} does. */
+    void runEach(int threads, IntConsumer loop) {
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         List<FutureTask<?>> loops = new ArrayList<>();
-        while (loops.size() < Math.min(threads, count)) {
+        while (loops.size() < threads) {
             int worker = loops.size();
-            Runnable loop = () -> {
+            Runnable guarded = () -> {
                 try {
-                    for (int number; failure.get() == null && (number = taken.getAndIncrement()) < count; ) {
-                        task.run(number, worker);
-                    }
+                    loop.accept(worker);
                 } catch (RuntimeException | Error e) {
                     failure.compareAndSet(null, e);
                     budget.cancel();
+                } finally {
+                    budget.permit().rest();
                 }
             };
-            loops.add(new FutureTask<>(loop, true));
+            loops.add(new FutureTask<>(guarded, true));
         }
         loops.subList(1, loops.size()).forEach(helpers::execute);
-        // A FutureTask runs only once, so the caller never waits for a helper that is busy with another query.
+        // A FutureTask runs only once, so the caller never waits for a helper that has not begun.
         loops.forEach(FutureTask::run);
         loops.forEach(Futures::getUnchecked);
         Throwable first = failure.get();

@@ -32,6 +32,7 @@ public final class BuildKeyFilter implements KeyFilter {
     private static final int BATCHES_BETWEEN_TRIES = 16;
 
     private final Vector built;
+    private final long spareBytes;
     private final Supplier<KeySpan> span;
     private final Supplier<Bits> bits = Suppliers.memoize(this::bits);
     private final AtomicInteger batchesToPass = new AtomicInteger();
@@ -48,9 +49,10 @@ public final class BuildKeyFilter implements KeyFilter {
         }
     }
 
-    /** A column of longs must be flat. */
-    public BuildKeyFilter(Vector built) {
+    /** A column of longs must be flat. It may take the spare bytes as well, to be exact. */
+    public BuildKeyFilter(Vector built, long spareBytes) {
         this.built = built;
+        this.spareBytes = spareBytes;
         this.span = Suppliers.memoize(() -> KeySpan.of((LongVector) built));
     }
 
@@ -148,7 +150,7 @@ public final class BuildKeyFilter implements KeyFilter {
     }
 
     private Bits bits() {
-        long affordable = Math.max(8L * BYTES_PER_ROW * built.size(), Math.min(8192L * built.size(), 1 << 24));
+        long affordable = Math.max(8L * BYTES_PER_ROW * built.size(), Math.min(8192L * built.size(), 8 * spareBytes));
         if (built instanceof LongVector numbers && span.get().width() <= affordable) {
             Bits exact = new Bits(span.get().width() / Long.SIZE + 1, span.get());
             long min = span.get().min();

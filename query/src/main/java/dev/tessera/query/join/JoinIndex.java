@@ -9,7 +9,7 @@ public final class JoinIndex {
     /** What building it takes at most, besides a copy of keys that are not numbers. */
     public static final int BYTES_PER_ROW = 32;
 
-    public static final int MAX_ROWS = 1 << 29;
+    public static final int MAX_ROWS = 1 << 28;
 
     private final KeyCodes codes;
     private final Slots slots;
@@ -23,14 +23,21 @@ public final class JoinIndex {
      * Indexes flat columns of longs, or any of bytes, in so many tasks at a time.
      *
      * @param only the rows to index; null for all
+     * @param spareBytes how much more than {@link #BYTES_PER_ROW} it may take to be faster
      */
-    public JoinIndex(ColumnBatch keys, boolean[] nullsMatch, boolean @Nullable [] only, int threads, Tasks tasks) {
+    public JoinIndex(
+            ColumnBatch keys,
+            boolean[] nullsMatch,
+            boolean @Nullable [] only,
+            long spareBytes,
+            int threads,
+            Tasks tasks) {
         this.codes = new KeyCodes(keys, nullsMatch);
         long[] built = codes.built();
         for (int row = 0; only != null && row < built.length; row++) {
             built[row] = only[row] ? built[row] : -1;
         }
-        this.slots = Slots.of(built, codes.range());
+        this.slots = Slots.of(built, codes.range(), spareBytes);
         int[] slotOfRow = new int[built.length];
         int step = ColumnBatch.TARGET_SIZE;
         tasks.run(

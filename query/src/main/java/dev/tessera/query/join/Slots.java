@@ -20,12 +20,12 @@ abstract sealed class Slots {
     }
 
     /** The smallest form that the codes are dense enough for. */
-    static Slots of(long[] codes, long range) {
+    static Slots of(long[] codes, long range, long spareBytes) {
         if (range <= Math.min(MAX_SLOTS, 4L * codes.length + 1024)) {
             return new Direct((int) range);
         }
         // Up to a few megabytes, a bitmap is in the cache, and turns most keys away faster than a hash table.
-        long affordable = Math.max(64L * codes.length, Math.min(2048L * codes.length, 1 << 24));
+        long affordable = Math.max(64L * codes.length, Math.min(2048L * codes.length, 4 * spareBytes));
         return range <= Math.min(affordable, 32L * MAX_SLOTS) ? new Ranked(codes, range) : new Hashed(codes);
     }
 

@@ -2,14 +2,21 @@ package dev.tessera.query.match;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.core.source.SourceSplit;
 import dev.tessera.query.api.SourceMode;
 import dev.tessera.query.api.SourcePolicy;
 import dev.tessera.query.exec.Constants;
 import dev.tessera.query.exec.Execution;
+import dev.tessera.query.exec.Filter;
+import dev.tessera.query.exec.HashJoin;
 import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.ProjectNode;
 import dev.tessera.query.exec.Provenance;
+import dev.tessera.query.exec.Repeat;
+import dev.tessera.query.exec.RowFilterNode;
 import dev.tessera.query.exec.Sort;
 import dev.tessera.query.exec.SourceScan;
+import dev.tessera.query.exec.Union;
 import dev.tessera.query.exec.Window;
 import dev.tessera.query.plan.Refusal;
 import dev.tessera.query.plan.Rejections;
@@ -62,7 +69,11 @@ public final class PlanChooser {
             throw rejections.refusal();
         }
         Rejections advice = new Rejections();
-        if (sourceBytes(plan, advice) > policy.maxBytes()) {
+        if (sourceBytes(plan, advice) <= policy.maxBytes()) {
+            return plan;
+        }
+        execution.budget().limitSourceBytes(policy.maxBytes());
+        if (certainSourceBytes(plan, Long.MAX_VALUE, execution) > policy.maxBytes()) {
             throw new Refusal(
                     ("The query would read more than the " + policy.maxBytes() / MEGABYTE
                                     + " MB of sources that `limits.query_source_mb` allows. Narrow its filters, or raise the limit. "
@@ -159,6 +170,33 @@ public final class PlanChooser {
             bytes += sourceBytes(input, reasons);
         }
         return bytes;
+    }
+
+    /** The same without the scans that a LIMIT may stop, if only so many of the node's rows are wanted. */
+    private static long certainSourceBytes(PlanNode node, long wanted, Execution execution) {
+        if (node instanceof SourceScan scan) {
+            long rows = scan.listing().splits().stream()
+                    .mapToLong(SourceSplit::rows)
+                    .sum();
+            return wanted < rows ? 0 : scan.bytes();
+        } else if (node instanceof HashJoin join) {
+            boolean streams = join.kind().pairs() || join.build() == HashJoin.Side.RIGHT;
+            return certainSourceBytes(join.input(join.build()), Long.MAX_VALUE, execution)
+                    + certainSourceBytes(
+                            join.input(join.build().other()), streams ? wanted : Long.MAX_VALUE, execution);
+        }
+        boolean streams = node instanceof Filter
+                || node instanceof RowFilterNode
+                || node instanceof ProjectNode
+                || node instanceof Provenance
+                || node instanceof Repeat
+                || node instanceof Union;
+        long ofInputs = node instanceof Sort sort && sort.keys().isEmpty()
+                ? Sort.end(sort.page(), execution)
+                : streams ? wanted : Long.MAX_VALUE;
+        return node.inputs().stream()
+                .mapToLong(input -> certainSourceBytes(input, ofInputs, execution))
+                .sum();
     }
 
     private static String needs(WindowCall.Reduced function) {

@@ -3,8 +3,14 @@ package dev.tessera.query.exec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ScanThrottleTest {
     @Test
@@ -54,6 +60,62 @@ class ScanThrottleTest {
 
         second.leave();
         assertThat(first.usefulThreads()).isEqualTo(3);
+    }
+
+    @Test
+    void sourceScansLeaveOtherQueriesTheirThreadsAndPermits() {
+        ScanThrottle throttle = new ScanThrottle(2, Duration.ofHours(1));
+        for (int scan = 0; scan < 5; scan++) {
+            inBackground(throttle).proceed();
+        }
+
+        assertThat(CompletableFuture.supplyAsync(() -> take(throttle).usefulThreads()))
+                .succeedsWithin(Duration.ofMinutes(1))
+                .isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 3", "true, 2"})
+    void anyNumberOfSourceScansShareTheCoresThatShortQueriesLeave(boolean shortQueries, int places)
+            throws InterruptedException {
+        ScanThrottle throttle = new ScanThrottle(3, Duration.ofHours(1));
+        if (shortQueries) {
+            take(throttle).leave();
+        }
+        List<ScanThrottle.Permit> scans =
+                Stream.generate(() -> inBackground(throttle)).limit(12).toList();
+        Semaphore running = new Semaphore(0);
+        Semaphore mayEnd = new Semaphore(0);
+        for (ScanThrottle.Permit scan : scans) {
+            new Thread(() -> {
+                        scan.proceed();
+                        running.release();
+                        mayEnd.acquireUninterruptibly();
+                        scan.rest();
+                    })
+                    .start();
+        }
+
+        assertThat(running.tryAcquire(places, 1, TimeUnit.MINUTES)).isTrue();
+        assertThat(running.tryAcquire(100, TimeUnit.MILLISECONDS)).isFalse();
+        mayEnd.release(scans.size());
+        assertThat(running.tryAcquire(scans.size() - places, 1, TimeUnit.MINUTES))
+                .isTrue();
+    }
+
+    @Test
+    void aSourceScanThatHangsLosesItsTurn() {
+        ScanThrottle throttle = new ScanThrottle(1, Duration.ofMillis(20));
+        inBackground(throttle).proceed();
+
+        assertThat(CompletableFuture.runAsync(inBackground(throttle)::proceed)).succeedsWithin(Duration.ofMinutes(1));
+    }
+
+    private static ScanThrottle.Permit inBackground(ScanThrottle throttle) {
+        ScanThrottle.Permit permit = throttle.forQuery();
+        permit.enter();
+        permit.moveToBackground();
+        return permit;
     }
 
     private static ScanThrottle.Permit take(ScanThrottle throttle) {
