@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -243,18 +243,20 @@ class SourceTest extends EngineFixture {
     void aScanThatALimitStopsIsHeldToTheSourceLimitAsItRuns() {
         try (QueryEngine limited =
                 warehouse.engine(new QuerySettings(Duration.ofHours(1), 1 << 30, 1 << 30, 1 << 30, 1, 1000), CLOCK)) {
-            Function<String, Integer> count = sql ->
-                    read(limited.execute(request(SourceMode.ONLY, sql))).rows().size();
-            assertThat(count.apply("SELECT * FROM holed LIMIT 10")).isEqualTo(10);
+            Consumer<String> ask = sql -> read(limited.execute(request(SourceMode.ONLY, sql)));
+            assertThat(read(limited.execute(request(SourceMode.ONLY, "SELECT * FROM holed LIMIT 10")))
+                            .rows())
+                    .hasSize(10);
+
             fails(
                     ErrorCode.LIMIT_EXCEEDED,
-                    () -> count.apply("SELECT * FROM holed WHERE sale_id < 0 LIMIT 10"),
+                    () -> ask.accept("SELECT * FROM holed WHERE sale_id < 0 LIMIT 10"),
                     "query_source_mb");
             fails(
                     ErrorCode.REFUSED,
-                    () -> count.apply("SELECT * FROM holed ORDER BY price LIMIT 10"),
+                    () -> ask.accept("SELECT * FROM holed ORDER BY price LIMIT 10"),
                     "query_source_mb");
-            fails(ErrorCode.REFUSED, () -> count.apply("SELECT * FROM holed LIMIT 1000000"), "query_source_mb");
+            fails(ErrorCode.REFUSED, () -> ask.accept("SELECT * FROM holed LIMIT 1000000"), "query_source_mb");
         }
     }
 

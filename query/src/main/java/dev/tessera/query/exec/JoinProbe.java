@@ -39,7 +39,7 @@ final class JoinProbe {
         this.conditionColumns = layout.places(read);
     }
 
-    /** For each key its first build row, or -1. The other methods use these up. */
+    /** For each key its first entry of the index, or -1. The other methods use these up. */
     int[] find(ColumnBatch keys) {
         return finder.find(keys);
     }
@@ -65,9 +65,9 @@ final class JoinProbe {
         if (condition == null) {
             for (int first : firsts) {
                 // Whoever marked the first row of a key marks the others too.
-                if (first >= 0 && found[first] == JoinLayout.NO_PARTNER) {
-                    for (int row = first; row >= 0; row = index.next(row)) {
-                        found[row] = JoinLayout.PARTNER;
+                if (first >= 0 && found[index.row(first)] == JoinLayout.NO_PARTNER) {
+                    for (int entry = first; entry >= 0; entry = index.next(entry)) {
+                        found[index.row(entry)] = JoinLayout.PARTNER;
                     }
                 }
             }
@@ -102,7 +102,7 @@ final class JoinProbe {
             for (int place = 0; place < count; place++) {
                 int row = open[place];
                 for (int tried = 0; tried < depth && firsts[row] >= 0; tried++) {
-                    pairs.add(row, firsts[row]);
+                    pairs.add(row, index.row(firsts[row]));
                     firsts[row] = index.next(firsts[row]);
                 }
             }
@@ -141,7 +141,7 @@ final class JoinProbe {
                 return null;
             }
             budget.check();
-            return index.unique() ? onlyPartners() : nextChains();
+            return index.unique() ? onlyPartners() : severalPartners();
         }
 
         private Pairs onlyPartners() {
@@ -157,7 +157,7 @@ final class JoinProbe {
             return pairs;
         }
 
-        private Pairs nextChains() {
+        private Pairs severalPartners() {
             Pairs pairs = new Pairs(batch, (int) Math.min(STEP, (long) firsts.length * built.size()));
             for (; row < firsts.length; row++) {
                 for (int partner = firsts[row]; partner >= 0; partner = index.next(partner)) {
@@ -165,7 +165,7 @@ final class JoinProbe {
                         firsts[row] = partner;
                         return pairs;
                     }
-                    pairs.add(row, partner);
+                    pairs.add(row, index.row(partner));
                 }
             }
             return pairs;

@@ -2,9 +2,12 @@ package dev.tessera.query.join;
 
 import dev.tessera.core.column.ColumnBatch;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the rows of a build side that have a key. The rows of one key are chained in their order. Safe for many threads. */
+/** Finds the rows of a build side that have a key. A key leads to its first entry, and the entries of one key lie side
+ * by side, in the order of their rows. If all keys differ, an entry is just its row. Safe for many threads. */
 public final class JoinIndex {
     /** What building it takes at most, besides a copy of keys that are not numbers. */
     public static final int BYTES_PER_ROW = 32;
@@ -13,8 +16,8 @@ public final class JoinIndex {
 
     private final KeyCodes codes;
     private final Slots slots;
-    /** For each row, the next of its key, or -1. Null if no key has two rows. */
-    private final int @Nullable [] next;
+    /** The row of each entry, with the sign bit set in the last of a key. Null if no key has two rows. */
+    private final int @Nullable [] entries;
 
     private final int keyCount;
     private final int rowCount;
@@ -33,7 +36,7 @@ public final class JoinIndex {
             int threads,
             Tasks tasks) {
         this.codes = new KeyCodes(keys, nullsMatch);
-        long[] built = codes.built();
+        long[] built = codes.takeBuilt();
         for (int row = 0; only != null && row < built.length; row++) {
             built[row] = only[row] ? built[row] : -1;
         }
@@ -43,16 +46,29 @@ public final class JoinIndex {
         tasks.run(
                 (built.length + step - 1) / step,
                 task -> slots.assign(built, task * step, Math.min(built.length, (task + 1) * step), slotOfRow));
-        int[] links = new int[built.length];
-        int[] keyCounts = new int[threads];
-        int[] rowCounts = new int[threads];
-        tasks.run(threads, task -> link(slotOfRow, links, task, keyCounts, rowCounts));
-        this.keyCount = Arrays.stream(keyCounts).sum();
-        this.rowCount = Arrays.stream(rowCounts).sum();
-        this.next = keyCount == rowCount ? null : links;
+        List<Share> shares = IntStream.range(0, threads)
+                .mapToObj(share -> new Share(slotOfRow, share, threads))
+                .toList();
+        tasks.run(threads, task -> shares.get(task).enterRows());
+        this.keyCount = shares.stream().mapToInt(share -> share.keyCount).sum();
+        this.rowCount = shares.stream().mapToInt(share -> share.rowCount).sum();
+        int[] grouped = keyCount == rowCount ? null : new int[rowCount];
+        if (grouped != null) {
+            tasks.run(
+                    threads,
+                    task -> shares.get(task)
+                            .group(
+                                    grouped,
+                                    shares.stream()
+                                            .limit(task)
+                                            .mapToInt(share -> share.rowCount)
+                                            .sum()));
+            slots.renumber(grouped);
+        }
+        this.entries = grouped;
     }
 
-    /** For each key its first row, or -1. */
+    /** For each key its first entry, or -1. */
     public int[] find(ColumnBatch keys) {
         int[] found = slots.find(codes.of(keys));
         int[] rows = slots.rows;
@@ -62,13 +78,17 @@ public final class JoinIndex {
         return found;
     }
 
-    /** The next row with the same key, or -1. */
-    public int next(int row) {
-        return next == null ? -1 : next[row];
+    public int row(int entry) {
+        return entries == null ? entry : entries[entry] & Integer.MAX_VALUE;
+    }
+
+    /** The next entry of the same key, or -1. */
+    public int next(int entry) {
+        return entries == null ? -1 : (entry + 1) | (entries[entry] >> 31);
     }
 
     public boolean unique() {
-        return next == null;
+        return entries == null;
     }
 
     public boolean isEmpty() {
@@ -81,28 +101,63 @@ public final class JoinIndex {
     }
 
     public long memoryBytes() {
-        return codes.memoryBytes() + slots.memoryBytes() + (next == null ? 0 : 4L * next.length);
+        return codes.memoryBytes() + slots.memoryBytes() + (entries == null ? 0 : 4L * entries.length);
     }
 
-    /** Chains the rows of one task's share of the slots, which no other task writes to. */
-    private void link(int[] slotOfRow, int[] links, int task, int[] keyCounts, int[] rowCounts) {
-        int[] rows = slots.rows;
-        int from = (int) ((long) slots.none() * task / keyCounts.length);
-        int to = (int) ((long) slots.none() * (task + 1) / keyCounts.length);
-        Arrays.fill(rows, from, to, 0);
-        int keys = 0;
-        int linked = 0;
-        for (int row = links.length - 1; row >= 0; row--) {
-            int slot = slotOfRow[row];
-            if (slot >= from && slot < to) {
-                int later = rows[slot] - 1;
-                links[row] = later;
-                rows[slot] = row + 1;
-                keys += later >>> 31;
-                linked++;
+    /** Some of the slots, which one task fills and no other writes to. */
+    private final class Share {
+        private final int[] slotOfRow;
+        private final int from;
+        private final int to;
+        private int keyCount;
+        private int rowCount;
+
+        Share(int[] slotOfRow, int number, int count) {
+            this.slotOfRow = slotOfRow;
+            this.from = (int) ((long) slots.none() * number / count);
+            this.to = (int) ((long) slots.none() * (number + 1) / count);
+        }
+
+        /** This is all there is to do if the keys turn out to differ. */
+        void enterRows() {
+            int[] held = slots.rows;
+            Arrays.fill(held, from, to, 0);
+            int keys = 0;
+            int rows = 0;
+            for (int row = 0; row < slotOfRow.length; row++) {
+                int slot = slotOfRow[row];
+                if (slot >= from && slot < to) {
+                    keys += (held[slot] - 1) >>> 31;
+                    held[slot] = row + 1;
+                    rows++;
+                }
+            }
+            keyCount = keys;
+            rowCount = rows;
+        }
+
+        /** Sorts the rows by slot, into the entries from a first one on, and points each slot at its own. */
+        void group(int[] grouped, int first) {
+            int[] held = slots.rows;
+            Arrays.fill(held, from, to, 0);
+            for (int slot : slotOfRow) {
+                if (slot >= from && slot < to) {
+                    held[slot]++;
+                }
+            }
+            for (int slot = from, end = first; slot < to; slot++) {
+                if (held[slot] > 0) {
+                    end += held[slot];
+                    grouped[end - 1] = Integer.MIN_VALUE;
+                    held[slot] = end + 1;
+                }
+            }
+            for (int row = slotOfRow.length - 1; row >= 0; row--) {
+                int slot = slotOfRow[row];
+                if (slot >= from && slot < to) {
+                    grouped[--held[slot] - 1] |= row;
+                }
             }
         }
-        keyCounts[task] = keys;
-        rowCounts[task] = linked;
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyCodes {
     private final List<KeySpan> spans = new ArrayList<>();
     private final @Nullable Grouper grouper;
-    private final long[] built;
+    private long[] built;
     private final long range;
 
     KeyCodes(ColumnBatch keys, boolean[] nullsMatch) {
@@ -51,9 +51,11 @@ final class KeyCodes {
         return range;
     }
 
-    /** The codes of the build side's rows. They are the caller's to change. */
-    long[] built() {
-        return built;
+    /** The codes of the build side's rows. Only the first call gets them. */
+    long[] takeBuilt() {
+        long[] taken = built;
+        built = new long[0];
+        return taken;
     }
 
     long[] of(ColumnBatch keys) {
@@ -61,7 +63,7 @@ final class KeyCodes {
     }
 
     long memoryBytes() {
-        return 8L * built.length + (grouper == null ? 0 : grouper.memoryBytes());
+        return grouper == null ? 0 : grouper.memoryBytes();
     }
 
     private long[] packed(ColumnBatch keys) {

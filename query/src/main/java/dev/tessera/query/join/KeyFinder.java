@@ -18,7 +18,7 @@ public final class KeyFinder {
         this.index = index;
     }
 
-    /** For each key its first row, or -1. The array is the caller's. */
+    /** For each key its first entry, or -1. The array is the caller's. */
     @SuppressWarnings("ReferenceEquality") // Batches that share a dictionary share the object.
     public int[] find(ColumnBatch keys) {
         if (keys.columns().size() != 1 || !(keys.column(0) instanceof DictionaryVector encoded)) {

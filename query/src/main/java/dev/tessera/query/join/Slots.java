@@ -12,7 +12,7 @@ import java.util.Arrays;
 abstract sealed class Slots {
     private static final int MAX_SLOTS = 1 << 30;
 
-    /** By slot, a build row plus one; zero if the slot is free. The last slot is always free, and is that of no code. */
+    /** By slot, an entry of the index plus one; zero if the slot is free. The last slot is always free, and is that of no code. */
     final int[] rows;
 
     private Slots(int count) {
@@ -33,6 +33,9 @@ abstract sealed class Slots {
     void assign(long[] codes, int from, int to, int[] slots) {
         System.arraycopy(find(Arrays.copyOfRange(codes, from, to)), 0, slots, from, to - from);
     }
+
+    /** Learns that the slots now hold entries, which have these rows apart from the sign bit. */
+    void renumber(int[] entries) {}
 
     /** The slot of each code; a free one if the build side lacks the code. */
     abstract int[] find(long[] codes);
@@ -104,12 +107,12 @@ abstract sealed class Slots {
         }
     }
 
-    /** Open addressing, at most half full. A slot's code is that of its row. */
+    /** Open addressing, at most half full. A slot's code is that of its entry. */
     private static final class Hashed extends Slots {
         private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
 
-        private final long[] built;
         private final int mask;
+        private long[] built;
 
         Hashed(long[] built) {
             super(IntMath.ceilingPowerOfTwo(2 * Math.max(1, built.length)));
@@ -140,6 +143,18 @@ abstract sealed class Slots {
                 count = advance(codes, slots, open, count);
             }
             return slots;
+        }
+
+        @Override
+        void renumber(int[] entries) {
+            long[] byRow = built;
+            built = new long[entries.length];
+            Arrays.setAll(built, entry -> byRow[entries[entry] & Integer.MAX_VALUE]);
+        }
+
+        @Override
+        long memoryBytes() {
+            return super.memoryBytes() + 8L * built.length;
         }
 
         /** Moves on the listed rows whose slot has another code, and lists those that meet a taken slot again. */
