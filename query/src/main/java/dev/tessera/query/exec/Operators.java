@@ -1,10 +1,12 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.source.KeyFilter;
+import dev.tessera.sql.expr.Op;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -77,9 +79,11 @@ public final class Operators {
         };
     }
 
-    /** Restricts an input by the value of an expression, if that is just one of its columns. */
+    /** Restricts an input by the value of an expression, if that is one of its columns, perhaps as a wider integer. */
     static void restrict(Operator input, List<Column> columns, Expr value, KeyFilter filter) {
-        int column = value instanceof Column ? columns.indexOf(value) : -1;
+        List<Expr> widened = value.type().equals(DataType.BIGINT) ? Op.arguments(value, Op.CAST) : List.of();
+        int column =
+                columns.indexOf(widened.size() == 1 && widened.get(0).type().integral() ? widened.get(0) : value);
         if (column >= 0) {
             input.restrict(column, filter);
         }

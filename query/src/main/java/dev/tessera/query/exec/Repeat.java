@@ -28,7 +28,8 @@ public record Repeat(PlanNode input, Expr count) implements PlanNode {
 
     @Override
     public Operator open(Execution execution) {
-        return Operators.flatMap(input.open(execution), execution, () -> {
+        Operator rows = input.open(execution);
+        Operator copies = Operators.flatMap(rows, execution, () -> {
             Evaluator counter = execution.compile(count, columns());
             return batch -> {
                 long[] counts = ((LongVector) counter.evaluate(batch).flatten()).values();
@@ -39,6 +40,7 @@ public record Repeat(PlanNode input, Expr count) implements PlanNode {
                 return single == batch.size() ? Batches.of(batch) : new Copies(batch, counts, execution.budget());
             };
         });
+        return Operators.restrictable(copies, rows::restrict);
     }
 
     @Override

@@ -19,6 +19,7 @@ import dev.tessera.query.api.QuerySettings;
 import dev.tessera.query.exec.HashJoin.Nulls;
 import dev.tessera.query.exec.HashJoin.Side;
 import dev.tessera.query.join.BothKeyFilters;
+import dev.tessera.query.plan.Grouping;
 import dev.tessera.query.plan.Page;
 import dev.tessera.sql.expr.ExpressionCompiler;
 import dev.tessera.sql.expr.Exprs;
@@ -159,6 +160,36 @@ class HashJoinTest {
         assertThat(rowsRead).hasValue(20);
         assertThat(run(onFirstKey(limited, right, HashJoin.Kind.INNER), PLENTY)).hasSize(5);
         assertThat(run(onFirstKey(new RowFilterNode(left, Exprs.TRUE), right, HashJoin.Kind.INNER), PLENTY))
+                .hasSize(10);
+        assertThat(rowsRead).hasValue(1010);
+    }
+
+    @Test
+    void keyFiltersReachAnIntColumnThatIsComparedWithABigint() {
+        LookupScan wide = (LookupScan) table("l", Spread.DENSE, 1000, row -> row);
+        PlanNode left = new LookupScan("cube", "l", wide.part(), List.of(), List.of(new Column("la", DataType.INT)));
+        PlanNode right = table("r", Spread.DENSE, 10, row -> row == 0 ? 1L << 40 : row * 100L);
+
+        assertThat(run(onFirstKey(new Repeat(left, Exprs.literal(2L)), right, HashJoin.Kind.INNER), PLENTY))
+                .hasSize(18);
+        assertThat(rowsRead).hasValue(19);
+    }
+
+    @Test
+    void aKeyFilterPassesOnlyAGroupKeyThatIsInEverySet() {
+        PlanNode rows = table("l", Spread.DENSE, 1000, row -> row);
+        PlanNode right = table("r", Spread.DENSE, 10, row -> row * 100L);
+        List<Column> keys = rows.columns().subList(0, 1);
+        Aggregates none = new Aggregates(List.of(), List.of());
+        Grouping rollup = new Grouping(
+                List.copyOf(keys),
+                List.of(List.of(0), List.of()),
+                List.of(keys.get(0), new Column("set", DataType.BIGINT)));
+
+        PlanNode groups = Aggregation.of(rows, Grouping.by(List.copyOf(keys), keys), none);
+        assertThat(run(onFirstKey(groups, right, HashJoin.Kind.INNER), PLENTY)).hasSize(10);
+        assertThat(rowsRead).hasValue(20);
+        assertThat(run(onFirstKey(Aggregation.of(rows, rollup, none), right, HashJoin.Kind.INNER), PLENTY))
                 .hasSize(10);
         assertThat(rowsRead).hasValue(1010);
     }
