@@ -1,5 +1,7 @@
 package dev.tessera.batch;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.TimeRange;
@@ -23,6 +25,7 @@ public final class SourceTally {
     private final List<Reject> rejects = new ArrayList<>();
     private final List<TimeRange> rejectedTimes = new ArrayList<>();
     private final Map<String, Boolean> fieldsSeen = new TreeMap<>();
+    private final ListMultimap<String, Found> byPath = ArrayListMultimap.create();
     private long rejectCount;
 
     /**
@@ -32,21 +35,38 @@ public final class SourceTally {
      */
     public record Stray(TimeRange period, TimeRange partition, boolean inSlack, long rows) {}
 
-    /** What one split held, apart from its rejects. */
+    /** The rows of one period. */
+    public record Count(TimeRange period, long rows) {}
+
+    /**
+     * What one split held, apart from its rejects.
+     *
+     * @param passedOver the times of the rows that were not counted
+     */
     public record Found(
-            List<TimeRange> periods,
+            String path,
+            List<Count> counts,
             List<Stray> strays,
+            List<TimeRange> passedOver,
             @Nullable TimeRange rejectedTimes) {
-        public static Found in(SourceFile file, Map<TimeRange, Long> rowsByPeriod, @Nullable TimeRange rejectedTimes) {
+        static final Found NOTHING = new Found("", List.of(), List.of(), List.of(), null);
+
+        public static Found in(
+                SourceFile file,
+                Map<TimeRange, Long> rowsByPeriod,
+                List<TimeRange> passedOver,
+                @Nullable TimeRange rejectedTimes) {
             TimeRange partition = file.partitionRange();
             TimeRange reach = file.reach();
+            List<Count> counts = new ArrayList<>();
             List<Stray> strays = new ArrayList<>();
             rowsByPeriod.forEach((period, rows) -> {
+                counts.add(new Count(period, rows));
                 if (partition != null && reach != null && !partition.overlaps(period)) {
                     strays.add(new Stray(period, partition, reach.overlaps(period), rows));
                 }
             });
-            return new Found(List.copyOf(rowsByPeriod.keySet()), strays, rejectedTimes);
+            return new Found(file.path(), counts, strays, passedOver, rejectedTimes);
         }
     }
 
@@ -55,7 +75,8 @@ public final class SourceTally {
     }
 
     public synchronized void add(Found found) {
-        periods.addAll(found.periods());
+        found.counts().forEach(count -> periods.add(count.period()));
+        byPath.put(found.path(), found);
         strays.addAll(found.strays());
         if (found.rejectedTimes() != null) {
             rejectedTimes.add(found.rejectedTimes());
@@ -96,6 +117,11 @@ public final class SourceTally {
     /** Those that had rows, whether the build wanted them or not. */
     public synchronized List<TimeRange> periods() {
         return List.copyOf(periods);
+    }
+
+    /** One for each of a file's splits. */
+    public synchronized List<Found> foundIn(SourceFile file) {
+        return List.copyOf(byPath.get(file.path()));
     }
 
     /** One for each split that had such rows. */

@@ -99,7 +99,7 @@ final class SplitAggregator implements AutoCloseable {
             report(
                     split.bytes(),
                     counts.accepted(),
-                    SourceTally.Found.in(split.file(), counts.byPeriod(), reader.rejectedTimes()),
+                    SourceTally.Found.in(split.file(), counts.byPeriod(), reader.passedOver(), reader.rejectedTimes()),
                     reader.fieldsSeen());
         }
     }
@@ -160,7 +160,7 @@ final class SplitAggregator implements AutoCloseable {
     private void reject(Reject reject) {
         rejects.add(reject);
         if (rejects.size() == REJECTS_PER_REPORT) {
-            report(0, 0, new SourceTally.Found(List.of(), List.of(), null), Map.of());
+            report(0, 0, SourceTally.Found.NOTHING, Map.of());
         }
     }
 

@@ -39,6 +39,7 @@ public final class FileScans implements SourceReader {
     private static final int GUESSED_ROW_BYTES = 30;
 
     private final Function<String, BatchSources> sources;
+    private final SourceFiles finder;
     private final InstantSource clock;
 
     private record FileSplit(Split split) implements SourceSplit {
@@ -54,7 +55,8 @@ public final class FileScans implements SourceReader {
     }
 
     /** The sources are by project. */
-    public FileScans(Function<String, BatchSources> sources, InstantSource clock) {
+    public FileScans(Function<String, BatchSources> sources, SourceFiles finder, InstantSource clock) {
+        this.finder = finder;
         this.sources = sources;
         this.clock = clock;
     }
@@ -63,10 +65,9 @@ public final class FileScans implements SourceReader {
     public SplitListing list(SourceRequest request) {
         Instant now = clock.instant();
         BatchSources own = sources.apply(request.project());
-        List<TimeRange> ranges = ranges(request);
-        List<SourceFile> files = own.files(request.table(), span(ranges)).stream()
-                .filter(file -> file.reach() == null || ranges.stream().anyMatch(file.reach()::overlaps))
-                .toList();
+        SourceFiles.Listed listed = finder.list(request);
+        List<SourceFile> files = listed.files();
+
         List<SourceSplit> splits = own.splits().plan(request.table(), files, SPLIT_BYTES).stream()
                 .<SourceSplit>map(FileSplit::new)
                 .toList();
@@ -74,7 +75,7 @@ public final class FileScans implements SourceReader {
         List<TableStatistics.ColumnStatistics> columns =
                 Collections.nCopies(request.columns().size(), new TableStatistics.ColumnStatistics(rows, Long.BYTES));
         return new SplitListing(
-                splits, new TableStatistics(rows, rows, columns), SourceFile.signature(files), now, List.of());
+                splits, new TableStatistics(rows, rows, columns), SourceFile.signature(files), now, listed.missing());
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.row.RejectReason;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,9 +28,11 @@ public final class SplitReader implements AutoCloseable {
     private final TimeRange wanted;
     private final Consumer<Reject> rejects;
     private final FormatReader reader;
+    private final List<TimeRange> passedOver = new ArrayList<>();
     private ColumnBatch read = new ColumnBatch(List.of(), 0);
     private int @Nullable [] survivors;
     private @Nullable TimeRange rejectedTimes;
+    private @Nullable TimeRange unwantedBad;
 
     SplitReader(SourceFile file, FileSlice slice, Projection projection, TimeRange wanted, Consumer<Reject> rejects) {
         this.file = file;
@@ -73,6 +76,11 @@ public final class SplitReader implements AutoCloseable {
         return rejectedTimes;
     }
 
+    /** The times of the rows that were left out so far, with no reject, because they were not wanted. */
+    public List<TimeRange> passedOver() {
+        return TimeRange.union(passedOver, unwantedBad == null ? List.of() : List.of(unwantedBad));
+    }
+
     /** As {@link FormatReader#fieldsSeen}. */
     public Map<String, Boolean> fieldsSeen() {
         return reader.fieldsSeen();
@@ -89,7 +97,11 @@ public final class SplitReader implements AutoCloseable {
 
     private boolean skippable(TimeRange times) {
         TimeRange own = file.partitionRange();
-        return !times.overlaps(wanted) && (own == null || own.encloses(times) || !own.overlaps(wanted));
+        boolean skippable = !times.overlaps(wanted) && (own == null || own.encloses(times) || !own.overlaps(wanted));
+        if (skippable) {
+            passedOver.add(times);
+        }
+        return skippable;
     }
 
     private ColumnBatch withoutBadRows(ColumnBatch batch, RowFailures failures) {
@@ -104,6 +116,8 @@ public final class SplitReader implements AutoCloseable {
         failures.forEach((row, reason) -> {
             if (times == null || times.isNull(row) || wanted.contains(projection.micros(times.values()[row]))) {
                 rejects.accept(describe(row, reason));
+            } else {
+                unwantedBad = unwantedBad == null ? timeOf(row) : unwantedBad.span(timeOf(row));
             }
         });
         int[] sound = failures.survivors(batch.size());

@@ -70,7 +70,12 @@ public final class TableTimes {
 
     /** Where the rows of some wanted times are. */
     public List<Coverage.Piece> pieces(List<TimeRange> times) {
-        return coverage.cut(times);
+        List<Coverage.Piece> pieces = coverage.cut(times);
+        // A file that nobody has read may have strays of times that are taken to be empty.
+        return holdings.possible().isEmpty()
+                ? pieces
+                : coverage.withStrays(
+                        pieces, time.within(TimeRange.subtract(List.of(TimeRange.ALL), coverage.times())));
     }
 
     /** Where all wanted rows are, for a plan that uses no stored data. */

@@ -75,6 +75,7 @@ public final class CubeStates {
                 version > 0,
                 version,
                 new SourceListing.Signature("", ""),
-                new Reconciliation(day(day), values));
+                new Reconciliation(day(day), values),
+                null);
     }
 }

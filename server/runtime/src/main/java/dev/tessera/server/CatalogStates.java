@@ -1,5 +1,6 @@
 package dev.tessera.server;
 
+import dev.tessera.coordinator.holdings.HoldingsTable;
 import dev.tessera.core.source.SourceStates;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Holdings;
@@ -11,13 +12,11 @@ import java.time.Clock;
 import java.time.Instant;
 
 /** The states of sources, as this server's copy of the catalog has them. */
-record CatalogStates(StreamConditions conditions, Cluster cluster, Clock clock) implements SourceStates {
+record CatalogStates(HoldingsTable batches, StreamConditions conditions, Cluster cluster, Clock clock)
+        implements SourceStates {
     @Override
     public Holdings holdings(CubeState cube) {
-        // SKELETON(holdings)
-        return cube.timeline().visible().isEmpty() && cube.model().fact().stream() == null
-                ? Holdings.UNKNOWN
-                : Holdings.NONE;
+        return batches.of(cube);
     }
 
     /** Without a coordinator nothing is committed, and nobody is there to record that. */

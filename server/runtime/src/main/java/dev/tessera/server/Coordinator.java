@@ -11,6 +11,7 @@ import dev.tessera.coordinator.build.BuildReports;
 import dev.tessera.coordinator.build.BuildTables;
 import dev.tessera.coordinator.build.Builds;
 import dev.tessera.coordinator.build.RequestedBuild;
+import dev.tessera.coordinator.build.SourceWatch;
 import dev.tessera.coordinator.build.StreamHandover;
 import dev.tessera.coordinator.cube.ChangePreview;
 import dev.tessera.coordinator.cube.CubeAdmin;
@@ -97,6 +98,7 @@ final class Coordinator implements Closeable {
     private final Duration selfTuning;
     private final Expiry expiry;
     private final LookupRefresher lookups;
+    private final SourceWatch sourceWatch;
     private final Merger merger;
     private final MergeScheduler merges;
     private final SourceEnforcer enforcer;
@@ -137,15 +139,10 @@ final class Coordinator implements Closeable {
         Webhook webhook = new Webhook(json, settings.environment());
         launcher = new BuildLauncher(flink, node::address, stores, sources, json);
         reports = new BuildReports(buildTables, ledger, clock);
-        Builds builds = new Builds(
-                catalog,
-                parts,
-                launcher,
-                buildTables,
-                lookups,
-                new StreamHandover(ledger, boundaries, clock),
-                quotas,
-                clock);
+        sourceWatch = new SourceWatch(catalog, sources::of, buildTables, shared.holdings, settings.clock());
+        StreamHandover handover = new StreamHandover(ledger, boundaries, clock);
+        Builds builds =
+                new Builds(catalog, parts, launcher, buildTables, lookups, handover, sourceWatch, quotas, clock);
         DuePeriods due = new DuePeriods(catalog, sources, buildTables);
 
         UsageTable usage = new UsageTable(database, json, clock);
@@ -179,7 +176,10 @@ final class Coordinator implements Closeable {
             scheduler.tick(cube);
         });
         DefinitionReader reader = new DefinitionReader(catalog, sources, shared.stores, flink.settings(), quotas);
-        applier = new CubeApplier(catalog, reader, lookups, preview, admin, streams);
+        applier = new CubeApplier(catalog, reader, lookups, preview, admin, streams, cube -> {
+            sourceWatch.refresh(cube);
+            handover.awaitFirstBacklog(cube, shared.holdings.of(cube));
+        });
 
         Map<String, StoreMarks> marks = new TreeMap<>();
         settings.store()
@@ -237,6 +237,7 @@ final class Coordinator implements Closeable {
         chores.repeatForEach("merging", Duration.ofSeconds(15), all, cube -> merges.merge(cube.id()));
         chores.repeatForEach("schedule", Duration.ofSeconds(1), all, scheduler::tick);
         chores.repeatForEach("lookup refresh", Duration.ofSeconds(1), enabled, this::refreshLookups);
+        chores.repeat("listing of batch sources", SourceWatch.PAUSE, () -> sourceWatch.refreshDue(enabled.get()));
         chores.repeat("sampling of streams", Health.SAMPLE_PAUSE, health::sample);
         chores.repeat("search for lost files", Duration.ofMinutes(1), lostFiles::search);
         chores.repeat("daily health summary", Duration.ofSeconds(30), summary::sendIfDue);

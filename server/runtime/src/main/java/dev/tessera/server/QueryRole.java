@@ -2,8 +2,11 @@ package dev.tessera.server;
 
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
+import dev.tessera.coordinator.build.BuildTables;
+import dev.tessera.coordinator.build.PeriodFiles;
 import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.DisabledCubes;
+import dev.tessera.coordinator.holdings.HoldingsTable;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.SourcePermissions;
@@ -52,6 +55,7 @@ final class QueryRole {
     final CubeFiles files;
     final DisabledCubes disabled;
     final StreamConditions conditions;
+    final HoldingsTable holdings;
     final ProjectTable projects;
     final SourcePermissions permissions;
     final UsageLog projectUsage;
@@ -79,6 +83,7 @@ final class QueryRole {
         files = new CubeFiles(database, json);
         disabled = new DisabledCubes(catalog, database);
         conditions = new StreamConditions(database);
+        holdings = new HoldingsTable(database, json.stored());
         projects = new ProjectTable(database, json);
         permissions = new SourcePermissions(projects, files::confined, disabled::enabled);
         projectUsage = new UsageLog(unfenced, settings.clock());
@@ -98,7 +103,10 @@ final class QueryRole {
         }
         sources = new ProjectSources(settings.store().hadoop(), permissions::confine);
         closer.register(sources::close);
-        FileScans fileScans = new FileScans(sources::of, settings.clock());
+        FileScans fileScans = new FileScans(
+                sources::of,
+                new PeriodFiles(catalog, sources::of, new BuildTables(database, json), holdings),
+                settings.clock());
         engine = new QueryEngine(
                 disabled::enabledCubes,
                 new Sources(
@@ -106,7 +114,7 @@ final class QueryRole {
                         // SKELETON(topic)
                         fileScans,
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
-                        new CatalogStates(conditions, node.cluster(), settings.clock())),
+                        new CatalogStates(holdings, conditions, node.cluster(), settings.clock())),
                 segments,
                 settings.queries(),
                 settings.clock());

@@ -67,6 +67,13 @@ public record CubeModel(
         return time == null ? TimeRange.ALL : time.period().rangeOf(micros);
     }
 
+    /** The periods that end at or before {@code time.start}: one range, or none. */
+    public List<TimeRange> beforeStart() {
+        return time == null || time.start() == null
+                ? List.of()
+                : TimeRange.between(Long.MIN_VALUE, periodOf(time.start()).from());
+    }
+
     /** Whether a period ended the {@code retention} ago, or longer. */
     public boolean pastRetention(TimeRange period, Instant now) {
         Duration retention = lifecycle.retention();

@@ -155,6 +155,16 @@ public final class Coverage {
         return cut(wider, wanted);
     }
 
+    /** The same pieces, except that one which reads files anyway also takes their rows of times that seem to have none. */
+    public List<Piece> withStrays(List<Piece> cut, List<TimeRange> empty) {
+        List<TimeRange> more = subtract(intersect(empty, lifetime), notYet);
+        return cut.stream()
+                .map(piece -> piece.source() == Origin.BATCH
+                        ? new Piece(Origin.BATCH, piece.cube(), union(piece.ranges(), more))
+                        : piece)
+                .toList();
+    }
+
     private void addStreamed(Input first, Instant now) {
         List<TimeRange> lacked = incomplete(first);
         add(Origin.STREAM, first, subtract(first.timeline().streamed(), lacked));

@@ -1,5 +1,6 @@
 package dev.tessera.core.timeline;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.TimeRange;
 import java.time.Instant;
 import java.util.List;
@@ -26,7 +27,9 @@ public record Holdings(
     public static final Holdings NONE = new Holdings(List.of(), List.of(), List.of(), List.of(), Instant.MAX);
 
     /** {@code builtAt} is when the build listed its files. */
-    public record Changed(TimeRange period, Instant builtAt) {}
+    public record Changed(
+            @JsonProperty("period") TimeRange period,
+            @JsonProperty("built_at") Instant builtAt) {}
 
     /** Every row that the source had by then is either stored for these built times, or of a time that is listed here. */
     public Instant asOf(List<TimeRange> built) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.tessera.batch.BuildSession;
 import dev.tessera.batch.SourceTally;
 import dev.tessera.coordinator.cube.UnseenFields;
+import dev.tessera.coordinator.holdings.FileTimes;
 import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -15,7 +16,9 @@ import dev.tessera.ingest.source.WriterSigns;
 import dev.tessera.ingest.split.SourceFile;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -31,6 +34,7 @@ final class BuildPass {
     private final BuildTables tables;
     private final JobProgress progress;
     private final SourceTally tally;
+    private final Instant began;
     private final BuildOutcome outcome = new BuildOutcome();
 
     BuildPass(BuildRun run, BuildOrder asked) {
@@ -39,6 +43,7 @@ final class BuildPass {
         this.model = run.model();
         this.tables = run.tables();
         this.progress = run.progress();
+        this.began = run.clock().instant();
         this.tally = new SourceTally(asked.maxRejects());
     }
 
@@ -207,6 +212,23 @@ final class BuildPass {
         }
     }
 
+    private void noteFileTimes(List<SourceFile> read) {
+        Map<SourceFile, FileTimes> files = new HashMap<>();
+        for (SourceFile file : read) {
+            Map<TimeRange, Long> rows = new HashMap<>();
+            List<TimeRange> unsure = new ArrayList<>();
+            for (SourceTally.Found found : tally.foundIn(file)) {
+                // A build counts rows before it filters them.
+                found.counts()
+                        .forEach(count ->
+                                rows.merge(count.period(), model.where() == null ? count.rows() : 0, Long::sum));
+                unsure.addAll(found.passedOver());
+                files.put(file, FileTimes.of(file, rows, unsure, unsure.isEmpty()));
+            }
+        }
+        tables.fileTimes().add(run.cubeId(), model, files);
+    }
+
     private void saveRejects() {
         if (rejectedRows()) {
             tables.saveRejects(run.cubeId(), tally.rejects());
@@ -259,11 +281,12 @@ final class BuildPass {
             setUnfinished(
                     order, List.of(rejectedIn, order.named(), TimeRange.intersect(order.ranges(), tally.periods())));
             tally.requireFewRejects();
+            noteFileTimes(source.filesFor(order.ranges()));
             tables.incomplete()
                     .setSkipped(run.cubeId(), progress.jobId(), order.ranges(), rejectedIn, tally.rejectCount());
             SourceListing read =
                     new SourceListing(source.files(), tables.strays().of(run.cubeId()));
-            publisher = new Publisher(run, order.without(changedMeanwhile()), read, outcome);
+            publisher = new Publisher(run, order.without(changedMeanwhile()), read, began, outcome);
             progress.step("Cubing", periods);
         }
 

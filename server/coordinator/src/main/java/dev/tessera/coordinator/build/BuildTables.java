@@ -2,6 +2,7 @@ package dev.tessera.coordinator.build;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.coordinator.cube.UnseenFields;
+import dev.tessera.coordinator.holdings.FileTimesTable;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.store.Json;
@@ -26,6 +27,10 @@ public final class BuildTables {
 
     public StrayRows strays() {
         return new StrayRows(database);
+    }
+
+    public FileTimesTable fileTimes() {
+        return new FileTimesTable(database, json);
     }
 
     public IncompleteBuilds incomplete() {

@@ -32,6 +32,7 @@ public final class Builds {
     private final BuildTables tables;
     private final LookupRefresher lookups;
     private final StreamHandover stream;
+    private final SourceWatch watch;
     private final Quotas quotas;
     private final Clock clock;
     private final Striped<Lock> cubeLocks = Striped.lazyWeakLock(1024);
@@ -44,6 +45,7 @@ public final class Builds {
             BuildTables tables,
             LookupRefresher lookups,
             StreamHandover stream,
+            SourceWatch watch,
             Quotas quotas,
             Clock clock) {
         this.catalog = catalog;
@@ -52,6 +54,7 @@ public final class Builds {
         this.tables = tables;
         this.lookups = lookups;
         this.stream = stream;
+        this.watch = watch;
         this.quotas = quotas;
         this.clock = clock;
     }
@@ -74,7 +77,14 @@ public final class Builds {
     private Result buildInSlot(String cubeId, BuildOrder order, JobProgress progress) throws InterruptedException {
         slots.acquire();
         try (FilePins.Pin pin = catalog.pinFiles()) {
-            return build(catalog.byId(cubeId), order, progress);
+            CubeState cube = catalog.byId(cubeId);
+            try {
+                return build(cube, order, progress);
+            } finally {
+                if (!Thread.currentThread().isInterrupted()) {
+                    watch.refresh(cube);
+                }
+            }
         } finally {
             slots.release();
         }
@@ -88,7 +98,11 @@ public final class Builds {
                     "Cube " + cube.name() + " has nothing to build from: add `batch:` to table "
                             + model.fact().name());
         }
-        BuildOrder order = stream.withoutOpenPeriods(model, asked, progress);
+        BuildOrder started = asked.without(model.beforeStart());
+        if (started.ranges().isEmpty()) {
+            return new Result("Nothing is left to build: that is before the cube's `time.start`.", List.of());
+        }
+        BuildOrder order = stream.withoutOpenPeriods(model, started, progress);
         if (order.ranges().isEmpty()) {
             return new Result("Nothing is left to build.", List.of());
         }

@@ -12,6 +12,7 @@ import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.store.catalog.Commit;
 import dev.tessera.store.dictionary.DictionaryLog;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,11 +30,13 @@ final class Publisher {
     private final BuildRun run;
     private final BuildOrder order;
     private final SourceListing source;
+    private final Instant listedAt;
     private final BuildOutcome outcome;
     private final Set<TimeRange> handled = new HashSet<>();
     private final List<TimeRange> heldBack = new ArrayList<>();
 
-    Publisher(BuildRun run, BuildOrder order, SourceListing source, BuildOutcome outcome) {
+    Publisher(BuildRun run, BuildOrder order, SourceListing source, Instant listedAt, BuildOutcome outcome) {
+        this.listedAt = listedAt;
         this.run = run;
         this.order = order;
         this.source = source;
@@ -193,7 +196,8 @@ final class Publisher {
                 passed,
                 version,
                 source.signature(reconciliation.period()),
-                reconciliation);
+                reconciliation,
+                listedAt);
     }
 
     private Segment segmentOf(List<Portion> portions, List<PartRef> parts) {

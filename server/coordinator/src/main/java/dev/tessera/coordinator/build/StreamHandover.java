@@ -8,6 +8,7 @@ import dev.tessera.core.model.Lifecycle;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Holdings;
 import dev.tessera.merge.AppendBoundaries;
 import dev.tessera.realtime.StreamLedger;
 import java.time.Clock;
@@ -44,6 +45,27 @@ public final class StreamHandover {
                     "Periods from " + TimeRange.text(open.from()) + " on have not ended, and are left to the stream.");
         }
         return order.without(List.of(open));
+    }
+
+    /**
+     * Until a new stream has read its backlog, files answer for periods that it is about to take over. To wait a little at
+     * {@code apply} spares the first queries that change of source.
+     */
+    public void awaitFirstBacklog(CubeState cube, Holdings files) {
+        if (cube.definition() == 1
+                && cube.timeline().segments().isEmpty()
+                && cube.model().fact().stream() != null
+                && !files.held().isEmpty()
+                && streams.shouldRun(cube.id())) {
+            try {
+                boolean unused = streams.awaitCaughtUp(cube.id(), CATCH_UP_WAIT);
+            } catch (TesseraException e) {
+                // The stream's status shows that Kafka does not answer.
+                if (e.code() != ErrorCode.UNAVAILABLE) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** A stream that is behind would make a half-loaded source look complete. */

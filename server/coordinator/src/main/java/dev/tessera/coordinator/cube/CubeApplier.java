@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies cube files. It does the slow reading of sources, outside the lock under which {@link CubeAdmin} makes the change. */
@@ -24,6 +25,7 @@ public final class CubeApplier {
     private final ChangePreview preview;
     private final CubeAdmin admin;
     private final Streams streams;
+    private final Consumer<CubeState> listSource;
 
     /**
      * What a change did or would do.
@@ -49,13 +51,15 @@ public final class CubeApplier {
             LookupRefresher lookups,
             ChangePreview preview,
             CubeAdmin admin,
-            Streams streams) {
+            Streams streams,
+            Consumer<CubeState> listSource) {
         this.catalog = catalog;
         this.reader = reader;
         this.lookups = lookups;
         this.preview = preview;
         this.admin = admin;
         this.streams = streams;
+        this.listSource = listSource;
     }
 
     /** {@code project} is the one whose allowed sources the cube must keep to; null for the server's admin. */
@@ -75,8 +79,10 @@ public final class CubeApplier {
                     request.dryRun() ? preview.estimate(model, snapshots) : Optional.empty();
             CubeAdmin.Defined defined =
                     admin.define(model, snapshots, request, confined, new CubeAdmin.Checked(old, discards));
+
             // This waits for Kafka, so it must not hold up the changes of others.
             boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
+            defined.stored().ifPresent(listSource);
             return new Applied(
                     model.name(),
                     model.project(),

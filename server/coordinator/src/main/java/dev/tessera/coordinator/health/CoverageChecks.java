@@ -46,10 +46,12 @@ final class CoverageChecks {
         this.cube = cube;
         this.kept = kept(cube, now);
         this.incomplete = incomplete.stream()
-                .filter(entry -> entry.range().overlaps(kept))
+                .filter(entry -> entry.range().overlaps(kept) && started(cube, entry.range()))
                 .toList();
         this.incomplete.forEach(entry -> jobs.computeIfAbsent(entry.jobId(), findJob));
-        this.strays = unbuiltStrays;
+        this.strays = unbuiltStrays.stream()
+                .filter(stray -> started(cube, stray.period()))
+                .toList();
         this.builds = cube.timeline().visible().stream()
                 .flatMap(slice -> slice.portions().stream())
                 .filter(portion -> portion.origin() == Origin.BATCH)
@@ -167,6 +169,10 @@ final class CoverageChecks {
 
     private String build(List<TimeRange> times) {
         return command("build", cube, times.get(0)) + (times.size() > 1 ? ", and likewise for the rest." : ".");
+    }
+
+    private static boolean started(CubeState cube, TimeRange range) {
+        return cube.model().beforeStart().stream().noneMatch(before -> before.encloses(range));
     }
 
     private static boolean after(Portion build, Job job) {

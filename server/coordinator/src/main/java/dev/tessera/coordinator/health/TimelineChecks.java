@@ -102,7 +102,8 @@ final class TimelineChecks {
     }
 
     private void holes(Findings findings) {
-        List<TimeRange> gaps = cube.timeline().gaps();
+        List<TimeRange> gaps =
+                TimeRange.subtract(cube.timeline().gaps(), cube.model().beforeStart());
         if (!gaps.isEmpty()) {
             findings.add(
                     Kind.HOLES,

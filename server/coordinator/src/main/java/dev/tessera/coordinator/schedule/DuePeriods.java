@@ -58,7 +58,11 @@ public final class DuePeriods {
         CubeModel model = cube.model();
         Schedule schedule = requireNonNull(model.lifecycle().schedule());
         BatchSources source = sources.of(model.project());
-        TimeRange window = window(model, schedule, due);
+        List<TimeRange> started = TimeRange.subtract(List.of(window(model, schedule, due)), model.beforeStart());
+        if (started.isEmpty()) {
+            return new Due(List.of(), null);
+        }
+        TimeRange window = started.get(0);
         List<BuildReport> reports = tables.reports(cube.id());
         BuildHistory history = new BuildHistory(cube, reports);
         List<Stray> unbuilt = tables.strays().unbuilt(cube.id());
@@ -91,7 +95,10 @@ public final class DuePeriods {
                 : whole(model, window, listing, unmarked, changed);
         List<TimeRange> ranges = new ArrayList<>(ready.ranges());
         ranges.addAll(withoutPartition(cube, unbuilt, history, window, listing));
-        ready = new Due(TimeRange.subtract(ranges, rolledBack(history, built.values(), listing)), ready.awaited());
+        ready = new Due(
+                TimeRange.subtract(
+                        TimeRange.subtract(ranges, model.beforeStart()), rolledBack(history, built.values(), listing)),
+                ready.awaited());
         watch.nextLook();
         if (marker == null && !ready.ranges().isEmpty()) {
             WriterSigns signs =

@@ -197,7 +197,10 @@ public final class BuildFixture implements AutoCloseable {
                 }
             }
             tally.add(SourceTally.Found.in(
-                    file, byPeriod, rejected.stream().reduce(TimeRange::span).orElse(null)));
+                    file,
+                    byPeriod,
+                    List.of(),
+                    rejected.stream().reduce(TimeRange::span).orElse(null)));
         }
         built.keySet().removeIf(period -> wanted.stream().noneMatch(period::overlaps));
         afterReading.run();

@@ -1,0 +1,198 @@
+package dev.tessera.coordinator.build;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import dev.tessera.batch.SourceTally.Stray;
+import dev.tessera.coordinator.holdings.FileTimes;
+import dev.tessera.coordinator.holdings.FileTimesTable;
+import dev.tessera.coordinator.holdings.PeriodRows;
+import dev.tessera.coordinator.holdings.SourceSummary;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.Holdings;
+import dev.tessera.core.timeline.Origin;
+import dev.tessera.core.timeline.Portion;
+import dev.tessera.ingest.split.SourceFile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** One listing of a cube's whole batch source, read together with what is known of its files and builds. No I/O. */
+final class SourceSurvey {
+    /** No table has rows this long, so the size of a file gives a least number of them. */
+    private static final long HUGE_ROW_BYTES = 16 << 10;
+
+    private final CubeModel model;
+    private final SourceListing listing;
+    private final String reading;
+    private final Map<TimeRange, BuildReport> reports = new HashMap<>();
+    private final Map<TimeRange, Portion> built = new TreeMap<>();
+    private final Map<TimeRange, SourceListing.Signature> signatures = new HashMap<>();
+    private final Map<SourceFile, FileTimes> files = new LinkedHashMap<>();
+    private final Map<SourceFile, FileTimes> inferred = new HashMap<>();
+    private final Set<SourceFile> unread = new HashSet<>();
+    private final List<Stray> newStrays;
+
+    SourceSurvey(
+            CubeState cube,
+            List<SourceFile> listed,
+            FileTimesTable.Known known,
+            List<BuildReport> lastBuilds,
+            List<Stray> strays) {
+        this.model = cube.model();
+        this.reading = known.reading();
+        lastBuilds.forEach(report -> reports.put(report.period(), report));
+        cube.timeline().visible().stream()
+                .flatMap(slice -> slice.portions().stream())
+                .filter(portion -> portion.origin() == Origin.BATCH)
+                .forEach(portion -> built.put(portion.period(), portion));
+        for (SourceFile file : listed) {
+            if (!SourceListing.partialCopy(file)) {
+                FileTimes times = known.of(file);
+                files.put(file, times == null ? FileTimes.unread(file) : times);
+                if (times == null) {
+                    unread.add(file);
+                }
+            }
+        }
+        this.newStrays = straysBeyond(strays);
+        this.listing = new SourceListing(
+                listed, Stream.concat(strays.stream(), newStrays.stream()).toList());
+        ListMultimap<TimeRange, Stray> byPartition = Multimaps.index(strays, Stray::partition);
+        unread.forEach(file -> inferFromBuilds(file, byPartition));
+        files.putAll(inferred);
+    }
+
+    /** Rows far from their partitions that no build has met. */
+    List<Stray> newStrays() {
+        return newStrays;
+    }
+
+    /** The files of which reading would tell more, the newest first. */
+    List<SourceFile> unsettled() {
+        return model.time() == null
+                ? List.of()
+                : files.keySet().stream()
+                        .filter(file -> !requireNonNull(files.get(file)).settled())
+                        .sorted(Comparator.comparingLong(SourceFile::modified).reversed())
+                        .toList();
+    }
+
+    boolean isUnread(SourceFile file) {
+        return unread.contains(file);
+    }
+
+    SourceSummary summary() {
+        List<TimeRange> seen = new ArrayList<>();
+        List<TimeRange> possible = new ArrayList<>();
+        files.forEach((file, times) -> {
+            seen.addAll(times.periods());
+            List<TimeRange> unsure =
+                    times.unsure().stream().map(this::wholePeriods).toList();
+            possible.addAll(unsure);
+            if (file.partitionRange() != null) {
+                seen.addAll(TimeRange.intersect(unsure, List.of(wholePeriods(file.partitionRange()))));
+            }
+        });
+        List<TimeRange> held = TimeRange.coalesce(seen);
+        return new SourceSummary(reading, held, TimeRange.coalesce(possible), rivals(), changed(held));
+    }
+
+    /** A build of a partition's periods has noted all its strays, so the history of an older cube need not be read again. */
+    private void inferFromBuilds(SourceFile file, ListMultimap<TimeRange, Stray> strays) {
+        TimeRange partition = file.partitionRange();
+        if (partition != null
+                && model.time() != null
+                && model.periods(partition).allMatch(period -> built.containsKey(period) && sameOwnFiles(period))) {
+            Map<TimeRange, Long> periods = new HashMap<>();
+            model.periods(partition).forEach(period -> periods.put(period, 0L));
+            strays.get(partition).forEach(stray -> periods.put(stray.period(), 0L));
+            inferred.put(file, FileTimes.of(file, periods, List.of(), true));
+        }
+    }
+
+    private List<Stray> straysBeyond(List<Stray> known) {
+        Map<List<TimeRange>, Long> rows = new HashMap<>();
+        files.forEach((file, times) -> times.seen().stream()
+                .filter(own -> file.reach() != null && !file.reach().overlaps(own.period()))
+                .forEach(own -> rows.merge(
+                        List.of(own.period(), requireNonNull(file.partitionRange())),
+                        Math.max(1, own.rows()),
+                        Long::sum)));
+        known.forEach(stray -> rows.remove(List.of(stray.period(), stray.partition())));
+        return rows.entrySet().stream()
+                .map(place -> new Stray(place.getKey().get(0), place.getKey().get(1), false, place.getValue()))
+                .toList();
+    }
+
+    /** Where a build of the same files was held back or rolled back, the stream's data has been chosen. */
+    private List<PeriodRows> rivals() {
+        if (model.fact().stream() == null) {
+            return List.of();
+        }
+        Map<TimeRange, Long> rows = new TreeMap<>();
+        files.forEach((file, times) -> {
+            times.seen().forEach(own -> rows.merge(own.period(), own.rows(), Long::sum));
+            TimeRange partition = file.partitionRange();
+            if (times.seen().isEmpty()
+                    && !times.settled()
+                    && model.where() == null
+                    && partition != null
+                    && model.periodOf(partition.from()).encloses(partition)) {
+                rows.merge(model.periodOf(partition.from()), file.length() / HUGE_ROW_BYTES, Long::sum);
+            }
+        });
+        return rows.entrySet().stream()
+                .map(entry -> new PeriodRows(entry.getKey(), entry.getValue()))
+                .filter(own -> !built.containsKey(own.period()) && !streamWasChosen(own.period()))
+                .toList();
+    }
+
+    private boolean streamWasChosen(TimeRange period) {
+        BuildReport report = reports.get(period);
+        return report != null && report.source().own().equals(signature(period).own());
+    }
+
+    private List<Holdings.Changed> changed(List<TimeRange> held) {
+        List<Holdings.Changed> changed = new ArrayList<>();
+        built.forEach((period, portion) -> {
+            BuildReport report = reports.get(period);
+            if (report != null && report.version() == portion.version()) {
+                if (!report.source().equals(signature(period))) {
+                    changed.add(
+                            new Holdings.Changed(period, Objects.requireNonNullElse(report.listedAt(), report.at())));
+                }
+            } else if (portion.rows() > 0 || held.stream().anyMatch(period::overlaps)) {
+                // It is an earlier build than the last, or was taken to be empty.
+                changed.add(new Holdings.Changed(period, portion.publishedAt()));
+            }
+        });
+        return changed;
+    }
+
+    private boolean sameOwnFiles(TimeRange period) {
+        BuildReport report = reports.get(period);
+        return report != null
+                && report.published()
+                && report.source().own().equals(signature(period).own());
+    }
+
+    private SourceListing.Signature signature(TimeRange period) {
+        return signatures.computeIfAbsent(period, listing::signature);
+    }
+
+    private TimeRange wholePeriods(TimeRange range) {
+        return range.bounded() ? SourceListing.wholePeriods(model, range) : TimeRange.ALL;
+    }
+}

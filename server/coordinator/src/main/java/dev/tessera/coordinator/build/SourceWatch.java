@@ -1,0 +1,170 @@
+package dev.tessera.coordinator.build;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Striped;
+import dev.tessera.coordinator.holdings.FileTimes;
+import dev.tessera.coordinator.holdings.FileTimesTable;
+import dev.tessera.coordinator.holdings.HoldingsTable;
+import dev.tessera.coordinator.holdings.TimeProbe;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.store.catalog.Catalog;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps what the catalog knows of batch sources up to date. A source that cannot be listed keeps its last summary. */
+public final class SourceWatch {
+    public static final Duration PAUSE = Duration.ofMinutes(1);
+
+    private static final Logger LOG = LoggerFactory.getLogger(SourceWatch.class);
+    /** While someone waits. */
+    private static final Effort BRIEF = new Effort(Duration.ofSeconds(1), 16 << 20);
+
+    private static final Effort BACKGROUND = new Effort(Duration.ofSeconds(10), 1 << 30);
+    /** A source is left alone for this many times as long as it took. */
+    private static final int REST = 20;
+
+    private final Catalog catalog;
+    private final Function<String, BatchSources> sources;
+    private final BuildTables tables;
+    private final HoldingsTable holdings;
+    private final Clock clock;
+    private final Striped<Lock> locks = Striped.lazyWeakLock(1024);
+    private final Map<String, Long> restsUntilNanos = new HashMap<>();
+    private final Map<String, String> failures = new ConcurrentHashMap<>();
+
+    /** For how long new files are begun, and up to what size they are read through. */
+    private record Effort(Duration time, long fileBytes) {}
+
+    /** The sources are by project. */
+    public SourceWatch(
+            Catalog catalog,
+            Function<String, BatchSources> sources,
+            BuildTables tables,
+            HoldingsTable holdings,
+            Clock clock) {
+        this.catalog = catalog;
+        this.sources = sources;
+        this.tables = tables;
+        this.holdings = holdings;
+        this.clock = clock;
+    }
+
+    /** Lists one cube's source now. */
+    public void refresh(CubeState cube) {
+        refresh(cube, BRIEF, holdings::save);
+    }
+
+    /** One round in the background, from one thread. */
+    public void refreshDue(List<CubeState> cubes) {
+        Map<String, HoldingsTable.Listed> unchanged = new HashMap<>();
+        restsUntilNanos.values().removeIf(until -> until - System.nanoTime() <= 0);
+        failures.keySet().retainAll(cubes.stream().map(CubeState::id).collect(Collectors.toSet()));
+        for (CubeState cube : cubes) {
+            if (!restsUntilNanos.containsKey(cube.id())
+                    && !Thread.currentThread().isInterrupted()) {
+                long began = System.nanoTime();
+                refresh(cube, BACKGROUND, unchanged::put);
+                restsUntilNanos.put(cube.id(), began + REST * (System.nanoTime() - began));
+            }
+        }
+        holdings.confirm(unchanged);
+    }
+
+    private void refresh(CubeState cube, Effort effort, BiConsumer<String, HoldingsTable.Listed> ifUnchanged) {
+        if (cube.model().fact().batch() == null) {
+            return;
+        }
+        try {
+            if (learn(cube, survey(cube.id(), ifUnchanged), effort)) {
+                SourceSurvey unused = survey(cube.id(), ifUnchanged);
+            }
+            failures.remove(cube.id());
+        } catch (TesseraException e) {
+            if (!e.toString().equals(failures.put(cube.id(), e.toString()))) {
+                LOG.warn("The batch source of cube {} cannot be listed: {}", cube.name(), e.getMessage());
+            }
+        }
+    }
+
+    private SourceSurvey survey(String cubeId, BiConsumer<String, HoldingsTable.Listed> ifUnchanged) {
+        Lock lock = locks.get(cubeId);
+        lock.lock();
+        try {
+            CubeState cube = catalog.byId(cubeId);
+            FileTimesTable.Known known = tables.fileTimes().of(cubeId, cube.model());
+            Instant now = clock.instant();
+            List<SourceFile> files =
+                    sources.apply(cube.model().project()).files(cube.model().fact(), TimeRange.ALL);
+            SourceSurvey survey = new SourceSurvey(
+                    cube, files, known, tables.reports(cubeId), tables.strays().of(cubeId));
+            tables.fileTimes()
+                    .forget(
+                            cubeId,
+                            Sets.difference(
+                                    known.files().keySet(),
+                                    files.stream().map(known::id).collect(Collectors.toSet())));
+            if (!survey.newStrays().isEmpty()) {
+                tables.strays().record(cubeId, survey.newStrays(), List.of(), Set.of());
+            }
+            HoldingsTable.Listed listed = new HoldingsTable.Listed(survey.summary(), now);
+            HoldingsTable.Listed last = holdings.last(cubeId);
+            if (last != null && last.summary().equals(listed.summary())) {
+                ifUnchanged.accept(cubeId, listed);
+            } else {
+                holdings.save(cubeId, listed);
+            }
+            return survey;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Says whether it has learned anything. */
+    private boolean learn(CubeState cube, SourceSurvey survey, Effort effort) {
+        List<SourceFile> files = survey.unsettled();
+        if (files.isEmpty()) {
+            return false;
+        }
+        TimeProbe probe = new TimeProbe(
+                cube.model(), sources.apply(cube.model().project()).splits());
+        Map<SourceFile, FileTimes> found = new HashMap<>();
+        Stopwatch spent = Stopwatch.createStarted();
+        for (SourceFile file : files) {
+            if (spent.elapsed().compareTo(effort.time()) > 0
+                    || Thread.currentThread().isInterrupted()) {
+                break;
+            }
+            try {
+                if (file.length() <= effort.fileBytes()) {
+                    found.put(file, probe.count(file));
+                } else if (survey.isUnread(file)) {
+                    found.put(file, probe.skim(file));
+                }
+            } catch (TesseraException e) {
+                // It stays possible, so the query or build that needs it reports this.
+                LOG.debug("The times of {} cannot be read", file.path(), e);
+            }
+        }
+        // To have learned nothing must not narrow what a later reading finds.
+        found.entrySet().removeIf(entry -> entry.getValue().equals(FileTimes.unread(entry.getKey())));
+        tables.fileTimes().add(cube.id(), cube.model(), found);
+        return !found.isEmpty();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.tessera.coordinator.holdings;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.split.SourceFile;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The times of the rows in one version of a file.
+ *
+ * @param partition the time that its partition is for, if any
+ * @param seen the periods that it has rows of
+ * @param unsure the times of which it may have more rows, such as those of row groups that were skipped
+ * @param settled whether to read it again would tell no more
+ */
+public record FileTimes(
+        @JsonProperty("partition") @Nullable TimeRange partition,
+        @JsonProperty("seen") List<PeriodRows> seen,
+        @JsonProperty("unsure") List<TimeRange> unsure,
+        @JsonProperty("settled") boolean settled) {
+
+    public static FileTimes of(SourceFile file, Map<TimeRange, Long> rows, List<TimeRange> unsure, boolean settled) {
+        return new FileTimes(file.partitionRange(), PeriodRows.listOf(rows), TimeRange.coalesce(unsure), settled);
+    }
+
+    /** Only its path tells anything. */
+    public static FileTimes unread(SourceFile file) {
+        return of(file, Map.of(), List.of(Objects.requireNonNullElse(file.reach(), TimeRange.ALL)), false);
+    }
+
+    public List<TimeRange> periods() {
+        return seen.stream().map(PeriodRows::period).toList();
+    }
+
+    /** All that it may have rows of, coalesced. */
+    public List<TimeRange> times() {
+        return TimeRange.union(periods(), unsure);
+    }
+
+    public long rows(TimeRange period) {
+        return seen.stream()
+                .filter(own -> own.period().equals(period))
+                .mapToLong(PeriodRows::rows)
+                .sum();
+    }
+
+    /** What this and a later reading of the same file tell together. */
+    FileTimes and(FileTimes later) {
+        Map<TimeRange, Long> rows = new HashMap<>();
+        later.seen.forEach(own -> rows.put(own.period(), own.rows()));
+        for (PeriodRows own : seen) {
+            if (rows.containsKey(own.period()) || later.unsure.stream().anyMatch(own.period()::overlaps)) {
+                rows.merge(own.period(), own.rows(), Math::max);
+            }
+        }
+        List<TimeRange> open = TimeRange.intersect(unsure, later.unsure);
+        return new FileTimes(partition, PeriodRows.listOf(rows), open, settled || later.settled || open.isEmpty());
+    }
+}
