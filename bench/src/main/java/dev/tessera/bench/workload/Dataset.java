@@ -24,7 +24,7 @@ public record Dataset(Workload workload, long rows, Path folder) {
         Path folder = kept(cache.resolve(workload.name() + "-" + rows).toAbsolutePath(), target -> {
             Dataset partial = new Dataset(workload, rows, Files.createDirectory(target));
             // In a file, since the tables may be larger than the memory.
-try (DuckDb database = DuckDb.inFile(target.resolveSibling("tables.duckdb"))) {
+            try (DuckDb database = DuckDb.inFile(target.resolveSibling("tables.duckdb"))) {
                 workload.generate(database, rows);
                 for (String table : workload.tables()) {
                     database.execute("COPY %s TO %s (FORMAT parquet, COMPRESSION snappy)"

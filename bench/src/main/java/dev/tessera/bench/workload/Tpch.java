@@ -1,22 +1,23 @@
 package dev.tessera.bench.workload;
 
-import java.sql.SQLException;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.math.MathContext;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import dev.tessera.testing.DuckDb;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
-import dev.tessera.testing.DuckDb;
-import com.google.common.io.Resources;
 
 /** TPC-H: eight tables and 22 queries, from Trino's port of the official generator. */
 public final class Tpch implements Workload {
@@ -26,7 +27,8 @@ public final class Tpch implements Workload {
     private static final int QUERIES = 22;
 
     /** The columns that order the rows which the official query leaves tied. */
-    private static final Map<Integer, String> TIE_BREAKERS = Map.of(3, "l_orderkey", 10, "c_custkey", 11, "ps_partkey", 18, "o_orderkey");
+    private static final Map<Integer, String> TIE_BREAKERS =
+            Map.of(3, "l_orderkey", 10, "c_custkey", 11, "ps_partkey", 18, "o_orderkey");
 
     private final double scale;
 
@@ -59,16 +61,21 @@ public final class Tpch implements Workload {
         Map<String, String> cubes = new LinkedHashMap<>();
         for (TpchTable<?> table : TpchTable.getTables()) {
             String name = table.getTableName();
-            List<String> columns = table.getColumns().stream().map(TpchColumn::getColumnName).toList();
-            cubes.put(name + "_rows", "name: %s_rows\ntables:\n%sfrom: %s\ndetail: {columns: %s, order: [%s]}\n"
-                    .formatted(name, declaration(name), name, columns, columns.get(0)));
+            List<String> columns =
+                    table.getColumns().stream().map(TpchColumn::getColumnName).toList();
+            cubes.put(
+                    name + "_rows",
+                    "name: %s_rows\ntables:\n%sfrom: %s\ndetail: {columns: %s, order: [%s]}\n"
+                            .formatted(name, declaration(name), name, columns, columns.get(0)));
         }
         return cubes;
     }
 
     @Override
     public List<Query> queries() {
-        return IntStream.rangeClosed(1, QUERIES).mapToObj(number -> new Query("Q" + number, sql(number))).toList();
+        return IntStream.rangeClosed(1, QUERIES)
+                .mapToObj(number -> new Query("Q" + number, sql(number)))
+                .toList();
     }
 
     @Override
@@ -82,7 +89,8 @@ public final class Tpch implements Workload {
         return "  %s: {batch: {files: %s.parquet}}\n".formatted(table, table);
     }
 
-    private static <E extends TpchEntity> void fill(DuckDb database, TpchTable<E> table, double scale) throws SQLException {
+    private static <E extends TpchEntity> void fill(DuckDb database, TpchTable<E> table, double scale)
+            throws SQLException {
         database.execute(table.getColumns().stream()
                 .map(column -> column.getColumnName() + " " + type(column))
                 .collect(Collectors.joining(", ", "CREATE TABLE " + table.getTableName() + " (", ")")));
@@ -121,7 +129,11 @@ public final class Tpch implements Workload {
                 .replaceAll("date\\(('[0-9-]+')\\)", "DATE $1")
                 .replaceAll("(?s)CREATE OR REPLACE VIEW revenue AS(.*?);", "WITH revenue AS ($1)")
                 .replaceAll("\\bvalue\\b", "stock_value")
-                .replace("0.0001", new BigDecimal(0.0001 / scale, MathContext.DECIMAL32).stripTrailingZeros().toPlainString())
+                .replace(
+                        "0.0001",
+                        new BigDecimal(0.0001 / scale, MathContext.DECIMAL32)
+                                .stripTrailingZeros()
+                                .toPlainString())
                 .replace(";", "")
                 .strip();
         String last = TIE_BREAKERS.get(number);

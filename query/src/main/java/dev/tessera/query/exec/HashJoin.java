@@ -148,6 +148,12 @@ public record HashJoin(
         return explainAs(label, execution);
     }
 
+    /** Whether a condition has the form of a key. */
+    public static boolean isEquality(Expr condition) {
+        return !Op.arguments(condition, Op.EQUAL).isEmpty()
+                || !notDistinctSides(condition).isEmpty();
+    }
+
     private static Optional<Key> key(Expr condition, Set<Column> rightColumns) {
         List<Expr> plain = Op.arguments(condition, Op.EQUAL);
         List<Expr> sides = plain.isEmpty() ? notDistinctSides(condition) : plain;

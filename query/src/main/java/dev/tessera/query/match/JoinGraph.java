@@ -5,8 +5,10 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
+import dev.tessera.query.plan.Predicates;
 import dev.tessera.sql.expr.Exprs;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -42,6 +44,27 @@ record JoinGraph(List<Item> items, List<Expr> conditions) {
     List<Expr> filtersOf(Item item) {
         return (item.kind() == JoinKind.INNER ? conditions : item.on())
                 .stream().filter(item::owns).toList();
+    }
+
+    /**
+     * More conditions that can be applied to an item before it is joined, since the graph's imply them. They do not replace any. Of
+     * an optional item they drop only rows whose partners will be dropped, with or without them.
+     */
+    List<Expr> impliedFiltersOf(Item item) {
+        List<Column> columns = item.plan().columns();
+        if (item.kind() == JoinKind.INNER) {
+            return Predicates.implied(conditions, columns);
+        }
+        List<Expr> ofOthers = conditions.stream()
+                .filter(condition -> Collections.disjoint(condition.columns(), columns))
+                .toList();
+        List<Expr> own = conditions.stream()
+                .filter(condition -> item.kind() == JoinKind.LEFT
+                        && item.owns(condition)
+                        && Predicates.neverFails(condition)
+                        && Predicates.rejectsNulls(condition, columns))
+                .toList();
+        return Columns.concat(Predicates.implied(Columns.concat(item.on(), ofOthers), columns), own);
     }
 
     /** The same, less the {@linkplain #filtersOf filters} of its items. */
@@ -103,7 +126,7 @@ record JoinGraph(List<Item> items, List<Expr> conditions) {
             add(join.left());
             add(join.right());
             conditions.addAll(Exprs.conjuncts(join.condition()));
-        } else if (plan instanceof Plan.Join join && join.kind() == JoinKind.LEFT) {
+        } else if (plan instanceof Plan.Join join && join.kind() != JoinKind.FULL) {
             add(join.left());
             List<Expr> on = new ArrayList<>(Exprs.conjuncts(join.condition()));
             Plan right = join.right();

@@ -7,8 +7,11 @@ import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.exec.Filter;
 import dev.tessera.query.exec.HashJoin;
 import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.ProjectNode;
+import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
+import dev.tessera.query.plan.Predicates;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -18,7 +21,8 @@ import java.util.function.Predicate;
 
 /**
  * The planned items of a join graph, each with its own {@linkplain JoinGraph#filtersOf filters} applied. It joins them to a
- * first input one by one, avoiding cross products, and applies each condition as soon as its columns are there.
+ * first input one by one, avoiding cross products, and applies each condition as soon as its columns are there. Each
+ * execution may find a better order.
  *
  * <pre>
  * before: FROM sales, countries, shops WHERE shop_id = shops.id AND country_code = code AND units > floor_area
@@ -39,7 +43,11 @@ final class JoinInputs {
     /** The graph must list neither the first input nor its items' own filters. */
     PlanNode join(PlanNode first, JoinGraph rest) {
         Set<Column> available = new HashSet<>(first.columns());
-        List<Expr> conditions = new ArrayList<>(rest.conditions());
+        List<Expr> conditions = new ArrayList<>(
+                rest.items().isEmpty()
+                        ? rest.conditions()
+                        : Predicates.factored(
+                                Columns.concat(rest.conditions(), Predicates.implied(rest.conditions(), available))));
         List<JoinGraph.Item> pending = new ArrayList<>(rest.items());
         PlanNode joined = Filter.of(first, takeReady(conditions, available));
         while (!pending.isEmpty()) {
@@ -52,10 +60,23 @@ final class JoinInputs {
                     .orElseThrow();
             pending.remove(item);
             available.addAll(item.plan().columns());
-            List<Expr> on = item.kind() == JoinKind.INNER ? takeReady(conditions, available) : item.on();
-            joined = Filter.of(HashJoin.of(joined, get(item), item.kind(), on), takeReady(conditions, available));
+            List<Expr> on =
+                    item.kind() == JoinKind.INNER ? takeReady(conditions, available) : Predicates.factored(item.on());
+            joined = Filter.of(join(joined, item, on), takeReady(conditions, available));
         }
         return joined;
+    }
+
+    private PlanNode join(PlanNode left, JoinGraph.Item item, List<Expr> on) {
+        if (item.kind() != JoinKind.MARK) {
+            return HashJoin.of(left, get(item), item.kind(), on);
+        }
+        Column mark = item.plan().columns().get(0);
+        List<Column> compared = get(item).columns().stream()
+                .filter(column -> !column.equals(mark))
+                .toList();
+        return HashJoin.of(left, new ProjectNode(get(item), compared, compared), item.kind(), on)
+                .giving(Columns.concat(left.columns(), List.of(mark)));
     }
 
     /** Whether an item can be joined now, and for an inner one, whether that avoids a cross product. */

@@ -61,7 +61,12 @@ final class JoinPlanner {
                 lookupsOnly &= !relation.snapshots().isEmpty();
             }
             if (relation == null || graph.items().size() > 1) {
-                inputs.put(item, input(item.plan(), graph.filtersOf(item), needed));
+                inputs.put(
+                        item,
+                        input(
+                                item.plan(),
+                                Columns.concat(graph.filtersOf(item), graph.impliedFiltersOf(item)),
+                                needed));
             } else if (lookupsOnly) {
                 inputs.put(item, TableChoice.of((Plan.Scan) item.plan(), graph.filtersOf(item), needed));
             }

@@ -18,6 +18,7 @@ import dev.tessera.query.exec.Sort;
 import dev.tessera.query.exec.SourceScan;
 import dev.tessera.query.exec.Union;
 import dev.tessera.query.exec.Window;
+import dev.tessera.query.optimize.Optimizer;
 import dev.tessera.query.plan.Refusal;
 import dev.tessera.query.plan.Rejections;
 import dev.tessera.query.plan.SourceAdvice;
@@ -81,7 +82,7 @@ public final class PlanChooser {
                             .strip(),
                     advice.needs());
         }
-        return plan;
+        return Optimizer.optimize(plan, execution);
     }
 
     /** The scan takes the place of {@link FactRows}. */

@@ -1,8 +1,10 @@
 package dev.tessera.query.plan;
 
-/** A right join is a left join with its sides swapped. Semi and anti joins are joins to the distinct keys of a side. */
+/** A right join is a left join with its sides swapped. */
 public enum JoinKind {
     INNER,
     LEFT,
-    FULL
+    FULL,
+    /** Each left row once, with whether it has a partner. The right side's first column, which nothing else reads, names that. */
+    MARK
 }

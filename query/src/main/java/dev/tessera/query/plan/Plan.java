@@ -52,7 +52,8 @@ public sealed interface Plan {
     record Join(Plan left, Plan right, JoinKind kind, Expr condition) implements Plan {
         @Override
         public List<Column> columns() {
-            return Columns.concat(left.columns(), right.columns());
+            return Columns.concat(
+                    left.columns(), kind == JoinKind.MARK ? right.columns().subList(0, 1) : right.columns());
         }
 
         @Override

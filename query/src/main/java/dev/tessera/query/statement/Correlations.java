@@ -1,16 +1,20 @@
 package dev.tessera.query.statement;
 
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
+import dev.tessera.query.plan.Grouping;
 import dev.tessera.query.plan.JoinKind;
 import dev.tessera.query.plan.Plan;
+import dev.tessera.query.plan.Predicates;
 import dev.tessera.sql.expr.Exprs;
 import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,10 +35,87 @@ final class Correlations {
 
     /** Takes each variable's meaning in the outer rows. The kind is inner or left. */
     Translated join(Translated outer, Translated inner, JoinKind kind, Map<Column, Expr> variables) {
-        Translated joined = byEqualKeys(outer, inner, kind, variables)
+        Translated joined = byMark(outer, inner, kind, variables)
+                .or(() -> byEqualKeys(outer, inner, kind, variables))
                 .orElseGet(() -> byOuterValues(outer, inner, kind, variables));
         firstOuter.put(joined.plan(), firstOuter.getOrDefault(outer.plan(), outer.plan()));
         return new Translated(joined.plan(), Columns.concat(outer.fields(), joined.fields()));
+    }
+
+    /**
+     * EXISTS, which comes as the distinct rows of a constant, is a mark join if an equality ties it to the outer row. Its right side
+     * has the distinct values that are compared, which a cube can give without detail rows.
+     *
+     * <pre>
+     * before: EXISTS (SELECT * FROM sales WHERE shop_id = id AND size > floor_area AND units > 0)
+     * after:  MARK JOIN (SELECT DISTINCT shop_id, size FROM sales WHERE units > 0) ON shop_id = id AND size > floor_area
+     * </pre>
+     */
+    private Optional<Translated> byMark(
+            Translated outer, Translated inner, JoinKind kind, Map<Column, Expr> variables) {
+        if (!(inner.plan() instanceof Plan.Aggregate aggregate)
+                || !aggregate.calls().isEmpty()
+                || aggregate.grouping().sets().size() > 1
+                || !aggregate.grouping().keys().equals(List.of(Exprs.TRUE))) {
+            return Optional.empty();
+        }
+        List<Expr> conditions = new ArrayList<>();
+        Plan rows = belowFilters(aggregate.input(), conditions);
+        List<Expr> own = new ArrayList<>();
+        List<Expr> on = new ArrayList<>();
+        Map<Expr, Column> compared = new LinkedHashMap<>();
+        for (Expr condition : conditions) {
+            if (Collections.disjoint(condition.columns(), variables.keySet())) {
+                own.add(condition);
+            } else {
+                on.add(Exprs.replace(
+                        condition,
+                        node -> !node.columns().isEmpty() && rows.columns().containsAll(node.columns())
+                                ? compared.computeIfAbsent(
+                                        node,
+                                        value -> names.columns(List.of(value)).get(0))
+                                : node));
+            }
+        }
+        boolean keyed = Predicates.factored(on).stream()
+                .anyMatch(
+                        condition -> Op.arguments(condition, Op.EQUAL).stream().anyMatch(compared::containsValue));
+        if (!keyed || ForEachValue.reads(rows, variables.keySet())) {
+            return Optional.empty();
+        }
+        Column mark = names.column("exists", DataType.BOOLEAN);
+        List<Column> keys = names.columns(List.copyOf(compared.keySet()));
+        Plan partners = new Plan.Project(
+                new Plan.Aggregate(
+                        new Plan.Filter(rows, Exprs.and(own)),
+                        Grouping.by(List.copyOf(compared.keySet()), keys),
+                        List.of()),
+                Columns.concat(List.of(Exprs.TRUE), keys),
+                Columns.concat(List.of(mark), compared.values()));
+        Plan join = new Plan.Join(outer.plan(), partners, JoinKind.MARK, Columns.substitute(Exprs.and(on), variables));
+        Map<Column, Expr> values = new HashMap<>(variables);
+        values.put(aggregate.columns().get(0), Exprs.TRUE);
+        List<Expr> fields = inner.fields().stream()
+                .map(field -> Columns.substitute(field, values))
+                .toList();
+        return Optional.of(
+                kind == JoinKind.INNER
+                        ? new Translated(new Plan.Filter(join, mark), fields)
+                        : new Translated(
+                                join,
+                                fields.stream()
+                                        .map(field -> Columns.onlyIf(mark, field))
+                                        .toList()));
+    }
+
+    /** Adds the conditions of the filters at the top of a plan to a list, and returns what they filter. */
+    private static Plan belowFilters(Plan plan, List<Expr> conditions) {
+        Plan rows = plan;
+        while (rows instanceof Plan.Filter filter) {
+            conditions.addAll(Exprs.conjuncts(filter.condition()));
+            rows = filter.input();
+        }
+        return rows;
     }
 
     /** The usual case, an aggregate of rows that only equalities tie to the outer row, is grouped by their inner sides. */
@@ -45,11 +126,7 @@ final class Correlations {
             return Optional.empty();
         }
         List<Expr> conditions = new ArrayList<>();
-        Plan rows = aggregate.input();
-        while (rows instanceof Plan.Filter filter) {
-            conditions.addAll(Exprs.conjuncts(filter.condition()));
-            rows = filter.input();
-        }
+        Plan rows = belowFilters(aggregate.input(), conditions);
         List<Expr> keys = new ArrayList<>();
         List<Column> keyColumns = new ArrayList<>();
         List<Expr> on = new ArrayList<>();
