@@ -11,6 +11,7 @@ import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.ingest.row.RowRejects;
 import dev.tessera.ingest.row.SourceColumn;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class VectorConverter {
     private final TextConverter text;
     private final @Nullable WallClock instants;
     private final @Nullable LongUnaryOperator direct;
+    private final boolean keepsTimes;
 
     /** With {@code instantsIn}, the source's timestamps are instants, to be shown in that zone. */
     public VectorConverter(SourceColumn column, DataType source, @Nullable ZoneId instantsIn, ZoneId zone) {
@@ -31,6 +33,7 @@ public final class VectorConverter {
         this.source = source;
         this.text = new TextConverter(source.numeric() ? column.ofStoredNumbers() : column, zone);
         this.instants = instantsIn == null ? null : new WallClock(instantsIn);
+        this.keepsTimes = instantsIn == null || instantsIn.normalized().equals(ZoneOffset.UTC);
         this.direct = directConversion(source, column, instants, new WallClock(zone));
     }
 
@@ -62,7 +65,27 @@ public final class VectorConverter {
             return target.equals(source)
                     && Utf8Text.isAscii(strings.bytes(), strings.offsets()[0], strings.offsets()[strings.size()]);
         }
-        return (target.equals(source) && !source.temporal()) || (source.integral() && target.equals(DataType.BIGINT));
+        if (source.temporal()) {
+            return target.equals(source) && keepsTimes && inRange((LongVector) values);
+        }
+        boolean widerDecimal = source.kind() == DataType.Kind.DECIMAL
+                && target.kind() == DataType.Kind.DECIMAL
+                && !target.storedAsBytes()
+                && target.scale() == source.scale()
+                && target.precision() >= source.precision();
+        return target.equals(source) || widerDecimal || (source.integral() && target.equals(DataType.BIGINT));
+    }
+
+    private boolean inRange(LongVector times) {
+        long unit = source.equals(DataType.DATE) ? Values.MICROS_PER_DAY : 1;
+        long first = WallClock.FIRST / unit;
+        long last = (WallClock.END - 1) / unit;
+        long[] values = times.values();
+        long outside = 0;
+        for (int row = 0; row < times.size(); row++) {
+            outside |= (values[row] - first) | (last - values[row]);
+        }
+        return outside >= 0;
     }
 
     private void append(Vector values, int row, VectorBuilder out) {

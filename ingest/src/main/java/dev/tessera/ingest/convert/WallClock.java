@@ -8,8 +8,8 @@ import java.time.zone.ZoneRules;
 
 /** Turns instants into a zone's wall-clock time, remembering the offset between two transitions. Not thread-safe. */
 final class WallClock {
-    private static final long FIRST = Values.micros(Values.FIRST_TIME);
-    private static final long END = Values.micros(Values.LAST_TIME) + 1;
+    static final long FIRST = Values.micros(Values.FIRST_TIME);
+    static final long END = Values.micros(Values.LAST_TIME) + 1;
 
     private final ZoneRules rules;
     private long validFrom;

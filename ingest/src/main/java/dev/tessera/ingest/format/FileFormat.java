@@ -22,6 +22,11 @@ public interface FileFormat extends Serializable {
         return offsets;
     }
 
+    /** All row groups or stripes of the file, in order, if the format has such. */
+    default Optional<List<Block>> blocks(FileSlice file, Projection projection) throws IOException {
+        return Optional.empty();
+    }
+
     /** Changes with whatever decides the rows besides the file itself. */
     default String signature() {
         return "";

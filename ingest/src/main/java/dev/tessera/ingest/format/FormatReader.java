@@ -23,6 +23,15 @@ public interface FormatReader extends Closeable {
     @Nullable
     ColumnBatch next(RowRejects failures) throws IOException;
 
+    /**
+     * As {@link #next}, for a reader that may not need every value. A format that can will leave out rows that the pruning
+     * rules out, and report a bad value only once it is decoded.
+     */
+    default @Nullable LateBatch nextLate(RowRejects failures, Pruning pruning) throws IOException {
+        ColumnBatch batch = next(failures);
+        return batch == null ? null : LateBatch.of(batch);
+    }
+
     /** The row's place in the whole file, from 1; in a text file, its line. */
     long rowNumber(int row) throws IOException;
 

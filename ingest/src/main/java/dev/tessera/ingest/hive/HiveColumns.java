@@ -1,8 +1,10 @@
 package dev.tessera.ingest.hive;
 
+import com.google.common.collect.Maps;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.format.Block;
 import dev.tessera.ingest.format.FieldMatcher;
 import dev.tessera.ingest.format.FieldPath;
 import dev.tessera.ingest.format.FileFormat;
@@ -18,7 +20,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +39,30 @@ record HiveColumns(
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
+        Reading reading = reading(projection);
+        return new HiveRows(stored.open(slice, reading.inFile, skippable), reading.converters, reading.keyOfField);
+    }
+
+    @Override
+    public Optional<List<Block>> blocks(FileSlice file, Projection projection) throws IOException {
+        Reading reading = reading(projection);
+        // What a file says of text does not hold once that is cut, padded or parsed.
+        Set<String> converted = reading.converters.keySet().stream()
+                .map(place -> projection.columns().get(place).name())
+                .collect(Collectors.toSet());
+        return stored.blocks(file, reading.inFile)
+                .map(blocks -> blocks.stream()
+                        .map(block -> new Block(
+                                block.middle(),
+                                block.rows(),
+                                block.bytes(),
+                                Maps.filterKeys(block.bounds(), name -> !converted.contains(name))))
+                        .toList());
+    }
+
+    private record Reading(Projection inFile, Map<Integer, HiveValues> converters, Map<String, String> keyOfField) {}
+
+    private Reading reading(Projection projection) {
         FieldMatcher matcher = FieldMatcher.ofSchema(projection);
         List<SourceColumn> read = new ArrayList<>();
         Map<Integer, HiveValues> converters = new HashMap<>();
@@ -68,7 +96,7 @@ record HiveColumns(
                         mapped)
                 .toList();
         Projection inFile = new Projection(read, declared, projection.timeIndex(), projection.zone());
-        return new HiveRows(stored.open(slice, inFile, skippable), converters, keyOfField);
+        return new Reading(inFile, converters, keyOfField);
     }
 
     @Override

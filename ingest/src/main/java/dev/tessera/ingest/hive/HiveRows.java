@@ -4,6 +4,8 @@ import com.google.common.collect.Maps;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Vector;
 import dev.tessera.ingest.format.FormatReader;
+import dev.tessera.ingest.format.LateBatch;
+import dev.tessera.ingest.format.Pruning;
 import dev.tessera.ingest.row.RowRejects;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,6 +31,13 @@ record HiveRows(FormatReader stored, Map<Integer, HiveValues> converters, Map<St
         List<Vector> columns = new ArrayList<>(batch.columns());
         converters.forEach((place, values) -> columns.set(place, values.convert(batch.column(place), failures)));
         return new ColumnBatch(columns, batch.size());
+    }
+
+    @Override
+    public @Nullable LateBatch nextLate(RowRejects failures, Pruning pruning) throws IOException {
+        return converters.isEmpty()
+                ? stored.nextLate(failures, pruning)
+                : FormatReader.super.nextLate(failures, pruning);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.tessera.ingest.orc;
 
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.ingest.format.Block;
 import dev.tessera.ingest.format.ColumnOrder;
 import dev.tessera.ingest.format.FileFormat;
 import dev.tessera.ingest.format.FileSlice;
@@ -31,6 +32,17 @@ public record OrcFormat(ColumnOrder order, boolean proleptic) implements FileFor
     @Override
     public FormatReader open(FileSlice slice, Projection projection, Predicate<TimeRange> skippable)
             throws IOException {
+        return rows(slice, projection, skippable);
+    }
+
+    @Override
+    public Optional<List<Block>> blocks(FileSlice file, Projection projection) throws IOException {
+        try (OrcRows rows = rows(file, projection, times -> false)) {
+            return Optional.of(rows.blocks(file));
+        }
+    }
+
+    private OrcRows rows(FileSlice slice, Projection projection, Predicate<TimeRange> skippable) throws IOException {
         Reader reader = reader(slice);
 
         try {

@@ -3,10 +3,13 @@ package dev.tessera.ingest.orc;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
+import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.convert.TimeBounds;
+import dev.tessera.ingest.convert.Bounds;
 import dev.tessera.ingest.convert.VectorConverter;
+import dev.tessera.ingest.format.Block;
 import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
@@ -18,7 +21,9 @@ import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
@@ -31,6 +36,7 @@ import org.apache.orc.IntegerColumnStatistics;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
+import org.apache.orc.StringColumnStatistics;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.StripeStatistics;
 import org.apache.orc.TimestampColumnStatistics;
@@ -76,7 +82,8 @@ final class OrcRows implements FormatReader {
             StripeInformation next = reader.getStripes().get(index);
             if (slice.owns(next.getOffset(), next.getLength())
                     && (index >= statistics.size()
-                            || timesOf(statistics.get(index), next)
+                            || bounds(projection.timeIndex(), statistics.get(index), next)
+                                    .times()
                                     .filter(skippable)
                                     .isEmpty())) {
                 stripes.add(next);
@@ -141,29 +148,67 @@ final class OrcRows implements FormatReader {
                 new VectorConverter(column, stored, instantsIn, projection.zone()));
     }
 
-    /** Empty unless the statistics show that every row has a time, and within what range. */
-    private Optional<TimeRange> timesOf(StripeStatistics statistics, StripeInformation of) {
-        Field time = fields.get(projection.timeIndex()).orElse(null);
-        ColumnStatistics values = time == null ? null : statistics.getColumnStatistics()[time.id];
-        if (time == null || values == null || values.getNumberOfValues() < Math.max(1, of.getNumberOfRows())) {
-            return Optional.empty();
+    /** All stripes of the file. */
+    List<Block> blocks(FileSlice file) throws IOException {
+        List<StripeStatistics> statistics = reader.getStripeStatistics();
+        List<Block> blocks = new ArrayList<>();
+        for (StripeInformation next : reader.getStripes()) {
+            StripeStatistics own = blocks.size() < statistics.size() ? statistics.get(blocks.size()) : null;
+            Map<String, Bounds> bounds = new HashMap<>();
+            long bytes = 0;
+            for (int column = 0; own != null && column < fields.size(); column++) {
+                bounds.put(projection.columns().get(column).name(), bounds(column, own, next));
+                bytes += fields.get(column)
+                        .map(field -> own.getColumnStatistics()[field.id].getBytesOnDisk())
+                        .orElse(0L);
+            }
+            // Not every writer records the sizes of columns.
+            bytes = bytes == 0 && !fields.isEmpty() ? next.getDataLength() : bytes;
+            blocks.add(
+                    new Block(file.middle(next.getOffset(), next.getLength()), next.getNumberOfRows(), bytes, bounds));
         }
-        Vector extremes;
+        return blocks;
+    }
+
+    private Bounds bounds(int column, StripeStatistics statistics, StripeInformation of) {
+        Field field = fields.get(column).orElse(null);
+        ColumnStatistics values = field == null ? null : statistics.getColumnStatistics()[field.id];
+        if (field == null || values == null || values.getNumberOfValues() == 0) {
+            return Bounds.UNKNOWN;
+        }
+        return Bounds.ofStored(
+                projection.columns().get(column),
+                extremes(field, values),
+                values.getNumberOfValues() < of.getNumberOfRows(),
+                field.instantsIn,
+                projection.zone());
+    }
+
+    private @Nullable Vector extremes(Field field, ColumnStatistics values) {
         if (values instanceof IntegerColumnStatistics numbers) {
-            extremes = LongVector.of(time.type, numbers.getMinimum(), numbers.getMaximum());
+            return LongVector.of(field.type, numbers.getMinimum(), numbers.getMaximum());
         } else if (values instanceof DateColumnStatistics days) {
-            extremes = LongVector.of(time.type, days.getMinimumDayOfEpoch(), days.getMaximumDayOfEpoch());
+            return LongVector.of(field.type, days.getMinimumDayOfEpoch(), days.getMaximumDayOfEpoch());
         } else if (values instanceof TimestampColumnStatistics times
-                && reader.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)) {
-            // Earlier writers kept these in their own zone. They are truncated to milliseconds.
-            extremes = LongVector.of(
-                    time.type,
-                    times.getMinimumUTC().getTime() * 1000,
-                    times.getMaximumUTC().getTime() * 1000 + 999);
-        } else {
-            return Optional.empty();
+                && reader.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)
+                && times.getMinimumUTC() != null
+                && times.getMaximumUTC() != null) {
+            // Earlier writers kept these in their own zone. They are cut to milliseconds, and before 1970 may be a
+            // second off.
+            long least = times.getMinimumUTC().getTime() * 1000;
+            long margin = least < 0 ? Values.MICROS_PER_SECOND : 0;
+            long earliest = Math.max(least - margin, Math.min(least, Values.micros(Values.FIRST_TIME)));
+            return LongVector.of(field.type, earliest, times.getMaximumUTC().getTime() * 1000 + 999 + margin);
+        } else if (values instanceof StringColumnStatistics text
+                && reader.getWriterVersion().includes(OrcFile.WriterVersion.HIVE_8732)
+                && reader.getSchema().findSubtype(field.id).getCategory() == TypeDescription.Category.STRING
+                && text.getMinimum() != null
+                && text.getMaximum() != null) {
+            VectorBuilder both = new VectorBuilder(DataType.STRING, 2);
+            both.appendValue(text.getMinimum());
+            both.appendValue(text.getMaximum());
+            return both.build();
         }
-        return TimeBounds.of(
-                projection.columns().get(projection.timeIndex()), extremes, time.instantsIn, projection.zone());
+        return null;
     }
 }

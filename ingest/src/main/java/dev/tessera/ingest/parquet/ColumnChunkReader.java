@@ -7,14 +7,18 @@ import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
+import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.ingest.convert.RowFailures;
 import dev.tessera.ingest.convert.VectorConverter;
+import dev.tessera.ingest.format.FormatReader;
 import dev.tessera.ingest.row.RowRejects;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.parquet.bytes.BytesUtils;
@@ -29,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * dictionary-encoded pages share it.
  */
 final class ColumnChunkReader implements Closeable {
+    private static final int[] NO_PLACES = {};
+
     private final Leaf leaf;
     private final DataType storedType;
     private final @Nullable HybridCalendar calendar;
@@ -36,8 +42,12 @@ final class ColumnChunkReader implements Closeable {
     private final Pages pages;
     private final RowFailures badEntries = new RowFailures();
 
-    /** Its last entry is NULL. */
+    /** It gains a last entry for NULL once a row needs one, since work on a vector without NULLs is faster. */
     private @Nullable Vector dictionary;
+
+    private int entries;
+    /** The row of the group that the page's decoders stand at. */
+    private long position;
 
     private @Nullable HybridRuns levels;
     private @Nullable HybridRuns ids;
@@ -52,26 +62,46 @@ final class ColumnChunkReader implements Closeable {
         this.pages = pages;
     }
 
-    Vector read(int count, RowRejects failures) throws IOException {
+    /**
+     * Of so many rows from {@code first} on, those at the given places, or with null all. Calls must move forward. A page
+     * with no wanted row is not decompressed. Failures are counted from {@code first}.
+     */
+    Vector read(long first, int count, int @Nullable [] places, RowRejects failures) throws IOException {
         List<Vector> pieces = new ArrayList<>();
-        for (int done = 0; done < count; ) {
-            while (leftInPage <= 0) {
-                startPage(pages.next());
-            }
-            int first = done;
-            int rows = Math.min(leftInPage, count - done);
-            pieces.add(readFromPage(rows, (row, reason) -> failures.reject(first + row, reason)));
+        int size = places == null ? count : places.length;
+        for (int done = 0; done < size; ) {
+            int start = places == null ? done : places[done];
+            moveTo(first + start);
+            int rows = Math.min(leftInPage, count - start);
+            int[] inPage = places == null ? null : within(places, done, start, rows);
+            int before = done;
+            Vector piece = readFromPage(
+                    rows,
+                    inPage,
+                    (row, reason) -> failures.reject(places == null ? before + row : places[before + row], reason));
+            pieces.add(piece);
             leftInPage -= rows;
-            done += rows;
+            position += rows;
+            done += piece.size();
         }
         if (pieces.size() == 1) {
             return pieces.get(0);
         } else if (!pieces.stream().allMatch(DictionaryVector.class::isInstance)) {
             return Vector.concat(pieces);
         }
-        int[][] entries =
+        int[][] all =
                 pieces.stream().map(piece -> ((DictionaryVector) piece).ids()).toArray(int[][]::new);
-        return new DictionaryVector(requireNonNull(dictionary), Ints.concat(entries), count);
+        return new DictionaryVector(requireNonNull(dictionary), Ints.concat(all), size);
+    }
+
+    /** The places from an index on that lie in so many rows from {@code start}, counted from there. */
+    private static int[] within(int[] places, int from, int start, int rows) {
+        int found = Arrays.binarySearch(places, from, places.length, start + rows);
+        int[] inside = new int[(found < 0 ? -found - 1 : found) - from];
+        for (int i = 0; i < inside.length; i++) {
+            inside[i] = places[from + i] - start;
+        }
+        return inside;
     }
 
     @Override
@@ -79,16 +109,41 @@ final class ColumnChunkReader implements Closeable {
         pages.close();
     }
 
-    private void startPage(Pages.Page page) throws IOException {
-        PageHeader header = page.header();
-        ByteBuffer body = page.body();
+    private void moveTo(long row) throws IOException {
+        while (position + leftInPage <= row) {
+            position += leftInPage;
+            PageHeader header = pages.next();
+            leftInPage = Objects.checkIndex(rowsOf(header), Integer.MAX_VALUE);
+            if (header.isSetDictionary_page_header() || position + leftInPage > row) {
+                startPage(header, pages.body(header));
+            }
+        }
+        while (position < row) {
+            int rows = (int) Math.min(row - position, FormatReader.BATCH_ROWS);
+            int present = present(readNulls(rows), rows);
+            if (ids == null) {
+                requireNonNull(values).pick(present, NO_PLACES);
+            } else {
+                ids.pick(present, NO_PLACES);
+            }
+            leftInPage -= rows;
+            position += rows;
+        }
+    }
+
+    private static int rowsOf(PageHeader header) {
+        if (header.isSetData_page_header_v2()) {
+            return header.getData_page_header_v2().getNum_values();
+        }
+        return header.isSetData_page_header() ? header.getData_page_header().getNum_values() : 0;
+    }
+
+    private void startPage(PageHeader header, ByteBuffer body) throws IOException {
         if (header.isSetDictionary_page_header()) {
-            int size = Objects.checkIndex(header.getDictionary_page_header().getNum_values(), body.remaining() + 1);
-            Vector entries = LogicalValues.of(
-                    leaf, storedType, calendar, new StoredValues(leaf, Encoding.PLAIN, body, size).read(size));
-            boolean[] nulls = new boolean[size + 1];
-            nulls[size] = true;
-            dictionary = converter.convert(spread(entries, nulls), badEntries::add);
+            entries = Objects.checkIndex(header.getDictionary_page_header().getNum_values(), body.remaining() + 1);
+            Vector stored = new StoredValues(leaf, Encoding.PLAIN, body, entries).read(entries);
+            dictionary = converter.convert(LogicalValues.of(leaf, storedType, calendar, stored), badEntries::add);
+
         } else if (header.isSetData_page_header_v2()) {
             DataPageHeaderV2 data = header.getData_page_header_v2();
             body.position(data.getRepetition_levels_byte_length());
@@ -122,31 +177,73 @@ final class ColumnChunkReader implements Closeable {
             ids = null;
             values = new StoredValues(leaf, encoding, body, count);
         }
-        leftInPage = count;
     }
 
-    private Vector readFromPage(int rows, RowRejects failures) {
+    private Vector readFromPage(int rows, int @Nullable [] places, RowRejects failures) {
         boolean[] nulls = readNulls(rows);
+        int present = present(nulls, rows);
+        if (ids == null) {
+            StoredValues page = requireNonNull(values);
+            Vector read = LogicalValues.of(
+                    leaf,
+                    storedType,
+                    calendar,
+                    places != null && nulls == null ? page.pick(rows, places) : page.read(present));
+            if (nulls != null) {
+                read = places == null
+                        ? spread(read, nulls)
+                        : spread(read, nulls).select(places, places.length);
+            }
+            return converter.convert(read, failures);
+        }
+        int[] read;
+        if (places != null && nulls == null && places.length < rows / 2) {
+            read = ids.pick(rows, places);
+            requireEntries(read, read.length);
+        } else {
+            read = new int[rows];
+            ids.read(read, present);
+            requireEntries(read, present);
+            if (nulls != null) {
+                spreadIds(read, present, nulls);
+            }
+            read = places == null ? read : Rows.select(read, places, places.length);
+        }
+        badEntries.forEachUse(read, read.length, failures);
+        return new DictionaryVector(requireNonNull(dictionary), read, read.length);
+    }
+
+    private void requireEntries(int[] read, int count) {
+        int last = entries - 1;
+        int outside = 0;
+        for (int i = 0; i < count; i++) {
+            outside |= read[i] | (last - read[i]);
+        }
+        if (outside < 0) {
+            throw new IndexOutOfBoundsException("an id is not in the dictionary of " + leaf.name());
+        }
+    }
+
+    private void spreadIds(int[] read, int present, boolean[] nulls) {
+        Vector known = requireNonNull(dictionary);
+        if (known.size() == entries) {
+            VectorBuilder withNull = new VectorBuilder(known.type(), entries + 1);
+            withNull.appendAll(known);
+            withNull.appendNull();
+            dictionary = withNull.build();
+        }
+        int left = present;
+        for (int row = nulls.length - 1; row >= left; row--) {
+            read[row] = nulls[row] ? entries : read[--left];
+        }
+    }
+
+    private static int present(boolean @Nullable [] nulls, int rows) {
         int present = rows;
         for (int row = 0; nulls != null && row < rows; row++) {
             present -= nulls[row] ? 1 : 0;
         }
-        if (ids == null) {
-            Vector dense = LogicalValues.of(
-                    leaf, storedType, calendar, requireNonNull(values).read(present));
-            return converter.convert(nulls == null ? dense : spread(dense, nulls), failures);
-        }
-        int nullEntry = requireNonNull(dictionary).size() - 1;
-        int[] entries = new int[rows];
-        ids.read(entries, present);
-        for (int i = 0; i < present; i++) {
-            Objects.checkIndex(entries[i], nullEntry);
-        }
-        for (int row = rows - 1; nulls != null && row >= present; row--) {
-            entries[row] = nulls[row] ? nullEntry : entries[--present];
-        }
-        badEntries.forEachUse(entries, rows, failures);
-        return new DictionaryVector(dictionary, entries, rows);
+        return present;
     }
 
     private boolean @Nullable [] readNulls(int rows) {
@@ -156,10 +253,12 @@ final class ColumnChunkReader implements Closeable {
         int[] read = new int[rows];
         levels.read(read, rows);
         boolean[] nulls = new boolean[rows];
+        boolean any = false;
         for (int row = 0; row < rows; row++) {
             nulls[row] = read[row] < leaf.level();
+            any |= nulls[row];
         }
-        return nulls;
+        return any ? nulls : null;
     }
 
     /** Puts NULLs between values that have none. */

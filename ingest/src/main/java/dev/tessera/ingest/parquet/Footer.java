@@ -26,8 +26,17 @@ import org.apache.parquet.format.Util;
 /** What the end of a Parquet file says of it. */
 record Footer(FileMetaData metadata, List<Leaf> leaves) {
     private static final int TAIL_BYTES = 8;
+    private static final int CHUNK_MEMORY_BYTES = 700;
 
     static Footer read(FileSlice file, ColumnOrder order) throws IOException {
+        return file.reuse().remember(Footer.class, Footer::memoryBytes, () -> parse(file, order));
+    }
+
+    private long memoryBytes() {
+        return (metadata.getRow_groupsSize() + 1L) * leaves.size() * CHUNK_MEMORY_BYTES;
+    }
+
+    private static Footer parse(FileSlice file, ColumnOrder order) throws IOException {
         byte[] tail;
         try (InputStream in = file.open(Math.max(0, file.length() - TAIL_BYTES))) {
             tail = Arrays.copyOf(in.readNBytes(TAIL_BYTES), TAIL_BYTES);

@@ -28,6 +28,11 @@ final class HybridCalendar {
         this.calendar = new GregorianCalendar(TimeZone.getTimeZone(zone));
     }
 
+    /** Whether the first of some dates or instants is early enough for the calendars to differ. */
+    static boolean mayChange(LongVector times) {
+        return times.values()[0] < AGREES_FROM_DAY * (times.type().equals(DataType.DATE) ? 1 : Values.MICROS_PER_DAY);
+    }
+
     /** Changes dates or instants, in place, to those that our calendar spells the same. */
     void rebase(LongVector times) {
         long microsPerUnit = times.type().equals(DataType.DATE) ? Values.MICROS_PER_DAY : 1;

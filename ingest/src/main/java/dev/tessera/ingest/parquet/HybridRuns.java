@@ -12,6 +12,9 @@ final class HybridRuns {
     /** Bytes that must follow the data in its array, so that a value can be read as part of a whole long. */
     static final int PADDING = Long.BYTES;
 
+    /** The bits that a long has left after the shift to a value that starts inside a byte. */
+    private static final int WORD_BITS = 57;
+
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final byte[] bytes;
@@ -43,19 +46,65 @@ final class HybridRuns {
     void read(int[] out, int count) {
         for (int done = 0; done < count; ) {
             startRun();
-            int stop = done + Math.min(left, count - done);
+            int step = Math.min(left, count - done);
+            long from = advance(step);
             if (packed) {
-                long position = bit;
-                for (int i = done; i < stop; i++, position += width) {
-                    out[i] = (int) (((long) LONGS.get(bytes, (int) (position >>> 3)) >>> (position & 7)) & mask);
-                }
-                bit = position;
+                unpack(from, out, done, done + step);
             } else {
-                Arrays.fill(out, done, stop, repeated);
+                Arrays.fill(out, done, done + step, repeated);
             }
-            left -= stop - done;
-            done = stop;
+            done += step;
         }
+    }
+
+    /** Moves past so many values, and gives those at some places among them, which ascend. */
+    int[] pick(int count, int[] places) {
+        int[] out = new int[places.length];
+        int next = 0;
+        for (int done = 0; done < count; ) {
+            startRun();
+            int step = Math.min(left, count - done);
+            long origin = advance(step) - (long) done * width;
+            done += step;
+            for (; next < places.length && places[next] < done; next++) {
+                out[next] = packed ? (int) (word(origin + (long) places[next] * width) & mask) : repeated;
+            }
+        }
+        return out;
+    }
+
+    /** Moves on within the run, and returns the bit at which it stood. */
+    private long advance(int count) {
+        long from = bit;
+        left -= count;
+        if (packed) {
+            bit += (long) count * width;
+            Objects.checkIndex(bit, (long) end * Byte.SIZE + 1);
+        }
+        return from;
+    }
+
+    private void unpack(long from, int[] out, int start, int stop) {
+        int bits = width;
+        long low = mask;
+        long position = from;
+        int i = start;
+        if (4 * bits <= WORD_BITS) {
+            for (; i < stop - 3; i += 4, position += 4L * bits) {
+                long word = word(position);
+                out[i] = (int) (word & low);
+                out[i + 1] = (int) ((word >>> bits) & low);
+                out[i + 2] = (int) ((word >>> (2 * bits)) & low);
+                out[i + 3] = (int) ((word >>> (3 * bits)) & low);
+            }
+        }
+        for (; i < stop; i++, position += bits) {
+            out[i] = (int) (word(position) & low);
+        }
+    }
+
+    private long word(long position) {
+        return (long) LONGS.get(bytes, (int) (position >>> 3)) >>> (position & 7);
     }
 
     private void startRun() {

@@ -1,5 +1,7 @@
 package dev.tessera.ingest.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import com.aayushatharva.brotli4j.Brotli4jLoader;
 import com.aayushatharva.brotli4j.decoder.BrotliInputStream;
 import com.google.common.io.ByteStreams;
@@ -19,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.IOUtils;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -30,20 +33,23 @@ import org.jspecify.annotations.Nullable;
 final class Pages implements Closeable {
     private static final int MAX_PAGE_BYTES = 1 << 30;
 
-    private final InputStream in;
-    private final long fileLength;
+    private static final int HEADER_BUFFER_BYTES = 4096;
+    private static final int READ_BYTES = 128 << 10;
+
+    private final FileSlice file;
     private final ColumnMetaData chunk;
+    private @Nullable InputStream in;
+    /** The length of the last page's body, if it was not asked for. */
+    private long unread;
+
     private byte[] stored = {};
     private byte[] plain = {};
     private @Nullable Decompressor zstd;
 
-    /** The body is little-endian, padded for {@link HybridRuns}, and good until the next page is read. */
-    record Page(PageHeader header, ByteBuffer body) {}
-
-    Pages(FileSlice file, ColumnMetaData chunk) throws IOException {
+    /** Opens the file only once a page is asked for. */
+    Pages(FileSlice file, ColumnMetaData chunk) {
+        this.file = file;
         this.chunk = chunk;
-        this.fileLength = file.length();
-        this.in = new BufferedInputStream(file.open(start(chunk)));
     }
 
     static long start(ColumnMetaData chunk) {
@@ -52,16 +58,33 @@ final class Pages implements Closeable {
         return dictionary > 0 && (dictionary < data || data == 0) ? dictionary : data;
     }
 
-    Page next() throws IOException {
+    /** Moves to the next page. */
+    PageHeader next() throws IOException {
+        if (in == null) {
+            in = new BufferedInputStream(file.open(start(chunk)), HEADER_BUFFER_BYTES);
+        }
+        ByteStreams.skipFully(in, unread);
         PageHeader header = Util.readPageHeader(in);
-        int length = header.getCompressed_page_size();
+        unread = header.getCompressed_page_size();
         int size = header.getUncompressed_page_size();
-        if (length < 0 || length > fileLength || size < 0 || size > MAX_PAGE_BYTES) {
+        if (unread < 0 || unread > Math.min(file.length(), MAX_PAGE_BYTES) || size < 0 || size > MAX_PAGE_BYTES) {
             throw new IOException(
                     "a page of " + name() + " is damaged, or larger than " + (MAX_PAGE_BYTES >> 20) + " MB");
         }
+        return header;
+    }
+
+    /** The last page's body: little-endian, padded for {@link HybridRuns}, and good until the next is read. */
+    ByteBuffer body(PageHeader header) throws IOException {
+        int length = header.getCompressed_page_size();
+        int size = header.getUncompressed_page_size();
         stored = atLeast(stored, length);
-        ByteStreams.readFully(in, stored, 0, length);
+        // A channel reads through a native buffer as large as the request, which should stay in the processor's cache.
+        for (int at = 0; at < length; at += READ_BYTES) {
+            ByteStreams.readFully(requireNonNull(in), stored, at, Math.min(READ_BYTES, length - at));
+        }
+        unread = 0;
+
         verify(header);
         DataPageHeaderV2 second = header.getData_page_header_v2();
         // A page of the second version keeps its levels uncompressed, in front.
@@ -69,19 +92,23 @@ final class Pages implements Closeable {
                 ? 0
                 : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
         if (chunk.getCodec() == CompressionCodec.UNCOMPRESSED || (second != null && !second.isIs_compressed())) {
-            return new Page(header, ByteBuffer.wrap(stored, 0, length).order(ByteOrder.LITTLE_ENDIAN));
+            return ByteBuffer.wrap(stored, 0, length).order(ByteOrder.LITTLE_ENDIAN);
         }
         plain = atLeast(plain, size);
         System.arraycopy(stored, 0, plain, 0, levels);
         if (size > levels && decompress(levels, length - levels, size - levels) != size - levels) {
             throw new IOException("a page of " + name() + " is cut short");
         }
-        return new Page(header, ByteBuffer.wrap(plain, 0, size).order(ByteOrder.LITTLE_ENDIAN));
+        return ByteBuffer.wrap(plain, 0, size).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     @Override
     public void close() throws IOException {
-        in.close();
+        file.reuse().release(stored);
+        file.reuse().release(plain);
+        stored = new byte[0];
+        plain = stored;
+        IOUtils.close(in);
     }
 
     private void verify(PageHeader header) throws IOException {
@@ -124,7 +151,12 @@ final class Pages implements Closeable {
         return "column " + String.join(".", chunk.getPath_in_schema());
     }
 
-    private static byte[] atLeast(byte[] buffer, int length) {
-        return buffer.length - HybridRuns.PADDING >= length ? buffer : new byte[length + HybridRuns.PADDING];
+    private byte[] atLeast(byte[] buffer, int length) {
+        if (buffer.length - HybridRuns.PADDING >= length) {
+            return buffer;
+        }
+        byte[] larger = file.reuse().take(length + HybridRuns.PADDING);
+        file.reuse().release(buffer);
+        return larger;
     }
 }

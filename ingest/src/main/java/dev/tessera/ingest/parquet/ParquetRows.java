@@ -1,92 +1,92 @@
 package dev.tessera.ingest.parquet;
 
-import com.google.common.primitives.Bytes;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.tessera.core.column.ColumnBatch;
-import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.ingest.convert.TimeBounds;
-import dev.tessera.ingest.convert.VectorConverter;
+import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
+import dev.tessera.ingest.format.LateBatch;
+import dev.tessera.ingest.format.Pruning;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.RowRejects;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Statistics;
-import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the row groups of a slice, a page of each column at a time. */
 final class ParquetRows implements FormatReader {
+    /** Few enough for the columns of a batch to stay in the processor's cache while a query works on them. */
+    private static final int LATE_BATCH_ROWS = 2 * ColumnBatch.TARGET_SIZE;
+
     private final FileSlice slice;
-    private final Writer writer;
-    private final @Nullable ZoneId namedZone;
     private final Projection projection;
     private final Predicate<TimeRange> skippable;
-    private final List<Optional<Leaf>> leaves;
+    private final List<Optional<FileColumn>> columns;
     private final Iterator<RowGroup> groups;
     private final @Nullable ColumnChunkReader[] chunks;
+    /** Rows of the group. */
+    private final RangeSet<Long> unwanted = TreeRangeSet.create();
+
+    private long groupStart;
+    private long groupRows;
     private long batchStart;
     private long nextRow;
-    private long leftInGroup;
 
     ParquetRows(
             FileSlice slice,
             Footer footer,
-            @Nullable ZoneId namedZone,
+            List<Optional<FileColumn>> columns,
             Projection projection,
             Predicate<TimeRange> skippable) {
         this.slice = slice;
-        this.writer = new Writer(footer.metadata());
-        this.namedZone = namedZone;
         this.projection = projection;
         this.skippable = skippable;
-        this.leaves = footer.find(slice, projection);
+        this.columns = columns;
         this.groups = footer.metadata().getRow_groups().iterator();
-        this.chunks = new ColumnChunkReader[leaves.size()];
+        this.chunks = new ColumnChunkReader[columns.size()];
+    }
+
+    /** The offset that decides which slice a group with rows belongs to. */
+    static long middle(FileSlice file, RowGroup group) {
+        long bytes = 0;
+        for (ColumnChunk column : group.getColumns()) {
+            bytes += column.getMeta_data().getTotal_compressed_size();
+        }
+        return file.middle(Pages.start(group.getColumns().get(0).getMeta_data()), bytes);
     }
 
     @Override
     public @Nullable ColumnBatch next(RowRejects failures) throws IOException {
-        while (leftInGroup <= 0) {
-            if (!groups.hasNext()) {
-                return null;
-            }
-            RowGroup group = groups.next();
-            if (group.getNum_rows() > 0
-                    && isOwn(group)
-                    && timesOf(group).filter(skippable).isEmpty()) {
-                start(group);
-            } else {
-                nextRow += group.getNum_rows();
-            }
+        LateBatch batch = next(FormatReader.batchRows(chunks.length), failures, null);
+        if (batch == null) {
+            return null;
         }
-        int rows = (int) Math.min(FormatReader.batchRows(chunks.length), leftInGroup);
-        List<Vector> columns = new ArrayList<>();
-        for (ColumnChunkReader chunk : chunks) {
-            DataType type = projection.columns().get(columns.size()).type();
-            columns.add(chunk == null ? Vector.constant(type, null, rows) : chunk.read(rows, failures));
+        List<Vector> values = new ArrayList<>();
+        for (int column = 0; column < chunks.length; column++) {
+            values.add(batch.decoder().read(column, null));
         }
-        batchStart = nextRow;
-        nextRow += rows;
-        leftInGroup -= rows;
-        return new ColumnBatch(columns, rows);
+        return new ColumnBatch(values, batch.size());
+    }
+
+    @Override
+    public @Nullable LateBatch nextLate(RowRejects failures, Pruning pruning) throws IOException {
+        return next(Math.min(LATE_BATCH_ROWS, FormatReader.batchRows(chunks.length)), failures, pruning);
     }
 
     @Override
     public long rowNumber(int row) {
-        return batchStart + row + 1;
+        return groupStart + batchStart + row + 1;
     }
 
     @Override
@@ -94,66 +94,61 @@ final class ParquetRows implements FormatReader {
         IOUtils.close(chunks);
     }
 
-    private boolean isOwn(RowGroup group) {
-        long bytes = group.getColumns().stream()
-                .mapToLong(column -> column.getMeta_data().getTotal_compressed_size())
-                .sum();
-        return slice.owns(Pages.start(group.getColumns().get(0).getMeta_data()), bytes);
+    private @Nullable LateBatch next(int most, RowRejects failures, @Nullable Pruning pruning) throws IOException {
+        while (!atWantedRow()) {
+            if (!groups.hasNext()) {
+                return null;
+            }
+            start(groups.next(), pruning);
+        }
+        long first = nextRow;
+        RangeSet<Long> ahead = unwanted.subRangeSet(Range.atLeast(first));
+        int size =
+                (int) Math.min(most, (ahead.isEmpty() ? groupRows : ahead.span().lowerEndpoint()) - first);
+        batchStart = first;
+        nextRow += size;
+        return new LateBatch(size, (column, rows) -> {
+            ColumnChunkReader chunk = chunks[column];
+            try {
+                return chunk == null
+                        ? Vector.constant(
+                                projection.columns().get(column).type(), null, rows == null ? size : rows.length)
+                        : chunk.read(first, size, rows, failures);
+            } catch (IOException | RuntimeException e) {
+                throw FileStore.unreadable(slice.path(), e);
+            }
+        });
     }
 
-    private void start(RowGroup group) throws IOException {
+    private boolean atWantedRow() {
+        Range<Long> skipped = unwanted.rangeContaining(nextRow);
+        nextRow = skipped == null ? nextRow : skipped.upperEndpoint();
+        return nextRow < groupRows;
+    }
+
+    private void start(RowGroup group, @Nullable Pruning pruning) throws IOException {
+        groupStart += groupRows;
+        groupRows = group.getNum_rows();
+        nextRow = groupRows;
+        unwanted.clear();
+        if (groupRows <= 0 || !slice.owns(middle(slice, group), 0) || isSkippable(group)) {
+            return;
+        }
+        nextRow = 0;
         close();
         for (int index = 0; index < chunks.length; index++) {
-            if (leaves.get(index).isPresent()) {
-                Leaf leaf = leaves.get(index).get();
-                VectorConverter converter = new VectorConverter(
-                        projection.columns().get(index),
-                        leaf.type().orElseThrow(),
-                        instantsIn(leaf),
-                        projection.zone());
-                chunks[index] =
-                        new ColumnChunkReader(leaf, calendar(leaf), converter, new Pages(slice, chunkOf(group, leaf)));
+            FileColumn column = columns.get(index).orElse(null);
+            chunks[index] = column == null ? null : column.open(slice, group);
+            if (column != null && pruning != null) {
+                column.prunePages(slice, group, pruning, unwanted);
             }
         }
-        leftInGroup = group.getNum_rows();
     }
 
-    /** Empty unless the statistics show that every row has a time, and within what range. */
-    private Optional<TimeRange> timesOf(RowGroup group) throws IOException {
-        Leaf leaf = projection.timeIndex() < 0
+    private boolean isSkippable(RowGroup group) throws IOException {
+        FileColumn time = projection.timeIndex() < 0
                 ? null
-                : leaves.get(projection.timeIndex()).orElse(null);
-        if (leaf == null || (leaf.physical() != Type.INT32 && leaf.physical() != Type.INT64) || leaf.isUnsigned()) {
-            return Optional.empty();
-        }
-        Statistics statistics = chunkOf(group, leaf).getStatistics();
-        if (statistics == null || !statistics.isSetNull_count() || statistics.getNull_count() > 0) {
-            return Optional.empty();
-        }
-        byte[] min = statistics.isSetMin_value() ? statistics.getMin_value() : statistics.getMin();
-        byte[] max = statistics.isSetMax_value() ? statistics.getMax_value() : statistics.getMax();
-        if (min == null || max == null) {
-            return Optional.empty();
-        }
-        ByteBuffer both = ByteBuffer.wrap(Bytes.concat(min, max));
-        Vector extremes = LogicalValues.of(
-                leaf,
-                leaf.type().orElseThrow(),
-                calendar(leaf),
-                new StoredValues(leaf, Encoding.PLAIN, both, 2).read(2));
-        return TimeBounds.of(
-                projection.columns().get(projection.timeIndex()), extremes, instantsIn(leaf), projection.zone());
-    }
-
-    private @Nullable ZoneId instantsIn(Leaf leaf) {
-        return writer.instantsIn(leaf, projection.zone(), namedZone, slice);
-    }
-
-    private @Nullable HybridCalendar calendar(Leaf leaf) {
-        return writer.calendar(leaf, instantsIn(leaf));
-    }
-
-    private static ColumnMetaData chunkOf(RowGroup group, Leaf leaf) {
-        return group.getColumns().get(leaf.index()).getMeta_data();
+                : columns.get(projection.timeIndex()).orElse(null);
+        return time != null && time.bounds(group).times().filter(skippable).isPresent();
     }
 }

@@ -7,6 +7,8 @@ import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class StoredValues {
     private static final int INT96_BYTES = 12;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Leaf leaf;
     private final ByteBuffer page;
@@ -55,6 +59,54 @@ final class StoredValues {
         return LongVector.of(DataType.BIGINT, values);
     }
 
+    /** Moves past so many values, and gives those at some places among them, which ascend. */
+    Vector pick(int count, int[] places) {
+        Type type = leaf.physical();
+        if (reader == null && type == Type.BYTE_ARRAY) {
+            return plainStrings(count, places);
+        } else if (reader != null || (type != Type.INT64 && type != Type.INT32)) {
+            return read(count).select(places, places.length);
+        }
+        byte[] source = page.array();
+        int at = page.arrayOffset() + page.position();
+        page.position(page.position() + count * (type == Type.INT64 ? Long.BYTES : Integer.BYTES));
+        long[] values = new long[places.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = type == Type.INT64
+                    ? (long) LONGS.get(source, at + places[i] * Long.BYTES)
+                    : (int) INTS.get(source, at + places[i] * Integer.BYTES);
+        }
+        return LongVector.of(DataType.BIGINT, values);
+    }
+
+    private Vector plainStrings(int count, int @Nullable [] places) {
+        byte[] source = page.array();
+        // Each value follows its length.
+        int[] starts = new int[count + 1];
+        int at = page.arrayOffset() + page.position();
+        int signs = 0;
+        for (int i = 0; i < count; i++) {
+            starts[i] = at;
+            int length = (int) INTS.get(source, at);
+            signs |= length;
+            at += length + Integer.BYTES;
+        }
+        starts[count] = at;
+        page.position(Objects.checkIndex(signs < 0 ? -1 : at - page.arrayOffset(), page.limit() + 1));
+        int size = places == null ? count : places.length;
+        int[] offsets = new int[size + 1];
+        for (int i = 0; i < size; i++) {
+            int place = places == null ? i : places[i];
+            offsets[i + 1] = offsets[i] + starts[place + 1] - starts[place] - Integer.BYTES;
+        }
+        byte[] bytes = new byte[offsets[size]];
+        for (int i = 0; i < size; i++) {
+            int from = starts[places == null ? i : places[i]] + Integer.BYTES;
+            System.arraycopy(source, from, bytes, offsets[i], offsets[i + 1] - offsets[i]);
+        }
+        return new BytesVector(DataType.STRING, bytes, offsets, null, size);
+    }
+
     private void plainLongs(long[] values) {
         int at = page.position();
         Type type = leaf.physical();
@@ -62,8 +114,10 @@ final class StoredValues {
             page.asLongBuffer().get(values);
             page.position(at + values.length * Long.BYTES);
         } else {
+            byte[] source = page.array();
+            int first = page.arrayOffset() + at;
             for (int i = 0; i < values.length; i++) {
-                values[i] = page.getInt(at + i * Integer.BYTES);
+                values[i] = (int) INTS.get(source, first + i * Integer.BYTES);
             }
             page.position(at + values.length * Integer.BYTES);
         }
@@ -74,26 +128,14 @@ final class StoredValues {
     }
 
     private Vector plainBytes(int count) {
+        if (leaf.physical() == Type.BYTE_ARRAY) {
+            return plainStrings(count, null);
+        }
+        int width = leaf.isInt96() ? INT96_BYTES : leaf.element().getType_length();
         int[] offsets = new int[count + 1];
-        if (leaf.physical() != Type.BYTE_ARRAY) {
-            int width = leaf.isInt96() ? INT96_BYTES : leaf.element().getType_length();
-            Arrays.setAll(offsets, i -> i * width);
-            byte[] bytes = new byte[Objects.checkIndex(offsets[count], page.remaining() + 1)];
-            page.get(bytes);
-            return new BytesVector(DataType.STRING, bytes, offsets, null, count);
-        }
-        int start = page.position();
-        for (int i = 0; i < count; i++) {
-            offsets[i + 1] = offsets[i] + page.getInt(start + offsets[i] + i * Integer.BYTES);
-        }
-        page.position(start + offsets[count] + count * Integer.BYTES);
-        byte[] bytes = new byte[offsets[count]];
-        byte[] source = page.array();
-        int first = page.arrayOffset() + start + Integer.BYTES;
-        for (int i = 0; i < count; i++) {
-            System.arraycopy(
-                    source, first + offsets[i] + i * Integer.BYTES, bytes, offsets[i], offsets[i + 1] - offsets[i]);
-        }
+        Arrays.setAll(offsets, i -> i * width);
+        byte[] bytes = new byte[Objects.checkIndex(offsets[count], page.remaining() + 1)];
+        page.get(bytes);
         return new BytesVector(DataType.STRING, bytes, offsets, null, count);
     }
 

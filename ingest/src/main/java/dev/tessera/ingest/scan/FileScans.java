@@ -1,10 +1,10 @@
 package dev.tessera.ingest.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
-import dev.tessera.core.column.ColumnBatch;
-import dev.tessera.core.column.LongVector;
-import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.source.KeyFilter;
 import dev.tessera.core.source.SourceReader;
@@ -13,52 +13,35 @@ import dev.tessera.core.source.SourceRows;
 import dev.tessera.core.source.SourceSplit;
 import dev.tessera.core.source.SplitListing;
 import dev.tessera.core.source.TableStatistics;
+import dev.tessera.ingest.format.Pruning;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.SourceColumn;
 import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
+import dev.tessera.ingest.source.WriterSigns;
 import dev.tessera.ingest.split.SourceFile;
-import dev.tessera.ingest.split.Split;
-import dev.tessera.ingest.split.SplitReader;
-import dev.tessera.sql.expr.Evaluator;
-import dev.tessera.sql.expr.ExpressionCompiler;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the files of batch sources for queries, with the readers that builds use. */
 public final class FileScans implements SourceReader {
-    // SKELETON(files)
-    private static final long SPLIT_BYTES = 16 << 20;
-    private static final int GUESSED_ROW_BYTES = 30;
+    private static final int HEAP_SHARE_OF_CACHE = 32;
 
     private final Function<String, BatchSources> sources;
     private final SourceFiles finder;
     private final InstantSource clock;
-
-    private record FileSplit(Split split) implements SourceSplit {
-        @Override
-        public long bytes() {
-            return split.bytes();
-        }
-
-        @Override
-        public long rows() {
-            return split.bytes() / GUESSED_ROW_BYTES;
-        }
-    }
+    private final ScanCache cache;
 
     /** The sources are by project. */
     public FileScans(Function<String, BatchSources> sources, SourceFiles finder, InstantSource clock) {
         this.finder = finder;
         this.sources = sources;
         this.clock = clock;
+        this.cache = new ScanCache(Runtime.getRuntime().maxMemory() / HEAP_SHARE_OF_CACHE, clock);
     }
 
     @Override
@@ -68,88 +51,65 @@ public final class FileScans implements SourceReader {
         SourceFiles.Listed listed = finder.list(request);
         List<SourceFile> files = listed.files();
 
-        List<SourceSplit> splits = own.splits().plan(request.table(), files, SPLIT_BYTES).stream()
-                .<SourceSplit>map(FileSplit::new)
+        Projection projection = projection(request);
+        FileParts parts = parts(request, projection);
+        Pruning pruning = new BoundsFilter(RowFilter.condition(request));
+        List<SourceFile> kept = files.stream()
+                .filter(file -> pruning.mayMatch(parts.partition(file)))
                 .toList();
-        long rows = splits.stream().mapToLong(SourceSplit::rows).sum();
-        List<TableStatistics.ColumnStatistics> columns =
-                Collections.nCopies(request.columns().size(), new TableStatistics.ColumnStatistics(rows, Long.BYTES));
-        return new SplitListing(
-                splits, new TableStatistics(rows, rows, columns), SourceFile.signature(files), now, listed.missing());
+        requireWhole(own, request.table(), files, kept, now);
+        if (!kept.isEmpty()) {
+            // Whether the columns exist is, as a rule, decided by the last file.
+            parts.remember(
+                    kept.get(kept.size() - 1),
+                    SourceFile.signature(kept),
+                    elsewhere -> 0,
+                    () -> ColumnCheck.require(own, request.table(), projection, kept));
+        }
+        List<FileSplit> splits = kept.stream()
+                .flatMap(file -> parts.divide(file, pruning).stream())
+                .toList();
+        TableStatistics statistics = new Estimates(parts, request).of(files, kept, splits);
+        return new SplitListing(List.copyOf(splits), statistics, SourceFile.signature(files), now, listed.missing());
     }
 
     @Override
     public SourceRows open(SourceRequest request, SourceSplit split, Map<Integer, KeyFilter> keys) {
-        Expr.Column time = request.periods() == null ? null : request.periods().column();
-        List<TimeRange> ranges = ranges(request);
-        Set<Expr.Column> read = new LinkedHashSet<>(request.columns());
-        read.addAll(request.filter().columns());
-        if (time != null) {
-            read.add(time);
-        }
-        List<String> names = read.stream().map(Expr.Column::name).toList();
+        return new SplitRows(parts(request, projection(request)), request, (FileSplit) split, keys);
+    }
+
+    private FileParts parts(SourceRequest request, Projection projection) {
+        String project = request.project();
+        return new FileParts(sources.apply(project).splits().reusing(file -> cache.of(project, file)), projection);
+    }
+
+    private static Projection projection(SourceRequest request) {
         List<SourceColumn> declared =
                 Projection.ofTable(request.table(), request.zone()).declared();
-        Projection projection = new Projection(
-                names.stream()
-                        .map(name -> declared.stream()
-                                .filter(own -> own.name().equalsIgnoreCase(name))
-                                .findFirst()
-                                .orElseThrow())
-                        .toList(),
-                declared,
-                time == null ? -1 : names.indexOf(time.name()),
-                request.zone());
-        SplitReader reader = sources.apply(request.project())
-                .splits()
-                .open(((FileSplit) split).split(), projection, span(ranges), reject -> {
-                    throw new TesseraException(ErrorCode.INVALID_DATA, reject.toString());
-                });
-        Evaluator filter = ExpressionCompiler.compile(request.filter(), names);
-        return new SourceRows() {
-            private long unreported = split.bytes();
-
-            @Override
-            public @Nullable ColumnBatch next(SourceRows.Listener listener) {
-                for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
-                    listener.read(batch.size(), unreported);
-                    unreported = 0;
-                    ColumnBatch timely = time == null ? batch : within(batch, projection, ranges);
-                    int[] rows = filter.matches(timely);
-                    if (rows.length > 0) {
-                        return new ColumnBatch(
-                                        timely.columns()
-                                                .subList(0, request.columns().size()),
-                                        timely.size())
-                                .select(rows, rows.length);
-                    }
-                }
-                return null;
-            }
-
-            @Override
-            public void close() {
-                reader.close();
-            }
-        };
+        List<SourceColumn> read = RowFilter.columns(request).stream()
+                .map(column -> declared.stream()
+                        .filter(own -> own.name().equalsIgnoreCase(column.name()))
+                        .findFirst()
+                        .orElseThrow())
+                .toList();
+        return new Projection(read, declared, -1, request.zone());
     }
 
-    private static ColumnBatch within(ColumnBatch batch, Projection projection, List<TimeRange> ranges) {
-        LongVector times = (LongVector) batch.column(projection.timeIndex()).flatten();
-        int[] rows = IntStream.range(0, batch.size())
-                .filter(row -> times.isNull(row)
-                        || ranges.stream().anyMatch(range -> range.contains(projection.micros(times.values()[row]))))
-                .toArray();
-        return batch.select(rows, rows.length);
-    }
-
-    private static List<TimeRange> ranges(SourceRequest request) {
-        return request.periods() == null
-                ? List.of(TimeRange.ALL)
-                : request.periods().ranges();
-    }
-
-    private static TimeRange span(List<TimeRange> ranges) {
-        return ranges.get(0).span(ranges.get(ranges.size() - 1));
+    /** Fails while a writer has put only a part of its files in place. */
+    private static void requireWhole(
+            BatchSources sources, Table table, List<SourceFile> all, List<SourceFile> read, Instant now) {
+        WriterSigns signs = new WriterSigns(sources, requireNonNull(table.batch()));
+        Optional<String> sign = all.isEmpty()
+                ? signs.emptied(now)
+                        .filter(found -> sources.files(table, TimeRange.ALL).isEmpty())
+                : read.stream()
+                        .flatMap(file -> signs.partial(file, now).stream())
+                        .findFirst();
+        if (sign.isPresent()) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_DATA,
+                    "The source of table " + table.name() + " is being written, as " + sign.get()
+                            + " shows. Run the query again when the writer has finished, or remove what it left behind.");
+        }
     }
 }

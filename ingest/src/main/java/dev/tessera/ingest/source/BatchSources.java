@@ -87,6 +87,12 @@ public final class BatchSources {
                 : files.stream().map(file -> file.confinedTo(folders)).toList();
     }
 
+    /** Reaches only the folders that the source's project may read. */
+    FileStore storeOf(Table.BatchSource source) {
+        List<String> folders = allowedFolders(source);
+        return folders == null ? store : new ConfinedFiles(store, folders);
+    }
+
     /** Every kind of dataset is registered here. */
     private TableSource tableSource(Table.BatchSource source, @Nullable List<String> folders) {
         FileStore allowed = folders == null ? store : new ConfinedFiles(store, folders);

@@ -2,11 +2,13 @@ package dev.tessera.ingest.source;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Dataset;
 import dev.tessera.core.model.Table;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.files.FileStore.Entry;
 import dev.tessera.ingest.split.SourceFile;
 import java.io.IOException;
+import java.nio.file.NotDirectoryException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -66,6 +68,19 @@ public final class WriterSigns {
                 .findFirst();
     }
 
+    /** For a source without data files: a sign that a job has cleared its folder, and is yet to put new files there. */
+    public Optional<String> emptied(Instant now) {
+        if (!(source.dataset() instanceof Dataset.Files files)) {
+            return Optional.empty();
+        }
+        String folder = files.location().replaceFirst("/[^/]*[*?\\[{].*|/$", "");
+        return writersEntries(sources.storeOf(source), folder).stream()
+                .filter(sign -> sign.name().equals(TEMPORARY)
+                        && sign.modified() >= now.minus(LEFT_BEHIND).toEpochMilli())
+                .map(Entry::path)
+                .findAny();
+    }
+
     /** Whether a {@code _SUCCESS} was put beside the file after it was written. */
     public boolean committed(SourceFile file) {
         return folders(file).stream().limit(1).anyMatch(folder -> succeeded(file, folder) >= file.modified());
@@ -94,23 +109,27 @@ public final class WriterSigns {
                 .orElse(Long.MIN_VALUE);
     }
 
-    /** Only the entries that may tell of a writer. */
     private List<Entry> list(SourceFile file, String folder) {
-        return listings.computeIfAbsent(folder, unlisted -> {
-            FileStore store = sources.splits().storeOf(file);
-            try {
-                return store.list(folder + "/").stream()
-                        .filter(entry -> entry.name().equals(SUCCESS)
-                                || IN_PROGRESS.matcher(entry.name()).matches())
-                        .toList();
-            } catch (IOException | RuntimeException e) {
-                // A project may be allowed a partition, and not the table's folder above it.
-                if (e instanceof TesseraException known && known.code() == ErrorCode.FORBIDDEN) {
-                    return List.of();
-                }
-                throw FileStore.unreadable(folder, e);
+        return listings.computeIfAbsent(
+                folder, unlisted -> writersEntries(sources.splits().storeOf(file), folder));
+    }
+
+    /** Only the entries that may tell of a writer. */
+    private static List<Entry> writersEntries(FileStore store, String folder) {
+        try {
+            return store.list(folder + "/").stream()
+                    .filter(entry -> entry.name().equals(SUCCESS)
+                            || IN_PROGRESS.matcher(entry.name()).matches())
+                    .toList();
+        } catch (NotDirectoryException oneFile) {
+            return List.of();
+        } catch (IOException | RuntimeException e) {
+            // A project may be allowed a partition, and not the table's folder above it.
+            if (e instanceof TesseraException known && known.code() == ErrorCode.FORBIDDEN) {
+                return List.of();
             }
-        });
+            throw FileStore.unreadable(folder, e);
+        }
     }
 
     private static String parent(String path) {

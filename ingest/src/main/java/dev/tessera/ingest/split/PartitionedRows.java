@@ -8,10 +8,13 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.convert.BadValue;
+import dev.tessera.ingest.convert.Bounds;
 import dev.tessera.ingest.convert.TextConverter;
 import dev.tessera.ingest.format.FileSchema;
 import dev.tessera.ingest.format.FileSlice;
 import dev.tessera.ingest.format.FormatReader;
+import dev.tessera.ingest.format.LateBatch;
+import dev.tessera.ingest.format.Pruning;
 import dev.tessera.ingest.format.SourceField;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.RejectReason;
@@ -25,6 +28,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +49,8 @@ public final class PartitionedRows implements FormatReader {
         for (int index = 0; index < constants.length; index++) {
             SourceColumn column = projection.columns().get(index);
             if (keys.containsKey(column)) {
-                constants[index] = convert(values.get(keys.get(column)), column, projection.zone());
+                constants[index] = convert(
+                        values.get(keys.get(column)), column, projection.zone(), reason -> badPartition = reason);
             }
         }
         Vector time = projection.timeIndex() < 0 ? null : constants[projection.timeIndex()];
@@ -59,6 +64,9 @@ public final class PartitionedRows implements FormatReader {
     /** The columns that a file's folders give, and the key of each. A folder wins unless only the file's name is exact. */
     public static Map<SourceColumn, String> keysOf(SourceFile file, FileSlice slice, Projection projection)
             throws IOException {
+        if (file.partitionValues().isEmpty()) {
+            return Map.of();
+        }
         List<SourceField> keys = file.partitionValues().keySet().stream()
                 .map(key -> SourceField.untyped(List.of(key)))
                 .toList();
@@ -70,8 +78,9 @@ public final class PartitionedRows implements FormatReader {
             if (place < 0) {
                 continue;
             } else if (!file.format().partitionKeysWin() && !folders.hasExactly(column)) {
-                FileSlice whole = new FileSlice(slice.store(), slice.path(), slice.length(), 0, slice.length());
-                stored = stored == null ? new FileSchema(slice, file.format().fields(whole), projection) : stored;
+                stored = stored == null
+                        ? new FileSchema(slice, file.format().fields(slice.whole()), projection)
+                        : stored;
                 if (stored.hasExactly(column)) {
                     continue;
                 }
@@ -100,6 +109,40 @@ public final class PartitionedRows implements FormatReader {
     }
 
     @Override
+    public @Nullable LateBatch nextLate(RowRejects failures, Pruning pruning) throws IOException {
+        LateBatch batch = skipped ? null : stored.nextLate(failures, pruning);
+        if (batch == null) {
+            return null;
+        }
+        for (int row = 0; badPartition != null && row < batch.size(); row++) {
+            failures.reject(row, badPartition);
+        }
+        return new LateBatch(batch.size(), (column, rows) -> {
+            Vector constant = constants[column];
+            if (constant != null) {
+                int size = rows == null ? batch.size() : rows.length;
+                return new DictionaryVector(constant, new int[size], size);
+            }
+            int place = 0;
+            for (int before = 0; before < column; before++) {
+                place += constants[before] == null ? 1 : 0;
+            }
+            return batch.decoder().read(place, rows);
+        });
+    }
+
+    /** By name, the bounds of the columns that have these keys; unknown where the folder's value is bad. */
+    public static Map<String, Bounds> bounds(SourceFile file, Map<SourceColumn, String> keys, ZoneId zone) {
+        Map<String, Bounds> bounds = new HashMap<>();
+        keys.forEach((column, key) -> {
+            List<RejectReason> bad = new ArrayList<>();
+            Vector value = convert(file.partitionValues().get(key), column, zone, bad::add);
+            bounds.put(column.name(), bad.isEmpty() ? Bounds.ofConstant(value) : Bounds.UNKNOWN);
+        });
+        return bounds;
+    }
+
+    @Override
     public long rowNumber(int row) throws IOException {
         return stored.rowNumber(row);
     }
@@ -119,14 +162,15 @@ public final class PartitionedRows implements FormatReader {
         stored.close();
     }
 
-    private Vector convert(@Nullable String text, SourceColumn column, ZoneId zone) {
+    private static Vector convert(
+            @Nullable String text, SourceColumn column, ZoneId zone, Consumer<RejectReason> failure) {
         VectorBuilder value = new VectorBuilder(column.type(), 1);
         if (text != null) {
             try {
                 new TextConverter(column, zone).append(text, value);
                 return value.build();
             } catch (BadValue bad) {
-                badPartition = bad.reason(column, text);
+                failure.accept(bad.reason(column, text));
             }
         }
         value.appendNull();

@@ -6,6 +6,7 @@ import dev.tessera.core.model.TimeRange;
 import dev.tessera.ingest.files.ConfinedFiles;
 import dev.tessera.ingest.files.FileStore;
 import dev.tessera.ingest.format.FileSlice;
+import dev.tessera.ingest.format.Reuse;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.row.SourceColumn;
@@ -16,14 +17,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /** Divides source files into splits and opens them, whatever kind of table listed the files. Safe for many threads. */
 public final class Splits {
     private final FileStore store;
 
+    private final Function<SourceFile, Reuse> reuse;
+
     public Splits(FileStore store) {
+        this(store, file -> Reuse.NONE);
+    }
+
+    private Splits(FileStore store, Function<SourceFile, Reuse> reuse) {
         this.store = store;
+        this.reuse = reuse;
+    }
+
+    /** The same, with readers that keep footers and buffers. */
+    public Splits reusing(Function<SourceFile, Reuse> kept) {
+        return new Splits(store, kept);
     }
 
     /** One split for each file, or several where it is larger than {@code splitBytes} and its format allows. */
@@ -62,7 +76,7 @@ public final class Splits {
     }
 
     public FileSlice slice(SourceFile file, long start, long end) {
-        return new FileSlice(storeOf(file), file.path(), file.length(), start, end);
+        return new FileSlice(storeOf(file), file.path(), file.length(), start, end, reuse.apply(file));
     }
 
     /** Reaches only the folders that the file is confined to. */
