@@ -129,11 +129,51 @@ paths:
           description: The query.
           content: {application/json: {schema: {$ref: '#/components/schemas/Query'}}}
         default: {$ref: '#/components/responses/Failure'}
+  /api/v1/tables:
+    get:
+      operationId: listDeclarations
+      tags: [Cubes]
+      summary: List the declared tables and views
+      security: [token: [build]]
+      parameters:
+        - {name: project, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: Those of one project or of all.
+          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Declaration'}}}}
+        default: {$ref: '#/components/responses/Failure'}
+  /api/v1/tables/{table}:
+    get:
+      operationId: getDeclaration
+      tags: [Cubes]
+      summary: Show a declared table or view
+      security: [token: [build]]
+      parameters:
+        - {name: table, in: path, required: true, schema: {type: string}}
+        - {name: project, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: The table or view.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Declaration'}}}
+        default: {$ref: '#/components/responses/Failure'}
+    delete:
+      operationId: dropDeclaration
+      tags: [Cubes]
+      summary: Drop a table or view that nothing needs
+      security: [token: [administer]]
+      parameters:
+        - {name: table, in: path, required: true, schema: {type: string}}
+        - {name: project, in: query, schema: {type: string}}
+      responses:
+        '200':
+          description: What it was.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Declaration'}}}
+        default: {$ref: '#/components/responses/Failure'}
   /api/v1/cubes:
     post:
       operationId: applyCube
       tags: [Cubes]
-      summary: "Create or change a cube, and start its stream"
+      summary: "Create or change a cube, and start its stream; or declare tables and views"
       security: [token: [build]]
       requestBody:
         required: true
@@ -141,7 +181,7 @@ paths:
       responses:
         '200':
           description: "What was done, or would be."
-          content: {application/json: {schema: {$ref: '#/components/schemas/Applied'}}}
+          content: {application/json: {schema: {oneOf: [{$ref: '#/components/schemas/Applied'}, {$ref: '#/components/schemas/Declared'}]}}}
         default: {$ref: '#/components/responses/Failure'}
     get:
       operationId: listCubes
@@ -952,12 +992,14 @@ components:
         params: {type: array, items: {}, description: "Strings, numbers, booleans, nulls, or arrays of those for ANY and ALL."}
         project: {type: string, description: "By default the user's own."}
         cache: {type: boolean, description: False bypasses every cache of results.}
+        source: {type: string, enum: [auto, 'off', only], description: "Whether sources are read for what cubes lack, never, or always."}
     Answer:
       type: object
       required: [columns, rows]
       properties:
         columns: {type: array, items: {$ref: '#/components/schemas/Column'}}
         rows: {type: array, items: {type: array, items: {}}}
+        as_of: {type: string, format: date-time, description: "The time up to which the tables' rows are counted."}
         warnings: {type: array, items: {type: string}}
         stats: {$ref: '#/components/schemas/QueryStats'}
         error: {$ref: '#/components/schemas/Error'}
@@ -969,8 +1011,9 @@ components:
         type: {type: string}
     QueryStats:
       type: object
-      required: [rows_scanned, cuboids, stages_ms, cached]
+      required: [rows_scanned, source_bytes, cuboids, stages_ms, cached]
       properties:
+        source_bytes: {type: integer, format: int64}
         rows_scanned: {type: integer, format: int64}
         cuboids: {type: array, items: {type: string}}
         stages_ms: {type: object, additionalProperties: {type: number}}
@@ -983,10 +1026,11 @@ components:
         more: {type: boolean, description: Whether rows were left out.}
     Table:
       type: object
-      required: [name, cube, columns, measures]
+      required: [name, cube, view, columns, measures]
       properties:
         name: {type: string}
         cube: {type: boolean, description: "Whether it is a cube's flat table."}
+        view: {type: boolean}
         columns: {type: array, items: {$ref: '#/components/schemas/TableColumn'}}
         measures: {type: array, items: {type: string}}
     TableColumn:
@@ -998,7 +1042,7 @@ components:
         dimension: {type: boolean}
     Query:
       type: object
-      required: [id, node, user, user_id, project, protocol, sql, started, status, error, slow, millis, stages_ms, rows_returned, rows_scanned, bytes_scanned, cubes, scans]
+      required: [id, node, user, user_id, project, protocol, sql, started, status, error, slow, millis, stages_ms, rows_returned, rows_scanned, bytes_scanned, cubes, scans, source_bytes, sources, advice]
       properties:
         id: {type: string}
         node: {type: string}
@@ -1018,6 +1062,17 @@ components:
         bytes_scanned: {type: [integer, 'null'], format: int64}
         cubes: {type: array, items: {type: string}}
         scans: {type: array, items: {$ref: '#/components/schemas/Scan'}}
+        source_bytes: {type: [integer, 'null'], format: int64}
+        sources: {type: array, items: {$ref: '#/components/schemas/SourceRead'}}
+        advice: {type: array, items: {type: string}, description: "Why sources were read, and what would spare that."}
+    SourceRead:
+      type: object
+      required: [table, source, periods, columns]
+      properties:
+        table: {type: string}
+        source: {type: string, enum: [batch, stream]}
+        periods: {type: [string, 'null'], description: Null for the whole source.}
+        columns: {type: array, items: {type: string}}
     Scan:
       type: object
       required: [cube, wanted, cuboids]
@@ -1040,6 +1095,27 @@ components:
         dry_run: {type: boolean}
         'yes': {type: boolean, description: Allows a change that discards data. Without it such a change is a conflict.}
         rebuild: {type: boolean, description: "The same, for admins only."}
+    Declared:
+      type: object
+      required: [project, tables, views, cubes]
+      properties:
+        project: {type: string}
+        tables: {type: object, additionalProperties: {type: string, enum: [created, changed, unchanged]}}
+        views: {type: object, additionalProperties: {type: string, enum: [created, changed, unchanged]}}
+        cubes: {type: array, items: {$ref: '#/components/schemas/Applied'}, description: Those that take these tables from the project.}
+    Declaration:
+      type: object
+      required: [name, project, kind, batch, stream, zone, sql, columns, cubes]
+      properties:
+        name: {type: string}
+        project: {type: string}
+        kind: {type: string, enum: [table, view]}
+        batch: {type: [string, 'null']}
+        stream: {type: [string, 'null']}
+        zone: {type: [string, 'null']}
+        sql: {type: [string, 'null']}
+        columns: {type: object, additionalProperties: {type: string}, description: "By name, the type."}
+        cubes: {type: array, items: {type: string}}
     Applied:
       type: object
       required: [name, project, change, cuboids, plans_more, estimated_bytes, stale, discards, streaming]
@@ -1365,9 +1441,10 @@ components:
         role: {type: string, enum: [read, build, admin]}
         filters: {type: object, additionalProperties: {type: string}, description: "By cube, the condition on the rows that the user sees."}
         max_rows: {type: integer, format: int64}
+        source: {type: boolean, description: Lets a reader ask sources for what no cube offers.}
     User:
       type: object
-      required: [id, name, project, role, filters, max_rows]
+      required: [id, name, project, role, filters, max_rows, source]
       properties:
         id: {type: string, description: Differs from that of an earlier user of the same name.}
         name: {type: string}
@@ -1375,6 +1452,7 @@ components:
         role: {type: string, enum: [read, build, admin]}
         filters: {type: object, additionalProperties: {type: string}}
         max_rows: {type: [integer, 'null'], format: int64}
+        source: {type: boolean}
         has_token: {type: boolean, description: "In the list of users. False after a restore, until the token is rotated."}
     IssuedToken:
       type: object
@@ -1403,7 +1481,7 @@ components:
         sources: {type: array, items: {type: string}}
     Usage:
       type: object
-      required: [project, cubes, bytes, queries, refused, query_ms, rows_scanned, jobs, job_ms]
+      required: [project, cubes, bytes, queries, refused, query_ms, rows_scanned, source_bytes, jobs, job_ms]
       properties:
         project: {type: string}
         cubes: {type: integer, format: int64}
@@ -1411,6 +1489,7 @@ components:
         queries: {type: integer, format: int64}
         refused: {type: integer, format: int64}
         query_ms: {type: integer, format: int64}
+        source_bytes: {type: integer, format: int64}
         rows_scanned: {type: integer, format: int64}
         jobs: {type: integer, format: int64}
         job_ms: {type: integer, format: int64}

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.segment.SegmentSource;
 import dev.tessera.core.source.Sources;
 import dev.tessera.core.timeline.CubeState;
@@ -44,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -87,14 +89,15 @@ public final class QueryEngine implements AutoCloseable {
         }
     }
 
-    /** The supplier must be cheap, and return the same list until something is committed.  */
+    /** The cubes and a project's declarations must be cheap to get, and be the same objects until they change.  */
     public QueryEngine(
             Supplier<List<CubeState>> cubes,
+            Function<String, Declarations> declarations,
             Sources sources,
             SegmentSource segments,
             QuerySettings settings,
             Clock clock) {
-        this.projects = new Projects(cubes);
+        this.projects = new Projects(cubes, declarations);
         this.sources = sources;
         this.scanner = new Scanner(segments);
         this.settings = settings;

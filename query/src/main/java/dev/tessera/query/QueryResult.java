@@ -109,6 +109,10 @@ public final class QueryResult implements AutoCloseable {
         return execution.budget().rowsScanned();
     }
 
+    public long sourceBytes() {
+        return execution.budget().sourceBytes();
+    }
+
     public long bytesScanned() {
         return execution.budget().bytesScanned();
     }

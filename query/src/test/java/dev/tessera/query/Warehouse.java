@@ -12,6 +12,7 @@ import dev.tessera.core.cubing.SegmentBuilder;
 import dev.tessera.core.group.ValueDictionary;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.CuboidRules;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Granularity;
@@ -73,6 +74,7 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
     private final Map<String, ValueDictionary> dictionaries = new HashMap<>();
     private final Map<String, CubeState> cubes = new TreeMap<>();
     private volatile List<CubeState> published = List.of();
+    private volatile Declarations declared = Declarations.NONE;
     private long version;
 
     Warehouse(Path scratch) throws SQLException {
@@ -81,7 +83,7 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
     }
 
     QueryEngine engine(QuerySettings settings, Clock clock) {
-        return new QueryEngine(() -> published, sources(), this, settings, clock);
+        return new QueryEngine(() -> published, project -> declared, sources(), this, settings, clock);
     }
 
     Sources sources() {
@@ -322,5 +324,9 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
         return table.columns().stream()
                 .map(column -> Column.of(alias, column.name(), column.type()))
                 .toList();
+    }
+
+    void declare(Declarations declarations) {
+        declared = declarations;
     }
 }

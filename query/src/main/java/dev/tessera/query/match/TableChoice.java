@@ -57,6 +57,13 @@ record TableChoice(
             rejections.add(why);
             return null;
         }
+        if (relation.source().table().batch() != null && relation.source().table().stream() != null) {
+            rejections.add(
+                    "Table " + relation.name()
+                            + " has both a stream and a batch source, and either may lack rows of the other."
+                            + " Only a cube's time says where one takes over; apply a cube on it, or declare each source as a table of its own.");
+            return null;
+        }
         Origin origin = relation.source().table().batch() == null ? Origin.STREAM : Origin.BATCH;
         SourceInput input = SourceInput.of(
                 scan,

@@ -1,8 +1,9 @@
 package dev.tessera.query.statement;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
@@ -12,44 +13,79 @@ import dev.tessera.core.model.TimeSpec;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.Relation;
 import dev.tessera.sql.dialect.SqlTable;
+import dev.tessera.sql.expr.Exprs;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The tables that a project's queries can name: its cubes' source tables, and each cube as a flat table. Immutable. */
+/** The tables that a project's queries can name: declared tables and views, its cubes' source tables, and each cube as a flat table. Immutable. */
 public final class Namespace {
     private final Map<String, Relation> relations = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<SqlTable> tables;
 
-    Namespace(List<Relation.Cube> cubes) {
-        for (Relation.Cube cube : cubes) {
-            cube.model()
-                    .tables()
-                    .forEach(table -> relations.computeIfAbsent(table.name(), name -> source(name, cubes)));
-        }
+    private final Views views;
+    private final boolean filtered;
+
+    /** A viewer who is {@code filtered} sees no table outside their cubes, and only the views that need no other. */
+    Namespace(String project, List<Relation.Cube> cubes, Declarations all, boolean filtered) {
+        this.filtered = filtered;
+        Declarations declared = filtered ? new Declarations(List.of(), all.views()) : all;
+        Stream.concat(
+                        cubes.stream().flatMap(cube -> cube.model().tables().stream()),
+                        declared.tables().stream().map(Declarations.DeclaredTable::table))
+                .forEach(table -> relations.computeIfAbsent(
+                        table.name(), name -> source(project, name, cubes, declared.table(name))));
         cubes.forEach(cube -> relations.putIfAbsent(cube.model().name(), flat(cube)));
-        this.tables = relations.values().stream()
+        List<SqlTable> stored = relations.values().stream()
                 .map(relation -> new SqlTable(relation.name(), relation.columns()))
                 .toList();
+        this.views = new Views(declared.views(), stored, relations);
+        this.tables = Stream.concat(stored.stream(), views.tables().stream())
+                .sorted(Comparator.comparing(SqlTable::name, String.CASE_INSENSITIVE_ORDER))
+                .toList();
+    }
+
+    /** By name, why each view cannot be queried that could not be in a project of these cubes and declarations. */
+    public static Map<String, String> brokenViews(String project, List<CubeModel> cubes, Declarations declared) {
+        return new Namespace(
+                        project,
+                        cubes.stream()
+                                .map(model -> new Relation.Cube(model.name(), model, Exprs.TRUE))
+                                .toList(),
+                        declared,
+                        false)
+                .views.broken();
     }
 
     public List<SqlTable> tables() {
         return tables;
     }
 
-    Relation relation(SqlTable table) {
-        return requireNonNull(relations.get(table.name()));
+    RelTranslator translator() {
+        return views.translator();
+    }
+
+    /** Says why a view that a failed statement names is missing. That could tell of tables which row filters hide. */
+    TesseraException explained(String sql, TesseraException failure) {
+        return filtered || failure.code() != ErrorCode.INVALID_SQL
+                ? failure
+                : views.faultIn(sql)
+                        .map(fault -> new TesseraException(ErrorCode.INVALID_SQL, fault, failure))
+                        .orElse(failure);
     }
 
     /** Cubes that share a table may each declare some of its columns, and one of its two sources. */
-    private static Relation source(String name, List<Relation.Cube> cubes) {
+    private static Relation source(
+            String project, String name, List<Relation.Cube> cubes, Optional<Declarations.DeclaredTable> declared) {
         List<Relation.Cube> facts = cubes.stream()
                 .filter(cube -> cube.model().fact().name().equalsIgnoreCase(name))
                 .toList();
@@ -62,14 +98,17 @@ public final class Namespace {
                 .filter(model ->
                         model.tables().stream().anyMatch(table -> table.name().equalsIgnoreCase(name)))
                 .toList();
-        Table table = models.stream()
-                .map(model -> model.table(name))
-                .reduce(Table::completedBy)
-                .orElseThrow();
+        List<Table> definitions =
+                new ArrayList<>(models.stream().map(model -> model.table(name)).toList());
+        // The first one's sources are read, and a confined table's columns must not be read with a cube's wider rights.
+        declared.ifPresent(own -> definitions.add(own.confined() ? 0 : definitions.size(), own.table()));
+        Table table = definitions.stream().reduce(Table::completedBy).orElseThrow();
+
         ZoneId zone = Stream.concat(facts.stream().map(Relation.Cube::model), models.stream())
                 .filter(model -> model.time() != null)
                 .findFirst()
                 .map(CubeModel::zone)
+                .or(() -> declared.map(Declarations.DeclaredTable::zone))
                 .orElse(ZoneOffset.UTC);
         return new Relation(
                 name,
@@ -79,7 +118,7 @@ public final class Namespace {
                 facts,
                 List.of(),
                 snapshots,
-                new Relation.Source(models.get(0).project(), table, zone));
+                new Relation.Source(project, table, zone));
     }
 
     /** The time, the dimensions, the detail columns, the columns that only measures read, and then the time's bucket. */

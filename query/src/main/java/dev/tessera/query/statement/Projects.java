@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Maps;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.query.plan.Relation;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,8 @@ public final class Projects {
     private static final int MAX_NAMESPACES = 1024;
 
     private final Supplier<List<CubeState>> cubes;
-    private final Cache<List<Definition>, Namespace> namespaces = Caffeine.newBuilder()
+    private final Function<String, Declarations> declarations;
+    private final Cache<Contents, Namespace> namespaces = Caffeine.newBuilder()
             .maximumSize(MAX_NAMESPACES)
             .executor(Runnable::run)
             .build();
@@ -48,7 +51,9 @@ public final class Projects {
     }
 
     /** What a viewer sees; by id, the places of the cubes in the list of all. */
-    private record Scope(Namespace namespace, Map<String, Integer> places) {}
+    private record Scope(Namespace namespace, Map<String, Integer> places, Declarations declared) {}
+
+    private record Contents(String project, List<Definition> cubes, Declarations declared, boolean filtered) {}
 
     private record Viewer(String project, Map<String, String> rowFilters) {}
 
@@ -56,8 +61,9 @@ public final class Projects {
     private record Definition(
             String cube, long number, @Nullable String rowFilter) {}
 
-    public Projects(Supplier<List<CubeState>> cubes) {
+    public Projects(Supplier<List<CubeState>> cubes, Function<String, Declarations> declarations) {
         this.cubes = cubes;
+        this.declarations = declarations;
     }
 
     /** With row filters, by cube name, the view has only those cubes. */
@@ -71,17 +77,18 @@ public final class Projects {
         }
         Viewer viewer = new Viewer(project, rowFilters);
         Scope scope = version.scopes().get(viewer);
-        if (scope == null) {
-            scope = scope(viewer, all);
+        Declarations declared = declarations.apply(project);
+        if (scope == null || scope.declared() != declared) {
+            scope = scope(viewer, all, declared);
             // Any name can be asked for, so only real projects are kept.
-            if (!scope.places().isEmpty()) {
+            if (!scope.places().isEmpty() || !declared.equals(Declarations.NONE)) {
                 version.scopes().put(viewer, scope);
             }
         }
         return new View(scope.namespace(), Maps.transformValues(scope.places(), all::get));
     }
 
-    private Scope scope(Viewer viewer, List<CubeState> all) {
+    private Scope scope(Viewer viewer, List<CubeState> all, Declarations declared) {
         Map<String, String> filters = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         filters.putAll(viewer.rowFilters());
         Map<String, Integer> places = new HashMap<>();
@@ -96,16 +103,24 @@ public final class Projects {
                 .map(all::get)
                 .sorted(Comparator.comparing(CubeState::name))
                 .toList();
-        return new Scope(
-                namespaces.get(
+        Contents contents = new Contents(
+                viewer.project(),
+                own.stream()
+                        .map(cube -> new Definition(cube.id(), cube.definition(), filters.get(cube.name())))
+                        .toList(),
+                declared,
+                !filters.isEmpty());
+        Namespace namespace = namespaces.get(
+                contents,
+                key -> new Namespace(
+                        key.project(),
                         own.stream()
-                                .map(cube -> new Definition(cube.id(), cube.definition(), filters.get(cube.name())))
-                                .toList(),
-                        definitions -> new Namespace(own.stream()
                                 .map(cube -> new Relation.Cube(
                                         cube.id(), cube.model(), rowFilter(cube, filters.get(cube.name()))))
-                                .toList())),
-                places);
+                                .toList(),
+                        declared,
+                        key.filtered()));
+        return new Scope(namespace, places, declared);
     }
 
     private static Expr rowFilter(CubeState cube, @Nullable String sql) {

@@ -3,6 +3,8 @@ package dev.tessera.query.statement;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableBiMap;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
@@ -52,7 +54,12 @@ import org.jspecify.annotations.Nullable;
 final class RelTranslator {
     static final String UNSUPPORTED_SUBQUERY = "This form of subquery is not supported; write it as a join";
 
-    private final Namespace namespace;
+    /** Views that each read the next one twice would take forever. */
+    private static final int MAX_VIEW_READS = 1000;
+
+    private final Map<String, Relation> relations;
+    private final Map<String, RelNode> views;
+    private int viewReads;
     private final ColumnAllocator names = new ColumnAllocator();
     private final Correlations correlations = new Correlations(names);
     /** For each row that a subquery in hand may refer to, the variable of each field. */
@@ -60,8 +67,9 @@ final class RelTranslator {
 
     private final List<ZoneId> zones = new ArrayList<>();
 
-    RelTranslator(Namespace namespace) {
-        this.namespace = namespace;
+    RelTranslator(Map<String, Relation> relations, Map<String, RelNode> views) {
+        this.relations = relations;
+        this.views = views;
     }
 
     Plan plan(RelNode root) {
@@ -75,7 +83,8 @@ final class RelTranslator {
 
     private Translated translate(RelNode node) {
         if (node instanceof TableScan scan) {
-            return scan(namespace.relation(requireNonNull(scan.getTable().unwrap(SqlTable.class))));
+            SqlTable table = requireNonNull(scan.getTable().unwrap(SqlTable.class));
+            return table.view() ? view(table.name()) : scan(requireNonNull(relations.get(table.name())));
         } else if (node instanceof Project project) {
             return project(project, inlinable(project.getInput()));
         } else if (node instanceof Filter filter) {
@@ -106,16 +115,36 @@ final class RelTranslator {
         return Columns.canInline(rows.fields()) ? rows : names.materialize(rows);
     }
 
+    private Translated view(String name) {
+        RelNode query = views.get(name);
+        if (query == null) {
+            throw Exprs.invalid("It reads view " + name + ", which cannot be queried");
+        }
+        if (++viewReads > MAX_VIEW_READS) {
+            throw new TesseraException(
+                    ErrorCode.LIMIT_EXCEEDED, "The SQL reads views more than " + MAX_VIEW_READS + " times");
+        }
+        return translate(query);
+    }
+
+    private void addZone(ZoneId added) {
+        if (zones.stream().noneMatch(zone -> zone.getRules().equals(added.getRules()))) {
+            zones.add(added);
+        }
+    }
+
     private Translated scan(Relation relation) {
         for (Relation.Cube cube : relation.cubes()) {
             TimeSpec time = cube.model().time();
-            if (time != null
-                    && zones.stream()
-                            .noneMatch(
-                                    zone -> zone.getRules().equals(time.zone().getRules()))) {
-                zones.add(time.zone());
+            if (time != null) {
+                addZone(time.zone());
             }
         }
+        ZoneId own = relation.source().zone();
+        if (relation.cubes().isEmpty() && relation.snapshots().isEmpty() && !own.equals(ZoneOffset.UTC)) {
+            addZone(own);
+        }
+
         return Translated.of(new Plan.Scan(relation, names.columns(relation.columns())));
     }
 

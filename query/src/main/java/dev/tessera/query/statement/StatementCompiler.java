@@ -10,6 +10,7 @@ import dev.tessera.query.plan.Plan;
 import dev.tessera.sql.dialect.ConvertedQuery;
 import dev.tessera.sql.dialect.SqlDialect;
 import dev.tessera.sql.dialect.SqlNodes;
+import dev.tessera.sql.dialect.SqlTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -39,18 +40,37 @@ public final class StatementCompiler {
                     .toRule())
             .toList();
 
+    /** A statement before it is planned. {@code algebra} has no subqueries. */
+    record Query(RelNode algebra, Plan plan, boolean explains, StatementDescription description) {}
+
     /** Parameters whose types are not listed get the ones that their places suggest. */
     public Statement compile(String sql, List<DataType> parameterTypes, Namespace namespace) {
+        RelTranslator translator = namespace.translator();
+        try {
+            Query query = translate(sql, parameterTypes, namespace.tables(), translator);
+            return new Statement(Planner.plan(query.plan()), query.explains(), query.description(), translator.zones());
+        } catch (StackOverflowError e) {
+            throw tooDeep(e);
+        } catch (TesseraException e) {
+            throw namespace.explained(sql, e);
+        }
+    }
+
+    private static TesseraException tooDeep(StackOverflowError e) {
+        return new TesseraException(ErrorCode.LIMIT_EXCEEDED, "The SQL is nested too deeply", e);
+    }
+
+    Query translate(String sql, List<DataType> parameterTypes, List<SqlTable> tables, RelTranslator translator) {
         SqlNode parsed = dialect.parse(sql);
         ColumnNames names = new ColumnNames();
         for (SqlSelect select : SqlNodes.find(SqlSelect.class, parsed)) {
             names.addAliases(select);
             SemiJoins.rewrite(select);
         }
-        ConvertedQuery query = dialect.toRel(parsed, namespace.tables(), new ArrayList<>(parameterTypes));
+        ConvertedQuery query = dialect.toRel(parsed, tables, new ArrayList<>(parameterTypes));
         try {
-            RelTranslator translator = new RelTranslator(namespace);
-            Plan plan = translator.plan(withoutSubqueries(query.root().project()));
+            RelNode algebra = withoutSubqueries(query.root().project());
+            Plan plan = translator.plan(algebra);
             boolean explains = parsed.getKind() == SqlKind.EXPLAIN;
             List<ResultColumn> columns = new ArrayList<>();
             if (explains) {
@@ -62,13 +82,10 @@ public final class StatementCompiler {
                             plan.columns().get(columns.size()).type()));
                 }
             }
-            return new Statement(
-                    Planner.plan(plan),
-                    explains,
-                    new StatementDescription(query.parameterTypes(), List.copyOf(columns)),
-                    translator.zones());
+            return new Query(
+                    algebra, plan, explains, new StatementDescription(query.parameterTypes(), List.copyOf(columns)));
         } catch (StackOverflowError e) {
-            throw new TesseraException(ErrorCode.LIMIT_EXCEEDED, "The SQL is nested too deeply", e);
+            throw tooDeep(e);
         }
     }
 

@@ -6,12 +6,13 @@ import dev.tessera.realtime.StartOptions;
 import dev.tessera.service.access.Access;
 import dev.tessera.service.access.Session;
 import dev.tessera.service.access.UserDefinitions;
+import dev.tessera.sql.cubefile.TablesFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Defining cubes, looking at them, and steering their streams. */
+/** Defining cubes and tables, looking at them, and steering their streams. */
 public final class CubeRoutes implements Routes {
     private static final String CUBE = "cube";
 
@@ -36,6 +37,18 @@ public final class CubeRoutes implements Routes {
                 Access.BUILD,
                 (call, session) -> session.definitions().draft(call.body(DraftRequest.class)));
         api.post("/cubes", Access.BUILD, CubeRoutes::apply);
+        api.get(
+                "/tables",
+                Access.BUILD,
+                (call, session) -> session.declarations().list(call.query("project")));
+        api.get(
+                "/tables/{table}",
+                Access.BUILD,
+                (call, session) -> session.declarations().get(call.query("project"), call.path("table")));
+        api.delete(
+                "/tables/{table}",
+                Access.ADMINISTER,
+                (call, session) -> session.declarations().drop(call.query("project"), call.path("table")));
         api.get("/cubes", Access.QUERY, (call, session) -> list(session));
         api.delete(
                 "/cubes/{cube}",
@@ -99,13 +112,14 @@ public final class CubeRoutes implements Routes {
                         .collectGarbage(call.body(Collect.class).claim()));
     }
 
-    private static CubeApplier.Applied apply(Call call, Session session) throws IOException {
+    private static Object apply(Call call, Session session) throws IOException {
         Apply apply = call.body(Apply.class);
-        return session.definitions()
-                .apply(
-                        Call.required(apply.text(), "\"text\", the cube file"),
-                        Objects.requireNonNullElse(apply.path(), "cube.yaml"),
-                        new UserDefinitions.Options(apply.dryRun(), apply.yes(), apply.rebuild()));
+        String text = Call.required(apply.text(), "\"text\", the cube file");
+        String path = Objects.requireNonNullElse(apply.path(), "cube.yaml");
+        UserDefinitions.Options options = new UserDefinitions.Options(apply.dryRun(), apply.yes(), apply.rebuild());
+        return new TablesFile(text, path).declares()
+                ? session.declarations().declare(text, path, options)
+                : session.definitions().apply(text, path, options);
     }
 
     private static CubeApplier.Applied edit(Call call, Session session) throws IOException {

@@ -17,7 +17,8 @@ import java.util.stream.Collectors;
 /** What a user's queries can name. */
 public final class SchemaRoutes implements Routes {
     /** {@code cube} tells a cube's flat table from a source table; {@code measures} are those of the cubes that answer for it. */
-    private record TableView(String name, boolean cube, List<ColumnView> columns, List<String> measures) {}
+    private record TableView(
+            String name, boolean cube, boolean view, List<ColumnView> columns, List<String> measures) {}
 
     private record ColumnView(String name, String type, boolean dimension) {}
 
@@ -54,6 +55,7 @@ public final class SchemaRoutes implements Routes {
         return new TableView(
                 table.name(),
                 cubes.stream().anyMatch(cube -> cube.name().equalsIgnoreCase(table.name())),
+                table.view(),
                 table.columns().stream()
                         .map(column -> new ColumnView(
                                 column.name(), column.type().toString(), dimensions.contains(column.name())))

@@ -21,6 +21,7 @@ import dev.tessera.coordinator.cube.DefinitionReader;
 import dev.tessera.coordinator.cube.Drafts;
 import dev.tessera.coordinator.cube.LookupRefresher;
 import dev.tessera.coordinator.cube.Streams;
+import dev.tessera.coordinator.cube.TableAdmin;
 import dev.tessera.coordinator.cube.UnseenFields;
 import dev.tessera.coordinator.flink.FlinkCluster;
 import dev.tessera.coordinator.flink.FlinkMerges;
@@ -55,6 +56,7 @@ import dev.tessera.merge.MergeSettings;
 import dev.tessera.merge.Merger;
 import dev.tessera.merge.Rollback;
 import dev.tessera.merge.SegmentRewriter;
+import dev.tessera.query.statement.Namespace;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.realtime.StreamProblems;
 import dev.tessera.store.Json;
@@ -89,6 +91,7 @@ final class Coordinator implements Closeable {
     final Drafts drafts;
     final CubeAdmin admin;
     final CubeApplier applier;
+    final TableAdmin tables;
     final Garbage garbage;
     final Backups backups;
     final Health health;
@@ -171,16 +174,19 @@ final class Coordinator implements Closeable {
 
         drafts = new Drafts(sources, settings.environment());
         ChangePreview preview = new ChangePreview(parts, sources, views, new SizeEstimator(sources, scratch), clock);
-        admin = new CubeAdmin(catalog, database, shared.files, preview, jobs, streams, cube -> {
+        admin = new CubeAdmin(catalog, database, shared.files, shared.declarations, preview, jobs, streams, cube -> {
             expiry.run(cube.id());
             scheduler.tick(cube);
         });
-        DefinitionReader reader = new DefinitionReader(catalog, sources, shared.stores, flink.settings(), quotas);
+        DefinitionReader reader =
+                new DefinitionReader(catalog, sources, shared.stores, flink.settings(), quotas, shared.declarations);
         applier = new CubeApplier(catalog, reader, lookups, preview, admin, streams, cube -> {
             sourceWatch.refresh(cube);
             handover.awaitFirstBacklog(cube, shared.holdings.of(cube));
         });
 
+        tables = new TableAdmin(
+                catalog, shared.declarations, shared.files, reader, applier, admin, Namespace::brokenViews);
         Map<String, StoreMarks> marks = new TreeMap<>();
         settings.store()
                 .locations()

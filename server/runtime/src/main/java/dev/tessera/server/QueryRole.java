@@ -7,6 +7,8 @@ import dev.tessera.coordinator.build.PeriodFiles;
 import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.DisabledCubes;
 import dev.tessera.coordinator.holdings.HoldingsTable;
+import dev.tessera.coordinator.project.DeclarationTable;
+import dev.tessera.coordinator.project.PermittedTopics;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.SourcePermissions;
@@ -57,6 +59,7 @@ final class QueryRole {
     final StreamConditions conditions;
     final HoldingsTable holdings;
     final ProjectTable projects;
+    final DeclarationTable declarations;
     final SourcePermissions permissions;
     final UsageLog projectUsage;
     final Quotas quotas;
@@ -85,6 +88,7 @@ final class QueryRole {
         conditions = new StreamConditions(database);
         holdings = new HoldingsTable(database, json.stored());
         projects = new ProjectTable(database, json);
+        declarations = new DeclarationTable(database, json);
         permissions = new SourcePermissions(projects, files::confined, disabled::enabled);
         projectUsage = new UsageLog(unfenced, settings.clock());
         closer.register(projectUsage::flush);
@@ -109,10 +113,11 @@ final class QueryRole {
                 settings.clock());
         engine = new QueryEngine(
                 disabled::enabledCubes,
+                declarations::of,
                 new Sources(
                         fileScans,
                         // SKELETON(topic)
-                        fileScans,
+                        new PermittedTopics(fileScans, declarations, projects),
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
                         new CatalogStates(holdings, conditions, node.cluster(), settings.clock())),
                 segments,

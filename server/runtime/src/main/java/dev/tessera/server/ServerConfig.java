@@ -74,6 +74,7 @@ public record ServerConfig(
                             queryRowsScanned,
                             queryMemoryMb,
                             queryResultRows,
+                            querySourceMb,
                             spillMb,
                             pgConnections,
                             pgLoginSeconds,

@@ -16,6 +16,7 @@ import dev.tessera.service.access.UserMonitoring;
 import dev.tessera.service.access.UserProjects;
 import dev.tessera.service.access.UserQueries;
 import dev.tessera.service.access.UserStorage;
+import dev.tessera.service.access.UserTables;
 import dev.tessera.service.metrics.Metrics;
 import java.util.function.Supplier;
 
@@ -72,6 +73,11 @@ final class UseCaseWiring implements UseCases {
     public UserDefinitions definitions(Session session) {
         Coordinator active = coordinator.get();
         return new UserDefinitions(session, active.applier, shared.files, active.drafts, shared.projects, audit);
+    }
+
+    @Override
+    public UserTables declarations(Session session) {
+        return new UserTables(session, coordinator.get().tables, shared.declarations, shared.projects, audit);
     }
 
     @Override

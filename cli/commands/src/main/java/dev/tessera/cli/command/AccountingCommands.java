@@ -36,6 +36,7 @@ final class AccountingCommands {
                     "refused",
                     "query_ms",
                     "rows_scanned",
+                    "source_bytes",
                     "jobs",
                     "job_ms");
         }

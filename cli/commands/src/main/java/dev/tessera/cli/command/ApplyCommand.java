@@ -13,16 +13,19 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "apply", description = "Create or change a cube from its file, and start its stream.")
+@Command(
+        name = "apply",
+        description = "Create or change a cube from its file, and start its stream; or declare tables and views.")
 final class ApplyCommand extends ReportCommand {
     private static final int MAX_BYTES = 4 << 20;
 
-    @Parameters(paramLabel = "FILE", description = "The cube, in YAML or JSON.")
+    @Parameters(paramLabel = "FILE", description = "The cube or the tables, in YAML or JSON.")
     Path file;
 
     @Option(names = "--dry-run", description = "Check the file and show what would happen.")
@@ -37,7 +40,7 @@ final class ApplyCommand extends ReportCommand {
                     "The same as --yes, for admins. A change to from, where or time discards all the cube's data.")
     boolean rebuild;
 
-    private String streamState = "running";
+    private @Nullable String streamState;
 
     @Override
     JsonNode fetch(ApiClient api) throws IOException {
@@ -53,7 +56,7 @@ final class ApplyCommand extends ReportCommand {
             // A stream waits for its broker and its topic without limit, which a mistyped one would never end.
             JsonNode stream =
                     api.get(ApiClient.path("cubes", applied.path("name").asText(), "stream"));
-            streamState = stream.path("state").asText(streamState);
+            streamState = stream.path("state").asText("running");
             if (stream.path("error").isTextual()) {
                 warn(stream.get("error").asText());
             }
@@ -63,6 +66,23 @@ final class ApplyCommand extends ReportCommand {
 
     @Override
     void show(JsonNode answer) {
+        if (!answer.has("tables")) {
+            showCube(answer);
+            return;
+        }
+        String verb = dryRun ? " would be " : " is ";
+        answer.path("tables")
+                .properties()
+                .forEach(table ->
+                        say("Table " + table.getKey() + verb + table.getValue().asText() + "."));
+        answer.path("views")
+                .properties()
+                .forEach(view ->
+                        say("View " + view.getKey() + verb + view.getValue().asText() + "."));
+        answer.path("cubes").forEach(this::showCube);
+    }
+
+    private void showCube(JsonNode answer) {
         String name = answer.path("name").asText();
         String change = answer.path("change").asText();
         boolean streaming = answer.path("streaming").asBoolean();
@@ -83,7 +103,9 @@ final class ApplyCommand extends ReportCommand {
             Listing.print(answer.path("stale"), out(), "from", "to");
         }
         if (!dryRun && streaming) {
-            say("Its stream is " + streamState + ".");
+            if (streamState != null) {
+                say("Its stream is " + streamState + ".");
+            }
         } else if (!dryRun && List.of("created", "rebuilt").contains(change)) {
             say("Fill it with 'tessera build " + name + "'.");
         }

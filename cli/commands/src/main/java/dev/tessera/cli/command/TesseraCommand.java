@@ -32,6 +32,7 @@ public final class TesseraCommand implements Runnable {
             RangeCommands.Build.class,
             SqlCommand.class,
             ConsoleCommand.class,
+            TablesCommand.class,
             CubeCommands.Cubes.class,
             CubeCommands.Segments.class,
             StreamCommand.class,

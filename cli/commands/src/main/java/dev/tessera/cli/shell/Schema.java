@@ -56,7 +56,7 @@ final class Schema {
 
     void printTables(PrintWriter out) {
         tables = source.get();
-        Listing.print(tables, out, "name", "cube");
+        Listing.print(tables, out, "name", "cube", "view");
     }
 
     void printTable(String name, PrintWriter out) {

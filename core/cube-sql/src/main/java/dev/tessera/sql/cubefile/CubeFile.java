@@ -5,6 +5,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Granularity;
@@ -24,7 +25,6 @@ import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,11 +32,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlSelect;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a cube file, in YAML or JSON, into a validated model. Every error names the file, the line and the key. */
 public final class CubeFile {
@@ -53,7 +53,7 @@ public final class CubeFile {
             String fileName,
             Path folder,
             Function<Table.BatchSource, List<Table.TableColumn>> inferColumns) {
-        return read(text, fileName, folder, DEFAULT_PROJECT, inferColumns, name -> Optional.empty());
+        return read(text, fileName, folder, DEFAULT_PROJECT, inferColumns, name -> Optional.empty(), Declarations.NONE);
     }
 
     /**
@@ -63,6 +63,7 @@ public final class CubeFile {
      * @param folder where relative paths start
      * @param inferColumns gives the columns of a table that does not declare them
      * @param applied gives the present definition of the cube of some name
+     * @param declared the project's tables, which the cube may name without defining them
      */
     public static CubeModel read(
             String text,
@@ -70,7 +71,8 @@ public final class CubeFile {
             Path folder,
             String defaultProject,
             Function<Table.BatchSource, List<Table.TableColumn>> inferColumns,
-            Function<String, Optional<CubeModel>> applied) {
+            Function<String, Optional<CubeModel>> applied,
+            Declarations declared) {
         Entry cube = Entry.parse(text, fileName)
                 .allowing(
                         "name",
@@ -101,18 +103,13 @@ public final class CubeFile {
         Optional<ZoneId> named = timeEntry.flatMap(CubeFile::zoneIn);
         ZoneId zone = named.orElse(utc());
 
-        // Sources take any other zone for named, and must be told when UTC is more than the default.
-        ZoneId namedUtc =
-                named.filter(id -> id.normalized().equals(ZoneOffset.UTC)).orElse(null);
-        List<Table> tables = tables(
-                cube.get("tables"),
-                name,
-                new TableReader(
-                        folder,
-                        inferColumns,
-                        namedUtc,
-                        applied.apply(name).map(CubeModel::tables).orElse(List.of())));
-        ColumnScope scope = new FromReader(new SqlDialect(), tables, zone).read(cube);
+        ZoneId namedUtc = ifUtc(named.orElse(null));
+        Optional<CubeModel> present = applied.apply(name);
+        TableReader reader = new TableReader(
+                folder, inferColumns, namedUtc, present.map(CubeModel::tables).orElse(List.of()));
+        CubeTables tables = new CubeTables(cube, name, reader, declared, namedUtc);
+        ColumnScope scope = new FromReader(new SqlDialect(), tables.offered(present), zone).read(cube);
+
         Expr where = cube.find("where").map(entry -> where(entry, scope)).orElse(null);
         if (scope.fact().batch() == null && cube.find("schedule").isPresent()) {
             throw cube.get("schedule")
@@ -137,7 +134,7 @@ public final class CubeFile {
         return new CubeModel(
                 name,
                 project,
-                factFirst(cube.get("tables"), tables, scope.fact()),
+                tables.used(scope),
                 scope.factAlias(),
                 scope.joins(),
                 where,
@@ -183,34 +180,9 @@ public final class CubeFile {
                 Exprs.and(Exprs.replace(condition, node -> standIns.getOrDefault(node, node))), scope.zone());
     }
 
-    private static List<Table> tables(Entry entry, String cubeName, TableReader reader) {
-        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        names.add(cubeName);
-        List<Table> tables = new ArrayList<>();
-        entry.members().forEach((name, table) -> {
-            if (!names.add(name)) {
-                throw table.error(
-                        "The name " + name + " is taken by the cube or another table; queries must tell them apart");
-            }
-            tables.add(reader.read(name, table));
-        });
-        if (tables.isEmpty()) {
-            throw entry.error("A cube needs a table");
-        }
-        return tables;
-    }
-
-    private static List<Table> factFirst(Entry entry, List<Table> tables, Table fact) {
-        List<Table> ordered = new ArrayList<>(List.of(fact));
-        for (Table table : tables) {
-            if (!table.name().equals(fact.name())) {
-                if (table.stream() != null) {
-                    throw entry.get(table.name()).error("Only the fact table, the first in from, can have a stream");
-                }
-                ordered.add(table);
-            }
-        }
-        return List.copyOf(ordered);
+    /** Sources take any other zone for named, and must be told when UTC is more than the default. */
+    static @Nullable ZoneId ifUtc(@Nullable ZoneId named) {
+        return named != null && named.normalized().equals(ZoneOffset.UTC) ? named : null;
     }
 
     private static Expr where(Entry entry, ColumnScope scope) {

@@ -148,7 +148,7 @@ final class FromReader {
         return matches.get(0);
     }
 
-    private static String bareName(Table table) {
+    static String bareName(Table table) {
         return table.name().substring(table.name().indexOf('.') + 1);
     }
 }

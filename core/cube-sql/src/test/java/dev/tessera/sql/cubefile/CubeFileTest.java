@@ -9,6 +9,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Dataset;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.FlinkTuning;
 import dev.tessera.core.model.Granularity;
@@ -184,7 +185,13 @@ class CubeFileTest {
         String text =
                 "{name: c, tables: {t: {columns: {x: {type: int, path: %s}, y: int}, batch: {files: t}}}, dimensions: [x, y]}";
         return CubeFile.read(
-                text.formatted(path), "c.yaml", Path.of("/"), "default", source -> List.of(), name -> applied);
+                text.formatted(path),
+                "c.yaml",
+                Path.of("/"),
+                "default",
+                source -> List.of(),
+                name -> applied,
+                Declarations.NONE);
     }
 
     @Test

@@ -1,7 +1,9 @@
 package dev.tessera.coordinator.cube;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.job.Jobs;
+import dev.tessera.coordinator.project.DeclarationTable;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -20,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,7 @@ public final class CubeAdmin {
     private final Catalog catalog;
     private final Database database;
     private final CubeFiles files;
+    private final DeclarationTable declarations;
     private final ChangePreview preview;
     private final Jobs jobs;
     private final Streams streams;
@@ -49,7 +53,11 @@ public final class CubeAdmin {
             @Nullable String revision,
             boolean dryRun,
             boolean confirmed,
-            boolean mayReplace) {}
+            boolean mayReplace) {
+        Apply asDryRun() {
+            return new Apply(text, path, author, revision, true, confirmed, mayReplace);
+        }
+    }
 
     /** What {@link #define} did, or in a dry run would do. */
     record Defined(Change change, List<TimeRange> stale, List<String> discards, Optional<CubeState> stored) {}
@@ -77,6 +85,7 @@ public final class CubeAdmin {
             Catalog catalog,
             Database database,
             CubeFiles files,
+            DeclarationTable declarations,
             ChangePreview preview,
             Jobs jobs,
             Streams streams,
@@ -84,6 +93,7 @@ public final class CubeAdmin {
         this.catalog = catalog;
         this.database = database;
         this.files = files;
+        this.declarations = declarations;
         this.preview = preview;
         this.jobs = jobs;
         this.streams = streams;
@@ -125,9 +135,29 @@ public final class CubeAdmin {
         return dictionaries.collect();
     }
 
+    /** Runs a change of several steps, between which no other change of a cube comes. */
+    @CanIgnoreReturnValue
+    synchronized <T> T exclusively(Supplier<T> change) {
+        return change.get();
+    }
+
     /** Checks again, now that no other change can come between, what was checked before the sources were read. */
     synchronized Defined define(
             CubeModel written, Map<String, PartRef> snapshots, Apply request, boolean confined, Checked checked) {
+        return define(written, snapshots, request, confined, checked, model -> {
+            ProjectRules.check(model, catalog.cubes());
+            ProjectRules.check(model, declarations.of(model.project()));
+        });
+    }
+
+    /** The same for one of several cubes that change together; {@code rules} holds it to the project as it will be. */
+    synchronized Defined define(
+            CubeModel written,
+            Map<String, PartRef> snapshots,
+            Apply request,
+            boolean confined,
+            Checked checked,
+            Consumer<CubeModel> rules) {
         if (confined) {
             ProjectRules.requireWithin(written.project(), written, catalog);
         }
@@ -139,7 +169,7 @@ public final class CubeAdmin {
         // What tuning has learned is no part of the cube file, and outlives a change to it.
         CubeModel model =
                 kept == null ? written : written.tunedFor(kept.model().cuboids().workload());
-        ProjectRules.check(model, catalog.cubes());
+        rules.accept(model);
         Change change = old == null ? Change.CREATED : changeOf(old.model(), model);
         List<String> discards =
                 old == null ? List.of() : checked.holdsFor(old) ? checked.discards() : preview.discards(old, model);
@@ -159,7 +189,7 @@ public final class CubeAdmin {
         return new Defined(change, stale, discards, Optional.of(cube));
     }
 
-    private static void requireConsent(Apply request, Change change, List<String> discards) {
+    static void requireConsent(Apply request, Change change, List<String> discards) {
         String loss = "Nothing was changed, because this would discard " + String.join("; and ", discards) + ". ";
         if (change == Change.REBUILT && !request.mayReplace()) {
             throw new TesseraException(

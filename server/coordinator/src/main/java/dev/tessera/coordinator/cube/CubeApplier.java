@@ -45,6 +45,15 @@ public final class CubeApplier {
             List<String> discards,
             boolean streaming) {}
 
+    /** A change whose sources have been read. */
+    record Prepared(
+            CubeModel model,
+            CubeAdmin.Apply request,
+            boolean confined,
+            Map<String, PartRef> snapshots,
+            CubeAdmin.Checked checked,
+            Optional<CuboidPlanner.Estimate> estimate) {}
+
     public CubeApplier(
             Catalog catalog,
             DefinitionReader reader,
@@ -71,30 +80,43 @@ public final class CubeApplier {
 
     private Applied apply(CubeModel model, CubeAdmin.Apply request, boolean confined) {
         try (FilePins.Pin pin = catalog.pinFiles()) {
-            Optional<CubeState> old = catalog.find(model.name());
-            List<String> discards =
-                    old.map(cube -> preview.discards(cube, model)).orElse(List.of());
-            Map<String, PartRef> snapshots = lookups.snapshotsToApply(model);
-            Optional<CuboidPlanner.Estimate> estimate =
-                    request.dryRun() ? preview.estimate(model, snapshots) : Optional.empty();
-            CubeAdmin.Defined defined =
-                    admin.define(model, snapshots, request, confined, new CubeAdmin.Checked(old, discards));
-
-            // This waits for Kafka, so it must not hold up the changes of others.
-            boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
-            defined.stored().ifPresent(listSource);
-            return new Applied(
-                    model.name(),
-                    model.project(),
-                    defined.change().name().toLowerCase(Locale.ROOT),
-                    estimate.map(CuboidPlanner.Estimate::cuboids)
-                            .orElseGet(() -> requiredCuboids(model).size()),
-                    estimate.isEmpty() && model.cuboids().budget() > 0,
-                    estimate.map(CuboidPlanner.Estimate::bytes).orElse(null),
-                    defined.stale().stream().map(CubeViews.RangeView::of).toList(),
-                    defined.discards(),
-                    streaming);
+            Prepared change = prepare(model, request, confined);
+            return applied(change, admin.define(model, change.snapshots(), request, confined, change.checked()));
         }
+    }
+
+    /** The caller holds a pin until the change is made. */
+    Prepared prepare(CubeModel model, CubeAdmin.Apply request, boolean confined) {
+        Optional<CubeState> old = catalog.find(model.name());
+        List<String> discards = old.map(cube -> preview.discards(cube, model)).orElse(List.of());
+        Map<String, PartRef> snapshots = lookups.snapshotsToApply(model);
+        return new Prepared(
+                model,
+                request,
+                confined,
+                snapshots,
+                new CubeAdmin.Checked(old, discards),
+                request.dryRun() ? preview.estimate(model, snapshots) : Optional.empty());
+    }
+
+    Applied applied(Prepared change, CubeAdmin.Defined defined) {
+        CubeModel model = change.model();
+        Optional<CuboidPlanner.Estimate> estimate = change.estimate();
+
+        // This waits for Kafka, so it must not hold up the changes of others.
+        boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
+        defined.stored().ifPresent(listSource);
+        return new Applied(
+                model.name(),
+                model.project(),
+                defined.change().name().toLowerCase(Locale.ROOT),
+                estimate.map(CuboidPlanner.Estimate::cuboids)
+                        .orElseGet(() -> requiredCuboids(model).size()),
+                estimate.isEmpty() && model.cuboids().budget() > 0,
+                estimate.map(CuboidPlanner.Estimate::bytes).orElse(null),
+                defined.stale().stream().map(CubeViews.RangeView::of).toList(),
+                defined.discards(),
+                streaming);
     }
 
     private static Set<DimensionSet> requiredCuboids(CubeModel model) {

@@ -4,14 +4,17 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.sql.cubefile.CubeText;
+import dev.tessera.sql.cubefile.TablesFile;
 import dev.tessera.store.Json;
 import dev.tessera.store.StoredJson;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jdbi.v3.core.Handle;
 
 /** The file that each cube was last applied from, kept so that it can be shown and edited. */
@@ -68,6 +71,24 @@ public final class CubeFiles {
     /** Whether a project's own user applied the cube. False once it has been dropped. */
     public boolean confined(CubeState cube) {
         return find(cube).filter(stored -> stored.source().confined()).isPresent();
+    }
+
+    /** The cube's file, if it takes any of these tables from its project. */
+    Optional<Source> borrowing(CubeState cube, Predicate<String> tables) {
+        return find(cube).map(Stored::source).filter(source -> {
+            TablesFile file = new TablesFile(source.text(), source.path());
+            return cube.model().tables().stream()
+                    .map(Table::name)
+                    .anyMatch(name -> tables.test(name) && !file.defines(name));
+        });
+    }
+
+    String author(CubeState cube) {
+        return load(cube).authorId();
+    }
+
+    String revision(CubeState cube) {
+        return load(cube).revision();
     }
 
     void requireRevision(CubeState cube, String revision) {

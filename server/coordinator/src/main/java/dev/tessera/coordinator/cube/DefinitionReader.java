@@ -1,22 +1,32 @@
 package dev.tessera.coordinator.cube;
 
 import dev.tessera.coordinator.project.AllowedSources;
+import dev.tessera.coordinator.project.DeclarationTable;
 import dev.tessera.coordinator.project.Project;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.jobs.FlinkSettings;
 import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.sql.cubefile.TablesFile;
 import dev.tessera.sql.yaml.Entry;
 import dev.tessera.store.backends.Stores;
 import dev.tessera.store.catalog.Catalog;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a cube file, and refuses one that this server or the project cannot run. */
 public final class DefinitionReader {
@@ -25,9 +35,16 @@ public final class DefinitionReader {
     private final Stores stores;
     private final FlinkSettings flink;
     private final Quotas quotas;
+    private final DeclarationTable declarations;
 
     public DefinitionReader(
-            Catalog catalog, ProjectSources sources, Stores stores, FlinkSettings flink, Quotas quotas) {
+            Catalog catalog,
+            ProjectSources sources,
+            Stores stores,
+            FlinkSettings flink,
+            Quotas quotas,
+            DeclarationTable declarations) {
+        this.declarations = declarations;
         this.catalog = catalog;
         this.sources = sources;
         this.stores = stores;
@@ -42,18 +59,48 @@ public final class DefinitionReader {
                 .find("project")
                 .map(Entry::name)
                 .orElse(CubeFile.DEFAULT_PROJECT);
-        return runnable(read(text, path, project, UnaryOperator.identity()));
+        return read(text, path, project, declarations.of(project));
+    }
+
+    CubeModel read(String text, String path, String project, Declarations declared) {
+        return runnable(read(text, path, project, declared, UnaryOperator.identity()));
     }
 
     /** For a user of one project. No source is touched before it is known to be allowed. */
     CubeModel readWithin(Project project, String text, String path) {
+        return readWithin(project, text, path, declarations.of(project.name()));
+    }
+
+    CubeModel readWithin(Project project, String text, String path, Declarations declared) {
         AllowedSources allowed = new AllowedSources(project);
-        CubeModel model = allowed.confine(read(text, path, project.name(), allowed::confine));
+        CubeModel model = allowed.confine(read(text, path, project.name(), declared, allowed::confine));
         ProjectRules.requireWithin(project.name(), model, catalog);
         return runnable(model);
     }
 
-    private CubeModel read(String text, String path, String defaultProject, UnaryOperator<Table.BatchSource> confine) {
+    /** Reads tables and views. With {@code allowed}, no source is touched before it is known to be among those. */
+    Declarations read(TablesFile file, String project, @Nullable AllowedSources allowed) {
+        BatchSources own = sources.of(project);
+        return file.read(
+                declarations.of(project),
+                source -> own.inferColumns(allowed == null ? source : allowed.confine(source)),
+                declared -> {
+                    Table table = allowed == null ? declared.table() : allowed.confine(declared.table());
+                    if (table.batch() != null) {
+                        ZoneId zone = Objects.requireNonNullElse(declared.zone(), ZoneOffset.UTC);
+                        ColumnCheck.require(
+                                own, table, Projection.ofTable(table, zone), own.files(table, TimeRange.ALL));
+                    }
+                    return new Declarations.DeclaredTable(table, declared.zone(), allowed != null);
+                });
+    }
+
+    private CubeModel read(
+            String text,
+            String path,
+            String defaultProject,
+            Declarations declared,
+            UnaryOperator<Table.BatchSource> confine) {
         Path file = Path.of(path).toAbsolutePath();
         return CubeFile.read(
                 text,
@@ -61,7 +108,8 @@ public final class DefinitionReader {
                 Objects.requireNonNullElse(file.getParent(), file),
                 defaultProject,
                 source -> sources.of(defaultProject).inferColumns(confine.apply(source)),
-                name -> catalog.find(name).map(CubeState::model));
+                name -> catalog.find(name).map(CubeState::model),
+                declared);
     }
 
     private CubeModel runnable(CubeModel model) {

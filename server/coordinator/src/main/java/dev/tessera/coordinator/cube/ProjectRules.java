@@ -3,11 +3,13 @@ package dev.tessera.coordinator.cube;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.catalog.Catalog;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -16,18 +18,51 @@ final class ProjectRules {
     private ProjectRules() {}
 
     static void check(CubeModel model, List<CubeState> cubes) {
-        for (CubeState cube : cubes) {
-            CubeModel other = cube.model();
-            if (other.project().equals(model.project()) && !other.name().equalsIgnoreCase(model.name())) {
-                requireNoTableNamedAs(model, other);
-                requireNoTableNamedAs(other, model);
-                requireOneZone(model, other);
-                for (Table table : model.tables()) {
-                    other.tables().stream()
-                            .filter(theirs -> theirs.name().equalsIgnoreCase(table.name()))
-                            .forEach(theirs -> requireAgreement(table, theirs, other));
-                }
+        cubes.forEach(cube -> check(model, cube.model()));
+    }
+
+    static void check(CubeModel model, CubeModel other) {
+        if (other.project().equals(model.project()) && !other.name().equalsIgnoreCase(model.name())) {
+            requireNoTableNamedAs(model, other);
+            requireNoTableNamedAs(other, model);
+            requireOneZone(model, other);
+            for (Table table : model.tables()) {
+                other.tables().stream()
+                        .filter(theirs -> theirs.name().equalsIgnoreCase(table.name()))
+                        .forEach(theirs -> requireAgreement(table, theirs, other));
             }
+        }
+    }
+
+    /** A cube may define a declared table again, with other columns, but not as anything else. */
+    static void check(CubeModel model, Declarations declared) {
+        if (declared.has(model.name())) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_CUBE, model.name() + " cannot name both a cube and a declared table or view");
+        }
+        for (Table table : model.tables()) {
+            if (declared.view(table.name()).isPresent()) {
+                throw new TesseraException(
+                        ErrorCode.INVALID_CUBE,
+                        table.name() + " cannot name both a view and a table of cube " + model.name());
+            }
+            declared.table(table.name()).ifPresent(own -> requireAsDeclared(own, table, model));
+        }
+    }
+
+    private static void requireAsDeclared(Declarations.DeclaredTable declared, Table theirs, CubeModel cube) {
+        Table ours = declared.table();
+        // A cube on one of two sources would answer for the whole table.
+        if ((ours.stream() == null) != (theirs.stream() == null)
+                || (ours.batch() == null) != (theirs.batch() == null)) {
+            throw disagreement(ours, "other sources than those declared", cube);
+        }
+        requireAgreement(ours, theirs, cube);
+        ZoneId zone = declared.zone();
+        if (zone != null
+                && ours.columns().stream().anyMatch(column -> column.type().temporal())
+                && !zone.normalized().equals(cube.zone().normalized())) {
+            throw disagreement(ours, "the zone " + cube.zone() + ", and not the declared " + zone + ",", cube);
         }
     }
 

@@ -125,7 +125,8 @@ public final class AllowedSources {
         KafkaProperties.check(stream.properties());
     }
 
-    private Table confine(Table table) {
+    /** The table with its batch source confined, or {@link ErrorCode#FORBIDDEN}. */
+    public Table confine(Table table) {
         Table.StreamSource stream = table.stream();
         if (stream != null) {
             check(stream);

@@ -40,7 +40,7 @@ public final class Quotas {
     /** A query's place among those of its project. */
     public interface QuerySlot {
         /** To be called once. */
-        void release(long micros, long rowsScanned);
+        void release(long micros, long rowsScanned, long sourceBytes);
     }
 
     public interface Work<T> {
@@ -58,7 +58,7 @@ public final class Quotas {
         int limit = Objects.requireNonNullElse(projects.get(project).limits().concurrentQueries(), Integer.MAX_VALUE);
         AtomicInteger running = queries.computeIfAbsent(project, name -> new AtomicInteger());
         if (running.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {
-            usage.add(project, new UsageLog.Usage(0, 1, 0, 0, 0, 0));
+            usage.add(project, new UsageLog.Usage(0, 1, 0, 0, 0, 0, 0));
             throw new TesseraException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "Project " + project + " is at its limit of " + limit + " concurrent queries; try again");
@@ -67,9 +67,9 @@ public final class Quotas {
             running.decrementAndGet();
             throw new TesseraException(ErrorCode.UNAVAILABLE, "This server is shutting down; try again");
         }
-        return (micros, rowsScanned) -> {
+        return (micros, rowsScanned, sourceBytes) -> {
             running.decrementAndGet();
-            usage.add(project, new UsageLog.Usage(1, 0, micros, rowsScanned, 0, 0));
+            usage.add(project, new UsageLog.Usage(1, 0, micros, rowsScanned, 0, 0, sourceBytes));
         };
     }
 
@@ -96,7 +96,7 @@ public final class Quotas {
             } finally {
                 usage.add(
                         project,
-                        new UsageLog.Usage(0, 0, 0, 0, 1, working.elapsed().toMillis()));
+                        new UsageLog.Usage(0, 0, 0, 0, 1, working.elapsed().toMillis(), 0));
             }
         } finally {
             leave(project);

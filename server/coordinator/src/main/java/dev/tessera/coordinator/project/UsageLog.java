@@ -18,7 +18,14 @@ public final class UsageLog {
     private final Map<String, Usage> unsaved = new ConcurrentHashMap<>();
 
     /** {@code refused} counts the queries past the project's limit, which {@code queries} leaves out. */
-    public record Usage(long queries, long refused, long queryMicros, long rowsScanned, long jobs, long jobMillis) {
+    public record Usage(
+            long queries,
+            long refused,
+            long queryMicros,
+            long rowsScanned,
+            long jobs,
+            long jobMillis,
+            long sourceBytes) {
         Usage plus(Usage other) {
             return new Usage(
                     queries + other.queries,
@@ -26,7 +33,8 @@ public final class UsageLog {
                     queryMicros + other.queryMicros,
                     rowsScanned + other.rowsScanned,
                     jobs + other.jobs,
-                    jobMillis + other.jobMillis);
+                    jobMillis + other.jobMillis,
+                    sourceBytes + other.sourceBytes);
         }
     }
 
@@ -43,11 +51,17 @@ public final class UsageLog {
     public Usage total(String project, int days) {
         flush();
         return database.read(handle -> handle.select(
-                        "SELECT SUM(queries), SUM(refused), SUM(query_micros), SUM(rows_scanned), SUM(jobs), SUM(job_millis) FROM project_usage WHERE project = ? AND day > ?",
+                        "SELECT SUM(queries), SUM(refused), SUM(query_micros), SUM(rows_scanned), SUM(jobs), SUM(job_millis), SUM(source_bytes) FROM project_usage WHERE project = ? AND day > ?",
                         project,
                         today().minusDays(days).toString())
                 .map((row, context) -> new Usage(
-                        row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5), row.getLong(6)))
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getLong(3),
+                        row.getLong(4),
+                        row.getLong(5),
+                        row.getLong(6),
+                        row.getLong(7)))
                 .one());
     }
 
@@ -66,15 +80,16 @@ public final class UsageLog {
     private void save(String project, Usage usage) {
         database.write(handle -> handle.execute(
                 """
-                INSERT INTO project_usage AS old (project, day, queries, refused, query_micros, rows_scanned, jobs, job_millis)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+                INSERT INTO project_usage AS old (project, day, queries, refused, query_micros, rows_scanned, jobs, job_millis, source_bytes)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (project, day) DO UPDATE SET
                     queries = old.queries + excluded.queries,
                     refused = old.refused + excluded.refused,
                     query_micros = old.query_micros + excluded.query_micros,
                     rows_scanned = old.rows_scanned + excluded.rows_scanned,
                     jobs = old.jobs + excluded.jobs,
-                    job_millis = old.job_millis + excluded.job_millis""",
+                    job_millis = old.job_millis + excluded.job_millis,
+                    source_bytes = old.source_bytes + excluded.source_bytes""",
                 project,
                 today().toString(),
                 usage.queries(),
@@ -82,7 +97,8 @@ public final class UsageLog {
                 usage.queryMicros(),
                 usage.rowsScanned(),
                 usage.jobs(),
-                usage.jobMillis()));
+                usage.jobMillis(),
+                usage.sourceBytes()));
     }
 
     private LocalDate today() {

@@ -48,13 +48,13 @@ class QuotasTest {
         Quotas.QuerySlot first = quotas.startQuery("shop");
         Quotas.QuerySlot second = quotas.startQuery("shop");
         assertThatThrownBy(() -> quotas.startQuery("shop")).hasMessageContaining("limit of 2 concurrent queries");
-        quotas.startQuery("bank").release(1, 1);
+        quotas.startQuery("bank").release(1, 1, 7);
 
-        first.release(10, 100);
+        first.release(10, 100, 7);
         usage.flush();
-        quotas.startQuery("shop").release(20, 200);
-        second.release(30, 300);
-        assertThat(usage.total("shop", 2)).isEqualTo(new UsageLog.Usage(3, 1, 60, 600, 0, 0));
+        quotas.startQuery("shop").release(20, 200, 7);
+        second.release(30, 300, 7);
+        assertThat(usage.total("shop", 2)).isEqualTo(new UsageLog.Usage(3, 1, 60, 600, 0, 0, 21));
         assertThat(new ProjectTable(database, new Json()).get("shop")).isEqualTo(projects.get("shop"));
     }
 

@@ -67,7 +67,7 @@ final class JdbcMetadata {
                 .put("table_CAT", CATALOG)
                 .put("table_SCHEM", name.substring(0, name.indexOf('.')))
                 .put("table_NAME", name.substring(name.indexOf('.') + 1));
-        ObjectNode described = identity.deepCopy().put("table_TYPE", "TABLE");
+        ObjectNode described = identity.deepCopy().put("table_TYPE", table.view() ? "VIEW" : "TABLE");
         ArrayNode columns = described.putArray("columns");
         for (Expr.Column column : table.columns()) {
             DataType type = column.type();

@@ -38,7 +38,7 @@ final class VisibleRelations {
     private final Map<String, Entry> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** @param visible whether its bare name finds it */
-    record Entry(long oid, String schema, String name, boolean visible, List<Expr.Column> columns) {}
+    record Entry(long oid, String schema, String name, boolean visible, List<Expr.Column> columns, boolean view) {}
 
     VisibleRelations(Login login) {
         this.login = login;
@@ -52,7 +52,7 @@ final class VisibleRelations {
                     bare ? PUBLIC : table.name().substring(0, table.name().indexOf('.'));
             schemas.computeIfAbsent(schema, this::newOid);
             boolean visible = bare || namesakes.getOrDefault(name, 0) == 1;
-            Entry entry = new Entry(newOid(schema + "." + name), schema, name, visible, table.columns());
+            Entry entry = new Entry(newOid(schema + "." + name), schema, name, visible, table.columns(), table.view());
             tables.put(entry.oid(), entry);
             byName.put(schema + "." + name, entry);
             if (visible) {
@@ -107,11 +107,15 @@ final class VisibleRelations {
                                         String.valueOf(type.category()))));
             case "tessera_tables" ->
                 rows(
-                        "#oid #schema_oid schema name #columns",
+                        "#oid #schema_oid schema name #columns kind",
                         () -> tables.values().stream()
                                 .map(table -> row(
-                                        table.oid(), schemas.get(table.schema()), table.schema(), table.name(), (long)
-                                                table.columns().size())));
+                                        table.oid(),
+                                        schemas.get(table.schema()),
+                                        table.schema(),
+                                        table.name(),
+                                        (long) table.columns().size(),
+                                        table.view() ? "v" : "r")));
             case "tessera_columns" ->
                 rows(
                         "#table_oid schema table_name name #position #type_oid type #length #modifier #precision #scale",

@@ -38,7 +38,7 @@ FROM tessera_types;
 VIEW pg_class AS
 SELECT oid, name AS relname, schema_oid AS relnamespace, 0 AS reltype, 0 AS reloftype, 10 AS relowner, 0 AS relam,
        0 AS relfilenode, 0 AS reltablespace, 0 AS relpages, -1 AS reltuples, 0 AS reltoastrelid, false AS relhasindex,
-       false AS relisshared, 'p' AS relpersistence, 'r' AS relkind, columns AS relnatts, 0 AS relchecks,
+       false AS relisshared, 'p' AS relpersistence, kind AS relkind, columns AS relnatts, 0 AS relchecks,
        false AS relhasoids, false AS relhasrules, false AS relhastriggers, false AS relhassubclass,
        false AS relrowsecurity, false AS relforcerowsecurity, true AS relispopulated, 'd' AS relreplident,
        false AS relispartition, NULL AS relacl, NULL AS reloptions, NULL AS relpartbound
@@ -54,13 +54,18 @@ FROM tessera_columns;
 VIEW pg_tables AS
 SELECT schema AS schemaname, name AS tablename, current_user AS tableowner, NULL AS tablespace, false AS hasindexes,
        false AS hasrules, false AS hastriggers, false AS rowsecurity
-FROM tessera_tables;
+FROM tessera_tables WHERE kind = 'r';
+
+VIEW pg_views AS
+SELECT schema AS schemaname, name AS viewname, current_user AS viewowner, NULL AS definition
+FROM tessera_tables WHERE kind = 'v';
 
 VIEW "information_schema.schemata" AS
 SELECT current_database() AS catalog_name, name AS schema_name, current_user AS schema_owner FROM tessera_schemas;
 
 VIEW "information_schema.tables" AS
-SELECT current_database() AS table_catalog, schema AS table_schema, name AS table_name, 'BASE TABLE' AS table_type,
+SELECT current_database() AS table_catalog, schema AS table_schema, name AS table_name,
+       CASE kind WHEN 'v' THEN 'VIEW' ELSE 'BASE TABLE' END AS table_type,
        'NO' AS is_insertable_into, 'NO' AS is_typed
 FROM tessera_tables;
 
@@ -86,7 +91,7 @@ EMPTY pg_aggregate, pg_am, pg_attrdef, pg_auth_members, pg_available_extensions,
       pg_locks, pg_matviews, pg_opclass, pg_operator, pg_partitioned_table, pg_policies, pg_policy, pg_proc,
       pg_publication, pg_publication_namespace, pg_publication_rel, pg_range, pg_rewrite, pg_sequence, pg_sequences,
       pg_shdescription, pg_stat_activity, pg_stat_all_tables, pg_stat_user_indexes, pg_stat_user_tables,
-      pg_statio_user_tables, pg_statistic_ext, pg_stats, pg_subscription, pg_trigger, pg_views,
+      pg_statio_user_tables, pg_statistic_ext, pg_stats, pg_subscription, pg_trigger,
       "information_schema.check_constraints", "information_schema.column_privileges",
       "information_schema.constraint_column_usage", "information_schema.key_column_usage",
       "information_schema.parameters", "information_schema.referential_constraints", "information_schema.routines",

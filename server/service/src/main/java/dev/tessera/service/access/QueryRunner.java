@@ -67,7 +67,7 @@ public final class QueryRunner {
         try (FilePins.Pin unused = catalog.pinFiles()) {
             return verifier.verify(catalog.byId(cubeId), range);
         } finally {
-            slot.release(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - start), 0);
+            slot.release(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - start), 0, 0);
         }
     }
 
@@ -87,7 +87,7 @@ public final class QueryRunner {
         } finally {
             if (query == null) {
                 pin.close();
-                slot.release(0, 0);
+                slot.release(0, 0, 0);
             }
         }
     }

@@ -111,7 +111,7 @@ public final class RunningQuery implements AutoCloseable, QueryTrace.Control {
             result.close();
             trace.finish();
             pin.close();
-            slot.release(TimeUnit.NANOSECONDS.toMicros(result.busyNanos()), result.rowsScanned());
+            slot.release(TimeUnit.NANOSECONDS.toMicros(result.busyNanos()), result.rowsScanned(), result.sourceBytes());
         }
     }
 

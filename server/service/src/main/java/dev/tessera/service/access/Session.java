@@ -169,6 +169,11 @@ public final class Session {
         return useCases.definitions(this);
     }
 
+    public UserTables declarations() {
+        require(Access.BUILD);
+        return useCases.declarations(this);
+    }
+
     public UserCubes cubeAdmin() {
         return useCases.cubeAdmin(this);
     }

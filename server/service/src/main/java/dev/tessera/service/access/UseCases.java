@@ -1,5 +1,6 @@
 package dev.tessera.service.access;
 
+import dev.tessera.core.ErrorCode;
 import dev.tessera.service.metrics.Metrics;
 
 /**
@@ -18,6 +19,8 @@ public interface UseCases {
     UserMonitoring monitoring(Session session);
 
     UserDefinitions definitions(Session session);
+
+    UserTables declarations(Session session);
 
     UserCubes cubeAdmin(Session session);
 

@@ -23,7 +23,14 @@ public final class UserDefinitions {
     private final AuditLog audit;
 
     /** Either {@code yes} or {@code rebuild} lets a change discard data; the second is for admins only. */
-    public record Options(boolean dryRun, boolean yes, boolean rebuild) {}
+    public record Options(boolean dryRun, boolean yes, boolean rebuild) {
+        CubeAdmin.Apply request(Session session, String text, String path, @Nullable String revision) {
+            // A rebuild drops data, as `drop` does.
+            session.require(rebuild ? Access.ADMINISTER : Access.BUILD);
+            return new CubeAdmin.Apply(
+                    text, path, session.user().id(), revision, dryRun, yes || rebuild, session.has(Access.ADMINISTER));
+        }
+    }
 
     public UserDefinitions(
             Session session,
@@ -41,7 +48,7 @@ public final class UserDefinitions {
     }
 
     public CubeApplier.Applied apply(String text, String path, Options options) {
-        return apply(request(text, path, null, options), session.user().project());
+        return apply(options.request(session, text, path, null), session.user().project());
     }
 
     public CubeFiles.Definition definition(String name) {
@@ -53,7 +60,7 @@ public final class UserDefinitions {
         CubeState cube = session.cube(Access.BUILD, name);
         CubeFiles.Source source = files.edited(cube, text, revision);
         return apply(
-                request(source.text(), source.path(), revision, options),
+                options.request(session, source.text(), source.path(), revision),
                 source.confined() ? cube.model().project() : session.user().project());
     }
 
@@ -61,19 +68,6 @@ public final class UserDefinitions {
         session.require(Access.BUILD);
         String project = session.user().project();
         return drafts.draft(request, project == null ? null : projects.get(project));
-    }
-
-    private CubeAdmin.Apply request(String text, String path, @Nullable String revision, Options options) {
-        // A rebuild drops data, as `drop` does.
-        session.require(options.rebuild() ? Access.ADMINISTER : Access.BUILD);
-        return new CubeAdmin.Apply(
-                text,
-                path,
-                session.user().id(),
-                revision,
-                options.dryRun(),
-                options.yes() || options.rebuild(),
-                session.has(Access.ADMINISTER));
     }
 
     private CubeApplier.Applied apply(CubeAdmin.Apply request, @Nullable String project) {

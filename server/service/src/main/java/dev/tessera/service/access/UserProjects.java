@@ -36,6 +36,7 @@ public final class UserProjects {
             long refused,
             long queryMs,
             long rowsScanned,
+            long sourceBytes,
             long jobs,
             long jobMs) {}
 
@@ -133,6 +134,7 @@ public final class UserProjects {
                 used.refused(),
                 TimeUnit.MICROSECONDS.toMillis(used.queryMicros()),
                 used.rowsScanned(),
+                used.sourceBytes(),
                 used.jobs(),
                 used.jobMillis());
     }

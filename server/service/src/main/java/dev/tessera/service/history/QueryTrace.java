@@ -99,7 +99,7 @@ public final class QueryTrace {
             return scans.isEmpty() && advice.isEmpty()
                     ? NONE
                     : new FromSources(
-                            result.stats().sourceBytes(),
+                            result.sourceBytes(),
                             scans.stream()
                                     .limit(MAX_SCANS)
                                     .map(QueryRecord.SourceRead::of)

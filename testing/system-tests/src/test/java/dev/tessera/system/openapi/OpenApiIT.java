@@ -127,6 +127,8 @@ class OpenApiIT {
                     "{sql: 'SELECT item, COUNT(*) FROM described WHERE item <> ? GROUP BY 1', params: [b], cache: false}");
         }
         parameters.put("query", call("listQueries", "").at("/0/id").asText());
+        parameters.put("table", "items");
+        call("applyCube", "{text: 'views: {items: SELECT item FROM described}'}");
         call("limitProject", "{concurrent_queries: 10}");
         call("allowSources", "{sources: [/srv/data]}");
         call("setProjectStore", "{store: default}");
@@ -136,6 +138,7 @@ class OpenApiIT {
             }
         }
 
+        call("dropDeclaration", "");
         JsonNode definition = call("getDefinition", "");
         call(
                 "editDefinition",

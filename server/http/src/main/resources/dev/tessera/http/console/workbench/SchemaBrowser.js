@@ -11,7 +11,7 @@ const MOST_SHOWN = 100;
 export function SchemaBrowser({ tables, onInsert, onSample }) {
   const [find, setFind] = useState('');
   if (tables.length === 0) {
-    return h(Empty, { icon: 'table', title: 'No tables' }, 'Each cube of the project adds its own.');
+    return h(Empty, { icon: 'table', title: 'No tables' }, 'Apply a cube, or a file that declares tables and views.');
   }
   const found = tables
     .filter((table) => matches(find, table.name, ...table.columns.map((column) => column.name)))

@@ -1,0 +1,150 @@
+package dev.tessera.service.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
+import dev.tessera.coordinator.cube.CubeAdmin;
+import dev.tessera.coordinator.cube.TableAdmin;
+import dev.tessera.coordinator.project.DeclarationTable;
+import dev.tessera.coordinator.project.ProjectTable;
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.model.Declarations;
+import dev.tessera.core.model.Table;
+import dev.tessera.sql.cubefile.TablesFile;
+import dev.tessera.sql.dialect.SqlTable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The declared tables and views of one user's projects. */
+public final class UserTables {
+    private final Session session;
+    private final TableAdmin admin;
+    private final DeclarationTable declarations;
+    private final ProjectTable projects;
+    private final AuditLog audit;
+
+    /**
+     * A table or a view, with no secret.
+     *
+     * @param columns by name, each one's type; none for a view that cannot be queried
+     * @param cubes those that take the table from the project
+     */
+    public record Shown(
+            String name,
+            String project,
+            String kind,
+            @Nullable String batch,
+            @Nullable String stream,
+            @Nullable String zone,
+            @Nullable String sql,
+            Map<String, String> columns,
+            List<String> cubes) {}
+
+    public UserTables(
+            Session session, TableAdmin admin, DeclarationTable declarations, ProjectTable projects, AuditLog audit) {
+        this.session = session;
+        this.admin = admin;
+        this.declarations = declarations;
+        this.projects = projects;
+        this.audit = audit;
+    }
+
+    public TableAdmin.Declared declare(String text, String path, UserDefinitions.Options options) {
+        CubeAdmin.Apply request = options.request(session, text, path, null);
+        String own = session.user().project();
+        String project = new TablesFile(text, path).project().orElseGet(() -> session.project(null));
+        if (!session.user().worksIn(project)) {
+            throw new TesseraException(
+                    ErrorCode.FORBIDDEN, "The tables must be in your project, " + own + ", not in " + project);
+        }
+        TableAdmin.Declared declared = admin.declare(request, projects.get(project), own != null);
+        if (!options.dryRun()) {
+            String names = String.join(
+                    ", ",
+                    Sets.union(declared.tables().keySet(), declared.views().keySet()));
+            String detail = "SHA-256 " + Hashing.sha256().hashString(text, UTF_8)
+                    + declared.cubes().stream()
+                            .map(cube -> "; cube " + cube.name() + " " + cube.change()
+                                    + (cube.discards().isEmpty()
+                                            ? ""
+                                            : ", discarding " + String.join("; ", cube.discards())))
+                            .collect(Collectors.joining());
+            // A project that is new comes into being.
+            projects.update(
+                    project,
+                    same -> same,
+                    transaction -> audit.add(
+                            transaction, session.user(), new AuditLog.Change(project, "table.apply", names, detail)));
+        }
+        return declared;
+    }
+
+    /** Those of one project, or of all the user's. */
+    public List<Shown> list(@Nullable String project) {
+        return (project == null ? session.projects() : List.of(session.project(project)))
+                .stream().flatMap(this::shown).toList();
+    }
+
+    public Shown get(@Nullable String project, String name) {
+        String wanted = session.project(project);
+        return shown(wanted)
+                .filter(table -> table.name().equalsIgnoreCase(name))
+                .findAny()
+                .orElseThrow(() -> TableAdmin.notFound(wanted, name));
+    }
+
+    public Shown drop(@Nullable String project, String name) {
+        session.require(Access.ADMINISTER);
+        Shown dropped = get(project, name);
+        admin.drop(dropped.project(), name);
+        audit.add(session.user(), new AuditLog.Change(dropped.project(), "table.drop", dropped.name(), dropped.kind()));
+        return dropped;
+    }
+
+    private Stream<Shown> shown(String project) {
+        Map<String, Map<String, String>> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (SqlTable table : session.tables(project)) {
+            Map<String, String> types = new LinkedHashMap<>();
+            table.columns()
+                    .forEach(column -> types.put(column.name(), column.type().toString()));
+            columns.put(table.name(), types);
+        }
+        Declarations declared = declarations.of(project);
+        return Stream.concat(
+                declared.tables().stream()
+                        .map(table -> new Shown(
+                                table.name(),
+                                project,
+                                "table",
+                                batch(table.table()),
+                                Objects.toString(table.table().stream(), null),
+                                Objects.toString(table.zone(), null),
+                                null,
+                                columns.getOrDefault(table.name(), Map.of()),
+                                admin.borrowers(project, table.name()))),
+                declared.views().stream()
+                        .map(view -> new Shown(
+                                view.name(),
+                                project,
+                                "view",
+                                null,
+                                null,
+                                null,
+                                view.sql(),
+                                columns.getOrDefault(view.name(), Map.of()),
+                                List.of())));
+    }
+
+    private static @Nullable String batch(Table table) {
+        Table.BatchSource batch = table.batch();
+        return batch == null ? null : batch.dataset().description();
+    }
+}
