@@ -117,6 +117,7 @@ class MatchingTest extends EngineFixture {
                 "SELECT SUM(units) FROM growing WHERE ts >= DATE '2024-03-02'",
                 "units",
                 "for 2024-03-02 to 2024-03-03");
+        needsSource("SELECT DISTINCT buyer, date_trunc('hour', ts) FROM growing", "detail");
         needsSource("SELECT buyer FROM growing", "detail", "2024-03-01 to 2024-03-03");
     }
 

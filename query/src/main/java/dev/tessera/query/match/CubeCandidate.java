@@ -87,14 +87,21 @@ final class CubeCandidate {
             }
             options.add(new Option(star, times, current.plan(), selection, selection.usable()));
             Set<String> lacking = selection.lacking();
-            if ((selection.misses().isEmpty() && lacking.isEmpty())
-                    || lacking.contains(Measure.ROW_COUNT.fingerprint())) {
+            if ((selection.misses().isEmpty() && lacking.isEmpty()) || lacksTheLayout(lacking)) {
                 return options;
             }
             // What answered before a field was added must answer still, so try again without it.
             usable = usable.retaining(Sets.difference(usable.fingerprints(), lacking));
             misses.putAll(selection.misses());
         }
+    }
+
+    /** Every part has the count and the times, so a segment that lacks one has no part of this layout. */
+    private boolean lacksTheLayout(Set<String> lacking) {
+        return lacking.contains(Measure.ROW_COUNT.fingerprint())
+                || layout.dimensions().stream()
+                        .anyMatch(field -> (field.kind() == Dimension.Kind.DAY || field.kind() == Dimension.Kind.GRAIN)
+                                && lacking.contains(field.fingerprint()));
     }
 
     /** If not, this adds the reason. */
