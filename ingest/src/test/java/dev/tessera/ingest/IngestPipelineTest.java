@@ -8,15 +8,18 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
+import dev.tessera.core.column.Values;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.group.ValueDictionary;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
+import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.ingest.json.JsonDecoder;
 import dev.tessera.ingest.lookup.Lookups;
 import dev.tessera.ingest.row.Projection;
@@ -176,6 +179,23 @@ class IngestPipelineTest {
         assertThat(pipeline.takeCounts())
                 .isEqualTo(new Counts(1, 0, 0, Map.of(first, 1L, Tables.days("2024-03-02", "2024-03-03"), 1L)));
         assertThat(pipeline.drain()).map(PeriodRun::period).containsExactly(first);
+    }
+
+    @Test
+    void trueTimesAreThoseOfTheRowsThatAreKept() throws IOException {
+        CubeModel model = withShops("id,city\n1,Oslo\n");
+        IngestPipeline pipeline = pipeline(model, AcceptedTimes.within(List.of(TimeRange.ALL)));
+        pipeline.add(
+                events(
+                        model,
+                        sale("2024-03-01 00:01", 2, "a", 1),
+                        sale("2024-03-02 00:03", 1, "a", 1),
+                        sale("2024-03-01 00:02", 1, "a", 1)),
+                (row, reason) -> rejects.put(row, reason.text()));
+
+        TrueTimes.Builder first = new TrueTimes.Builder(Granularity.DAY);
+        first.add(Tables.days("2024-03-01", "2024-03-02").from() + 120 * Values.MICROS_PER_SECOND);
+        assertThat(pipeline.drain()).map(PeriodRun::trueTimes).hasSize(2).startsWith(first.build());
     }
 
     @Test

@@ -98,6 +98,19 @@ class SourceTest extends EngineFixture {
     }
 
     @Test
+    void onlyThePartsThatAreReadAreOpened() {
+        warehouse.build(
+                define("grown", "time: {column: ts}\nmeasures: [COUNT(*)]\n"), Origin.BATCH, 1, "ts < '2024-03-06'");
+        warehouse.build(
+                define("grown", "time: {column: ts}\nmeasures: [SUM(units)]\n"), Origin.BATCH, 1, "ts >= '2024-03-06'");
+        warehouse.takeOpened();
+
+        String sql = "SELECT SUM(units) FROM grown";
+        agrees(request(SourceMode.AUTO, sql), sql);
+        assertThat(warehouse.takeOpened()).hasSize(1);
+    }
+
+    @Test
     void whatNoCubeHasComesFromTheSource() {
         needsSource("SELECT buyer, MIN(sale_id) FROM holed GROUP BY 1", "buyer");
         needsSource(

@@ -54,6 +54,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -71,6 +72,7 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
     private final DuckDb duck;
     private final Path scratch;
     private final Map<String, Part> parts = new ConcurrentHashMap<>();
+    private final Set<String> opened = ConcurrentHashMap.newKeySet();
     private final Map<String, ValueDictionary> dictionaries = new HashMap<>();
     private final Map<String, CubeState> cubes = new TreeMap<>();
     private volatile List<CubeState> published = List.of();
@@ -88,6 +90,13 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
 
     Sources sources() {
         return new Sources(rowsOfDuckDb, rowsOfDuckDb, this::find, this);
+    }
+
+    /** The keys of the parts that were opened since the last call. */
+    Set<String> takeOpened() {
+        Set<String> keys = Set.copyOf(opened);
+        opened.clear();
+        return keys;
     }
 
     CubeState cube(String name) {
@@ -189,19 +198,20 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
 
     @Override
     public List<PartSlice> open(CubeState cube, List<Slice> slices, Layout.Role role) {
-        List<PartSlice> opened = new ArrayList<>();
+        List<PartSlice> all = new ArrayList<>();
         for (Slice slice : slices) {
             for (PartRef part : slice.segment().parts()) {
                 if (part.role() == role) {
-                    opened.add(PartSlice.of(open(part), slice, cube.model()));
+                    all.add(PartSlice.of(open(part), slice, cube.model()));
                 }
             }
         }
-        return opened;
+        return all;
     }
 
     @Override
     public Part open(PartRef part) {
+        opened.add(part.key());
         return parts.get(part.key());
     }
 
