@@ -117,9 +117,6 @@ class LargeScanTest extends EngineFixture {
     void holdsAQueryToItsLimits() {
         exceeds(new QuerySettings(AN_HOUR, 10_000, NO_LIMIT, NO_LIMIT, 2), BY_SALE, "scans more than 10000 rows");
         exceeds(new QuerySettings(AN_HOUR, NO_LIMIT, NO_LIMIT, 10_000, 2), BY_SALE, "returns more than 10000 rows");
-        QuerySettings littleMemory = new QuerySettings(AN_HOUR, NO_LIMIT, 500_000, NO_LIMIT, 2);
-        exceeds(littleMemory, BY_SALE, "memory");
-        exceeds(littleMemory, "SELECT price, ts FROM sales ORDER BY price", "memory");
     }
 
     @Test

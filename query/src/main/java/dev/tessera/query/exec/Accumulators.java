@@ -8,16 +8,14 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
-import dev.tessera.core.group.Grouper;
+import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.sql.expr.Evaluator;
 import dev.tessera.sql.expr.Exprs;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs folds over batches whose rows have been given groups. For one thread. */
@@ -27,51 +25,56 @@ final class Accumulators {
     private final Map<ValueIds, ValueIds.Local> valueIds = new HashMap<>();
     private final Execution execution;
 
-    /** A term, compiled. For a distinct fold, {@code seen} holds the pairs of group and value so far. */
-    private record Feed(
-            Fold fold,
-            Fold.Term term,
-            Aggregator aggregator,
-            @Nullable Evaluator filter,
-            UnaryOperator<ColumnBatch> factors,
-            @Nullable Grouper seen) {}
+    private final List<Fold> folds;
+    private LongVector ones = LongVector.of(DataType.BIGINT);
 
+    /** A term, compiled. */
+    private record Feed(int fold, Fold.Term term, @Nullable Evaluator filter, List<Evaluator> factors) {}
+
+    /** A distinct fold must be one that ignores repeats anyway. */
     Accumulators(List<Fold> folds, List<Column> input, Execution execution) {
         this.execution = execution;
+        this.folds = folds;
+        List<Expr> factors = new ArrayList<>();
+        folds.forEach(fold -> fold.terms().forEach(term -> factors.addAll(term.factors())));
+        List<Evaluator> compiled = execution.compile(factors, input);
+        int next = 0;
         for (Fold fold : folds) {
-            Aggregator aggregator = fold.function().newAggregator();
-            aggregators.add(aggregator);
             for (Fold.Term term : fold.terms()) {
                 feeds.add(new Feed(
-                        fold,
+                        aggregators.size(),
                         term,
-                        aggregator,
                         term.filter().equals(Exprs.TRUE) ? null : execution.compile(term.filter(), input),
-                        execution.projection(term.factors(), input),
-                        fold.distinct()
-                                ? new Grouper(List.of(
-                                        DataType.BIGINT, term.factors().get(0).type()))
-                                : null));
+                        compiled.subList(next, next + term.factors().size())));
+                next += term.factors().size();
             }
+            aggregators.add(fold.function().newAggregator());
         }
     }
 
     void add(ColumnBatch batch, int[] groups, int groupCount) {
         for (Feed feed : feeds) {
+            Aggregator aggregator = aggregators.get(feed.fold());
             int[] rows = feed.filter() == null ? null : feed.filter().matches(batch);
             if (rows == null || rows.length == batch.size()) {
-                add(feed, feed.factors().apply(batch), groups, groupCount);
+                aggregator.merge(groups, statesOf(feed, batch), groupCount);
             } else if (rows.length > 0) {
-                ColumnBatch factors = feed.factors().apply(batch.select(rows, rows.length));
-                add(feed, factors, Rows.select(groups, rows, rows.length), groupCount);
+                aggregator.merge(
+                        Rows.select(groups, rows, rows.length),
+                        statesOf(feed, batch.select(rows, rows.length)),
+                        groupCount);
             }
         }
     }
 
-    /** The last call. */
-    List<Vector> states(int groupCount) {
+    /** The states of each fold, which then starts again from nothing. */
+    List<Vector> takeStates(int groupCount) {
         List<Vector> states = new ArrayList<>(aggregators.size());
-        aggregators.forEach(aggregator -> states.add(aggregator.states(groupCount)));
+        for (int fold = 0; fold < folds.size(); fold++) {
+            states.add(aggregators
+                    .set(fold, folds.get(fold).function().newAggregator())
+                    .states(groupCount));
+        }
         return states;
     }
 
@@ -80,54 +83,37 @@ final class Accumulators {
         for (Aggregator aggregator : aggregators) {
             bytes += aggregator.memoryBytes();
         }
-        for (ValueIds.Local ids : valueIds.values()) {
-            bytes += ids.memoryBytes();
-        }
-        for (Feed feed : feeds) {
-            bytes += feed.seen() == null ? 0 : feed.seen().memoryBytes();
-        }
         return bytes;
     }
 
-    private void add(Feed feed, ColumnBatch factors, int[] groups, int groupCount) {
-        if (feed.seen() == null) {
-            feed.aggregator().merge(groups, statesOf(feed, factors), groupCount);
-        } else {
-            int[] rows = firstSightings(feed.seen(), groups, factors.column(0));
-            Vector states = statesOf(feed, factors.select(rows, rows.length));
-            feed.aggregator().merge(Rows.select(groups, rows, rows.length), states, groupCount);
+    private Vector statesOf(Feed feed, ColumnBatch batch) {
+        Fold fold = folds.get(feed.fold());
+        AggregateFunction function = fold.function();
+        boolean linear = function.aggregate().has(AggregateProperty.LINEAR);
+        boolean counts = function.aggregate().has(AggregateProperty.COUNTS_VALUES);
+        List<Vector> factors = new ArrayList<>(feed.factors().size());
+        for (Evaluator factor : feed.factors()) {
+            factors.add(linear || counts ? factor.evaluateNarrow(batch) : factor.evaluate(batch));
         }
-    }
-
-    private Vector statesOf(Feed feed, ColumnBatch factors) {
-        AggregateFunction function = feed.fold().function();
-        Vector first = factors.column(0);
-        if (function.aggregate().has(AggregateProperty.LINEAR)) {
-            return Products.of(factors, function);
+        Vector first = factors.get(0);
+        if (linear) {
+            return Products.of(new ColumnBatch(factors, batch.size()), function);
         }
         if (feed.term().states()) {
             return first.flatten();
         }
-        return function.lift(feed.fold().numbersValues() ? List.of(ids(feed.fold(), first)) : factors.columns());
+        if (counts && !first.mayHaveNulls()) {
+            if (ones.size() < batch.size()) {
+                ones = LongVector.filled(DataType.BIGINT, 1, batch.size());
+            }
+            return new LongVector(DataType.BIGINT, ones.values(), null, batch.size());
+        }
+        return function.lift(fold.numbersValues() ? List.of(ids(fold, first)) : factors);
     }
 
     private Vector ids(Fold fold, Vector values) {
         DataType type = values.type();
         return valueIds.computeIfAbsent(execution.valueIds(fold.dictionary(), type), shared -> shared.new Local(type))
                 .of(values);
-    }
-
-    private static int[] firstSightings(Grouper seen, int[] groups, Vector values) {
-        int next = seen.groupCount();
-        Vector groupColumn = LongVector.of(
-                DataType.BIGINT, Arrays.stream(groups).asLongStream().toArray());
-        int[] pairs = seen.assign(new ColumnBatch(List.of(groupColumn, values), values.size()));
-        int[] rows = new int[seen.groupCount() - next];
-        for (int row = 0, count = 0; count < rows.length; row++) {
-            if (pairs[row] == next + count) {
-                rows[count++] = row;
-            }
-        }
-        return rows;
     }
 }

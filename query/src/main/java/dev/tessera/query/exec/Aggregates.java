@@ -36,16 +36,6 @@ public record Aggregates(List<Fold> folds, List<Result> results) {
         return results.stream().map(Result::call).toList();
     }
 
-    /** Whether threads can each fold some of the rows. */
-    boolean divisible() {
-        for (Fold fold : folds) {
-            if (fold.distinct()) {
-                return false;
-            }
-        }
-        return true;
-    }
-
     /** The values of each call, given the states of each fold. */
     List<Vector> finish(List<Vector> states, Execution execution) {
         List<Vector> values = new ArrayList<>(results.size());

@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.query.plan.Columns;
@@ -9,34 +10,51 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * GROUP BY, over stored cells and plain rows alike. Most aggregates take two steps, so that each thread can fold its share
+ * GROUP BY, over stored cells and plain rows alike. It takes two steps, so that each thread can fold its share
  * of the rows into tables of its own. The rows between the steps are the grouping's columns and the state of each fold.
+ *
+ * <p>A distinct fold has no state there. Its values come in batches of their own, and a last column says which fold a batch is for:
+ *
+ * <pre>
+ * SELECT item, SUM(x), SUM(DISTINCT y) ... GROUP BY item
+ *
+ * item  fold 0  fold 1  content
+ * tea   12      NULL    -1        a batch of states
+ * tea   NULL    3       1         a batch of values for fold 1
+ * tea   NULL    4       1
+ * </pre>
  */
 public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregates aggregates, List<Column> columns)
         implements PlanNode {
+    /** The content of a batch that holds states. */
+    static final int STATES = -1;
+
     public enum Step {
-        /** From rows to states. A batch is of one grouping set and has no group twice, but another batch may have it too. */
+        /** From rows to states. A batch is of one grouping set. If no other has that set and content, it has no group twice. */
         PARTIAL,
         /** From the batches of partial steps to results. */
-        FINAL,
-        /** From rows to results in one table, for what cannot be merged, such as {@code SUM(DISTINCT x)}. */
-        SINGLE
+        FINAL
     }
 
     public static PlanNode of(PlanNode input, Grouping grouping, Aggregates aggregates) {
-        List<Column> results = grouping.columnsWith(aggregates.calls());
-        if (!aggregates.divisible()) {
-            return new Aggregation(input, Step.SINGLE, grouping, aggregates, results);
-        }
-        return new Aggregation(partial(input, grouping, aggregates), Step.FINAL, grouping, aggregates, results);
+        return new Aggregation(
+                partial(input, grouping, aggregates),
+                Step.FINAL,
+                grouping,
+                aggregates,
+                grouping.columnsWith(aggregates.calls()));
     }
 
     public static Aggregation partial(PlanNode input, Grouping grouping, Aggregates aggregates) {
         List<Column> states = new ArrayList<>(grouping.columns());
         aggregates
                 .folds()
-                .forEach(fold -> states.add(
-                        new Column("state " + states.size(), fold.function().stateType(false))));
+                .forEach(fold -> states.add(new Column(
+                        "state " + states.size(),
+                        fold.distinct() ? fold.valueType() : fold.function().stateType(false))));
+        if (aggregates.folds().stream().anyMatch(Fold::distinct)) {
+            states.add(new Column("content of states", DataType.INT));
+        }
         return new Aggregation(input, Step.PARTIAL, grouping, aggregates, List.copyOf(states));
     }
 
@@ -65,13 +83,9 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
     }
 
     private Operator groups(Operator rows, Execution execution) {
-        return Operators.blocking(rows, execution, memory -> {
-            HashAggregator aggregator = new HashAggregator(this, memory, execution);
-            return switch (step) {
-                case PARTIAL -> aggregator.partial(rows);
-                case FINAL -> aggregator.merged(rows);
-                case SINGLE -> aggregator.single(rows);
-            };
+        return Operators.blocking(rows, execution, space -> switch (step) {
+            case PARTIAL -> new PartialAggregator(this, rows, space, execution);
+            case FINAL -> new FinalAggregator(this, rows, space, execution);
         });
     }
 
@@ -80,7 +94,7 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
         String keys = grouping.keys().isEmpty() ? "" : " by " + Columns.render(grouping.keys());
         String sets =
                 grouping.sets().size() == 1 ? "" : " in " + grouping.sets().size() + " grouping sets";
-        String part = step == Step.SINGLE ? "" : ", " + step.name().toLowerCase(Locale.ROOT) + " step";
+        String part = ", " + step.name().toLowerCase(Locale.ROOT) + " step";
         return explainAs("Aggregate" + keys + sets + part, execution);
     }
 }

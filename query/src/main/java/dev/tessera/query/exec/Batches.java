@@ -1,6 +1,8 @@
 package dev.tessera.query.exec;
 
 import dev.tessera.core.column.ColumnBatch;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,11 @@ public interface Batches {
                 return Batches.of(last.get()).next();
             }
         };
+    }
+
+    static Batches each(List<ColumnBatch> batches) {
+        Iterator<ColumnBatch> left = batches.iterator();
+        return () -> left.hasNext() ? left.next() : null;
     }
 
     /** The batches that a function makes of each of these. */

@@ -22,6 +22,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -140,13 +142,28 @@ public final class Execution {
         return ExpressionCompiler.compile(bind(expression), names);
     }
 
-    /** Makes a column of each expression; for one thread. A bare column, which may hold states, is passed on untouched. */
+    /** For one thread. What the expressions have in common is computed once. A bare column, which may hold states, is passed on untouched. */
+    List<Evaluator> compile(List<? extends Expr> expressions, List<Column> input) {
+        List<String> names = new ArrayList<>(input.size());
+        input.forEach(column -> names.add(column.name()));
+        List<Expr> bound = new ArrayList<>(expressions.size());
+        expressions.forEach(expression -> bound.add(expression instanceof Column ? expression : bind(expression)));
+        return ExpressionCompiler.compile(bound, names);
+    }
+
+    /** Makes a column of each expression; for one thread. */
     public UnaryOperator<ColumnBatch> projection(List<? extends Expr> expressions, List<Column> input) {
         List<Function<ColumnBatch, Vector>> makers = new ArrayList<>(expressions.size());
+        List<Expr> computed = new ArrayList<>(expressions);
+        computed.removeIf(expression -> expression instanceof Column && input.contains(expression));
+        Iterator<Evaluator> evaluators = computed.isEmpty()
+                ? Collections.emptyIterator()
+                : compile(computed, input).iterator();
         for (Expr expression : expressions) {
             int index = expression instanceof Column ? input.indexOf(expression) : -1;
-            makers.add(index >= 0 ? batch -> batch.column(index) : compile(expression, input)::evaluate);
+            makers.add(index >= 0 ? batch -> batch.column(index) : evaluators.next()::evaluate);
         }
+
         return batch -> {
             Vector[] columns = new Vector[makers.size()];
             Arrays.setAll(columns, column -> makers.get(column).apply(batch));

@@ -1,7 +1,9 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.aggregate.AggregateDefinitions;
 import dev.tessera.core.aggregate.AggregateFunction;
 import dev.tessera.core.aggregate.AggregateProperty;
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.expr.Exprs;
@@ -42,6 +44,18 @@ public record Fold(
         public Term where(Expr condition) {
             return new Term(factors, states, Exprs.and(List.of(filter, condition)));
         }
+    }
+
+    /** Of a distinct fold. */
+    DataType valueType() {
+        return terms.get(0).factors().get(0).type();
+    }
+
+    /** What merges its states in the final step. Values that are distinct already need no set to be counted. */
+    AggregateFunction merging() {
+        return distinct && function.aggregate().has(AggregateProperty.KEEPS_IDS)
+                ? AggregateDefinitions.COUNT.over(valueType())
+                : function;
     }
 
     /** Whether it counts values stored as bytes by giving them ids. */

@@ -31,7 +31,7 @@ final class FrameAggregator {
         Accumulators single = new Accumulators(aggregates.folds(), columns, execution);
         single.add(rows.sorted(), Rows.range(0, rows.size()), rows.size());
         List<Vector> states = new ArrayList<>();
-        for (Vector leaves : single.states(rows.size())) {
+        for (Vector leaves : single.takeStates(rows.size())) {
             Fold fold = aggregates.folds().get(states.size());
             states.add(merge(
                     fold, leaves, Arrays.copyOf(starts, frames), Arrays.copyOf(ends, frames), execution.budget()));
@@ -39,7 +39,8 @@ final class FrameAggregator {
         return aggregates.finish(states, execution).get(0).select(frameOfRow, frameOfRow.length);
     }
 
-    private static Vector merge(Fold fold, Vector leaves, int[] starts, int[] ends, Budget budget) {
+    /** The state of each frame of some leaves. Uses up the bounds. */
+    static Vector merge(Fold fold, Vector leaves, int[] starts, int[] ends, Budget budget) {
         Aggregator result = fold.function().newAggregator();
         Budget.Reservation memory = budget.reserve();
         for (Vector level = leaves; level.size() > 0; level = pairs(fold, level)) {

@@ -2,10 +2,7 @@ package dev.tessera.query.exec;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.ColumnBatch;
-import dev.tessera.core.column.LongVector;
-import dev.tessera.core.column.Vector;
 import dev.tessera.query.plan.SortKey;
 import java.util.Arrays;
 import java.util.List;
@@ -26,11 +23,11 @@ final class KeyRanges {
         Morsels slices = Morsels.of(List.of(values));
         workers.run(ranges, slices.count(), (morsel, worker) -> {
             ColumnBatch slice =
-                    flat(requireNonNull(slices.reader().read(morsel, worker).next()));
+                    requireNonNull(slices.reader().read(morsel, worker).next()).flatten();
             for (int row = 0; row < slice.size(); row++) {
                 int own = row;
-                rangeOfRow[morsel * ColumnBatch.TARGET_SIZE + row] =
-                        Searches.first(0, bounds.size(), bound -> compare(slice, own, bounds, bound, keys) < 0);
+                rangeOfRow[morsel * ColumnBatch.TARGET_SIZE + row] = Searches.first(
+                        0, bounds.size(), bound -> Ordering.compare(slice, own, bounds, bound, keys) < 0);
             }
         });
         int[] sizes = new int[ranges];
@@ -53,28 +50,6 @@ final class KeyRanges {
         int[] order = Ordering.rank(sample, keys).sortedRows();
         int[] bounds = new int[ranges - 1];
         Arrays.setAll(bounds, bound -> order[(bound + 1) * SAMPLES_PER_RANGE]);
-        return flat(sample.select(bounds, bounds.length));
-    }
-
-    private static ColumnBatch flat(ColumnBatch batch) {
-        return new ColumnBatch(batch.columns().stream().map(Vector::flatten).toList(), batch.size());
-    }
-
-    private static int compare(ColumnBatch batch, int row, ColumnBatch other, int otherRow, List<SortKey> keys) {
-        int order = 0;
-        for (int key = 0; order == 0 && key < keys.size(); key++) {
-            Vector left = batch.column(key);
-            Vector right = other.column(key);
-            if (left.isNull(row) || right.isNull(otherRow)) {
-                order = Boolean.compare(left.isNull(row), right.isNull(otherRow));
-                order = keys.get(key).nullsFirst() ? -order : order;
-            } else {
-                order = left instanceof BytesVector text
-                        ? text.compare(row, (BytesVector) right, otherRow)
-                        : Long.compare(((LongVector) left).values()[row], ((LongVector) right).values()[otherRow]);
-                order = keys.get(key).descending() ? -order : order;
-            }
-        }
-        return order;
+        return sample.select(bounds, bounds.length).flatten();
     }
 }

@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import com.google.common.base.Suppliers;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Vector;
@@ -35,14 +36,33 @@ public final class Operators {
         return of(() -> left.hasNext() ? left.next().get() : null, closer);
     }
 
-    /** Needs all of its input first, and holds memory until it is closed. */
-    static Operator blocking(Operator input, Execution execution, Function<Budget.Reservation, Morsels> maker) {
-        Budget.Reservation memory = execution.budget().reserve();
-        return once(() -> maker.apply(memory), () -> {
+    /** Holds rows of its input until it is closed. It begins when it is first asked. */
+    static Operator blocking(Operator input, Execution execution, Function<Workspace, Stage> begin) {
+        Workspace space = new Workspace(execution.budget());
+        Supplier<Stage> stage = Suppliers.memoize(() -> begin.apply(space));
+        return of(() -> stage.get().next(), () -> {
             try (input) {
-                memory.close();
+                space.close();
             }
         });
+    }
+
+    /** The rows of an operator, as {@link Operator#next} gives them. */
+    interface Stage {
+        @Nullable
+        Morsels next();
+
+        static Stage of(Morsels all) {
+            Iterator<Morsels> left = List.of(all).iterator();
+            return () -> left.hasNext() ? left.next() : null;
+        }
+
+        static Stage of(Batches rows) {
+            return () -> {
+                ColumnBatch batch = rows.next();
+                return batch == null ? null : Morsels.of(List.of(batch));
+            };
+        }
     }
 
     static Operator of(Supplier<@Nullable Morsels> next, Runnable closer) {

@@ -12,6 +12,7 @@ import dev.tessera.query.plan.WindowCall;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Objects;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reduces the sorted values of each partition to one: an exact percentile, or joined text. NULLs are skipped. */
@@ -43,40 +44,43 @@ final class OrderedSetFunctions {
     /** For each row, the result of its partition. */
     Vector values() {
         VectorBuilder results = new VectorBuilder(values.type(), partitions.starts().length);
-        Budget.Reservation memory = budget.reserve();
-        for (int start = 0; start < values.size(); start = partitions.end(start)) {
-            int end = partitions.end(start);
-            Object result = before[start] == before[end] ? null : reduce(start, end);
-            if (result instanceof String text) {
-                budget.check();
-                memory.add((long) Character.BYTES * text.length());
+        try (Budget.Reservation memory = budget.reserve()) {
+            for (int start = 0; start < values.size(); start = partitions.end(start)) {
+                int end = partitions.end(start);
+                Object result = before[start] == before[end] ? null : reduce(start, end);
+                if (result instanceof String text) {
+                    budget.check();
+                    memory.add((long) Character.BYTES * text.length());
+                }
+                results.appendValue(result);
             }
-            results.appendValue(result);
         }
         return new DictionaryVector(results.build(), partitions.numbers(), values.size());
     }
 
     private Object reduce(int start, int end) {
-        long count = before[end] - before[start];
-        return switch (function.reduction()) {
-            case STRING_AGG -> joined(start, end);
-            case PERCENTILE_DISC -> {
-                long rank = share(count).setScale(0, RoundingMode.CEILING).longValueExact();
-                yield valueAt(start, end, Math.max(0, rank - 1));
-            }
-            case PERCENTILE_CONT -> {
-                BigDecimal position = share(count - 1);
-                double beyond = position.remainder(BigDecimal.ONE).doubleValue();
-                double low = (Double) valueAt(start, end, position.longValue());
-                double high = beyond == 0 ? low : (Double) valueAt(start, end, position.longValue() + 1);
-                yield low == high ? low : low + (high - low) * beyond;
-            }
-        };
+        return function.reduction() == WindowCall.Reduction.STRING_AGG
+                ? joined(start, end)
+                : percentile(
+                        function.reduction(), option, before[end] - before[start], index -> valueAt(start, end, index));
     }
 
-    /** In decimal, where a tenth of 30 is no more than 3. */
-    private BigDecimal share(long count) {
-        return BigDecimal.valueOf(Aggregates.fraction(option)).multiply(BigDecimal.valueOf(count));
+    /** Of so many values, at least one, given the value that has any number of them before it. */
+    static Object percentile(
+            WindowCall.Reduction reduction, @Nullable Object option, long count, LongFunction<Object> valueAt) {
+        // In decimal, where a tenth of 30 is no more than 3.
+        BigDecimal fraction = BigDecimal.valueOf(Aggregates.fraction(option));
+        if (reduction == WindowCall.Reduction.PERCENTILE_DISC) {
+            long rank = fraction.multiply(BigDecimal.valueOf(count))
+                    .setScale(0, RoundingMode.CEILING)
+                    .longValueExact();
+            return valueAt.apply(Math.max(0, rank - 1));
+        }
+        BigDecimal position = fraction.multiply(BigDecimal.valueOf(count - 1));
+        double beyond = position.remainder(BigDecimal.ONE).doubleValue();
+        double low = (Double) valueAt.apply(position.longValue());
+        double high = beyond == 0 ? low : (Double) valueAt.apply(position.longValue() + 1);
+        return low == high ? low : low + (high - low) * beyond;
     }
 
     /** The value that has so many of its partition before it. */

@@ -1,6 +1,7 @@
 package dev.tessera.query.exec;
 
 import com.google.common.primitives.Ints;
+import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
@@ -36,6 +37,25 @@ final class Ordering {
             cardinalities[key] = last + 1;
         }
         return Ranking.ofIds(ids, cardinalities, values.size());
+    }
+
+    /** Compares two rows of batches without dictionaries, which start with a column for each key. */
+    static int compare(ColumnBatch batch, int row, ColumnBatch other, int otherRow, List<SortKey> keys) {
+        int order = 0;
+        for (int key = 0; order == 0 && key < keys.size(); key++) {
+            Vector left = batch.column(key);
+            Vector right = other.column(key);
+            if (left.isNull(row) || right.isNull(otherRow)) {
+                order = Boolean.compare(left.isNull(row), right.isNull(otherRow));
+                order = keys.get(key).nullsFirst() ? -order : order;
+            } else {
+                order = left instanceof BytesVector text
+                        ? text.compare(row, (BytesVector) right, otherRow)
+                        : Long.compare(((LongVector) left).values()[row], ((LongVector) right).values()[otherRow]);
+                order = keys.get(key).descending() ? -order : order;
+            }
+        }
+        return order;
     }
 
     /** Rows in order, and at the same places their ranks. */

@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.Vector;
@@ -17,24 +18,36 @@ final class RowBuffer {
     private final List<ColumnBatch> batches = new ArrayList<>();
     private long rows;
 
-    /** The buffer must be the first to use the reservation. */
+    /** Nothing else may use the reservation. */
     RowBuffer(List<Column> columns, Budget.Reservation memory) {
         this.columns = columns;
         this.memory = memory;
     }
 
-    /** All of an operator's rows as one batch. */
-    static ColumnBatch collect(Operator input, List<Column> columns, Budget.Reservation memory, Execution execution) {
-        RowBuffer buffer = new RowBuffer(columns, memory);
-        Batches rows = Gather.all(input, execution);
-        for (ColumnBatch batch = rows.next(); batch != null; batch = rows.next()) {
-            buffer.add(batch);
+    /** About what a batch takes in memory, whether it keeps its dictionaries or not. */
+    static long weight(ColumnBatch batch) {
+        long bytes = (long) Integer.BYTES * batch.size();
+        for (Vector column : batch.columns()) {
+            if (column instanceof DictionaryVector encoded && encoded.dictionary() instanceof BytesVector text) {
+                for (int row = 0; row < encoded.size(); row++) {
+                    bytes += text.length(encoded.ids()[row]);
+                }
+            }
+            bytes += column.memoryBytes();
         }
-        return buffer.all();
+        return bytes;
     }
 
-    /** A column keeps its dictionary for as long as all batches share it, as the slices of one result do. */
-    void add(ColumnBatch batch) {
+    /** The memory that it takes to put rows of some weight in order. */
+    static long toSort(long weight) {
+        return COPIES * weight;
+    }
+
+    /**
+     * Takes the rows in any case, and says whether they fit. A column keeps its dictionary for as long as all batches share it,
+     * as the slices of one result do.
+     */
+    boolean add(ColumnBatch batch) {
         ColumnBatch held = batch;
         if (!batches.isEmpty()) {
             List<Vector> own = new ArrayList<>(batch.columns());
@@ -46,9 +59,10 @@ final class RowBuffer {
             }
             held = new ColumnBatch(own, batch.size());
         }
-        memory.add(COPIES * (held.memoryBytes() + (long) Integer.BYTES * held.size()));
+
         batches.add(held);
         rows += held.size();
+        return memory.tryAdd(toSort(weight(held)));
     }
 
     long rows() {
@@ -67,11 +81,10 @@ final class RowBuffer {
         return new ColumnBatch(joined, Math.toIntExact(rows));
     }
 
-    void replace(ColumnBatch batch) {
+    void clear() {
         batches.clear();
         rows = 0;
         memory.set(0);
-        add(batch);
     }
 
     private Vector concat(List<Vector> pieces) {
@@ -84,13 +97,7 @@ final class RowBuffer {
             }
             return new DictionaryVector(last.dictionary(), ids, size);
         }
-        List<Vector> flat = new ArrayList<>();
-        for (Vector piece : pieces) {
-            Vector values = piece.flatten();
-            memory.add(COPIES * (values.memoryBytes() - piece.memoryBytes()));
-            flat.add(values);
-        }
-        return Vector.concat(flat);
+        return Vector.concat(pieces.stream().map(Vector::flatten).toList());
     }
 
     @SuppressWarnings("ReferenceEquality") // Batches that share a dictionary share the object.

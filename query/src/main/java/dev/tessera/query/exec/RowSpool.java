@@ -49,15 +49,17 @@ final class RowSpool implements AutoCloseable {
     }
 
     synchronized int batches() {
+        // Closed by another thread, it must fail rather than seem empty.
+        budget.check();
         flush();
         return file == null ? held.size() : file.batches();
     }
 
     /** One of the {@link #batches}. */
     ColumnBatch read(int batch) {
-        budget.check();
         SpillFile from;
         synchronized (this) {
+            budget.check();
             from = file;
             if (from == null) {
                 return held.get(batch);
@@ -75,14 +77,24 @@ final class RowSpool implements AutoCloseable {
         return new Morsels(batches(), rows(), (morsel, worker) -> Batches.of(read(morsel)));
     }
 
-    @Override
-    public synchronized void close() {
-        closed = true;
+    /** Drops all rows, so that others can be written. */
+    synchronized void clear() {
         tail.clear();
+        tailRows = 0;
+        tailBytes = 0;
+        rows = 0;
+        bytes = 0;
         release();
         if (file != null) {
             file.close();
+            file = null;
         }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        clear();
     }
 
     private synchronized void append(ColumnBatch flat) {

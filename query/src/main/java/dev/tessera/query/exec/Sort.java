@@ -49,7 +49,7 @@ public record Sort(PlanNode input, List<SortKey> keys, Page page) implements Pla
         long end = LongMath.saturatedAdd(offset, count(page.limit(), Long.MAX_VALUE, execution));
         return keys.isEmpty()
                 ? new Limit(rows, offset, end, execution)
-                : Operators.blocking(rows, execution, memory -> sorted(rows, offset, end, memory, execution));
+                : Operators.blocking(rows, execution, space -> sorted(rows, offset, end, space, execution));
     }
 
     @Override
@@ -59,15 +59,29 @@ public record Sort(PlanNode input, List<SortKey> keys, Page page) implements Pla
         return explainAs(label, execution);
     }
 
-    private Morsels sorted(Operator input, long offset, long end, Budget.Reservation memory, Execution execution) {
+    private Operators.Stage sorted(Operator input, long offset, long end, Workspace space, Execution execution) {
         UnaryOperator<ColumnBatch> keyValues = keyValues(execution);
-        RowBuffer buffer = new RowBuffer(columns(), memory);
-        Batches rows = Gather.all(end <= MAX_END_TO_PRUNE ? pruned(input, end, execution) : input, execution);
+        RowBuffer buffer = new RowBuffer(columns(), space.reserve());
+        SortedRuns runs = null;
+        Batches rows =
+                Gather.all(end > 0 && end <= MAX_END_TO_PRUNE ? pruned(input, (int) end, execution) : input, execution);
         for (ColumnBatch batch = rows.next(); batch != null; batch = rows.next()) {
-            if (buffer.rows() > MIN_ROWS_TO_TRIM && buffer.rows() / 2 > end) {
-                buffer.replace(first(buffer.all(), keyValues, end));
+            boolean fits = buffer.add(batch);
+            if ((!fits || buffer.rows() > MIN_ROWS_TO_TRIM + batch.size()) && buffer.rows() / 2 > end) {
+                ColumnBatch kept = first(buffer.all(), keyValues, end);
+                buffer.clear();
+                fits = buffer.add(kept);
             }
-            buffer.add(batch);
+            if (!fits) {
+                runs = runs == null ? new SortedRuns(keys, columns(), space, execution) : runs;
+                runs.add(buffer);
+            }
+        }
+        input.close();
+        if (runs != null) {
+            runs.add(buffer);
+            Operator merged = Operators.of(Operators.Stage.of(runs.merged())::next, space::close);
+            return new Limit(merged, offset, end, execution)::next;
         }
         ColumnBatch all = buffer.all();
         int threads = execution.workers().threadsFor(all.size());
@@ -75,20 +89,20 @@ public record Sort(PlanNode input, List<SortKey> keys, Page page) implements Pla
                 ? Ordering.first(keyValues.apply(all), keys, end)
                 : Ordering.sort(keyValues.apply(all), keys, threads, execution.workers())
                         .rows();
-        return Morsels.of(all, Arrays.copyOfRange(order, (int) Math.min(offset, order.length), (int)
-                Math.min(end, order.length)));
+        return Operators.Stage.of(Morsels.of(all, Arrays.copyOfRange(order, (int) Math.min(offset, order.length), (int)
+                Math.min(end, order.length))));
     }
 
-    /** Has the workers drop the rows that are not even among the first of their own batch. */
-    private Operator pruned(Operator rows, long end, Execution execution) {
+    /** Has the workers drop the rows that are not even among the first of their own. */
+    private Operator pruned(Operator rows, int end, Execution execution) {
         IntFunction<Function<ColumnBatch, Batches>> steps = execution.workers().each(() -> {
-            UnaryOperator<ColumnBatch> keyValues = keyValues(execution);
-            return batch -> Batches.of(batch.size() / 2 > end ? first(batch, keyValues, end) : batch);
+            TopRows top = new TopRows(keys, keyValues(execution), end);
+            return batch -> Batches.of(top.prune(batch));
         });
         return Operators.of(
                 () -> {
                     Morsels morsels = rows.next();
-                    return morsels == null || execution.workers().threadsFor(morsels.work()) == 1
+                    return morsels == null || morsels.work() <= MIN_ROWS_TO_TRIM
                             ? morsels
                             : morsels.flatMap(steps, morsels.work());
                 },

@@ -24,6 +24,8 @@ final class ValueIds {
     /** Remembered, since a stream may give a value its global id while the query runs. */
     private final LongArrayList ids = new LongArrayList();
 
+    private long sharedBytes;
+
     ValueIds(DataType type, @Nullable String dictionary, GlobalIds global, Budget.Reservation memory) {
         this.seen = new ValueDictionary(type);
         this.dictionary = dictionary;
@@ -36,6 +38,8 @@ final class ValueIds {
         private final ValueDictionary met;
         private final LongArrayList known = new LongArrayList();
 
+        private long localBytes;
+
         Local(DataType type) {
             this.met = new ValueDictionary(type);
         }
@@ -44,6 +48,9 @@ final class ValueIds {
             int[] numbers = met.encode(values);
             if (met.size() > known.size()) {
                 known.addElements(known.size(), idsOf(tail(met, known.size())));
+                long bytes = met.memoryBytes() + (long) Long.BYTES * known.size();
+                memory.add(bytes - localBytes);
+                localBytes = bytes;
             }
             VectorBuilder result = new VectorBuilder(DataType.BIGINT, numbers.length);
             for (int row = 0; row < numbers.length; row++) {
@@ -54,10 +61,6 @@ final class ValueIds {
                 }
             }
             return result.build();
-        }
-
-        long memoryBytes() {
-            return met.memoryBytes() + (long) Long.BYTES * known.size();
         }
     }
 
@@ -72,7 +75,9 @@ final class ValueIds {
                                 ? number
                                 : found.isNull(number - first) ? -1L - number : found.values()[number - first]);
             }
-            memory.set(seen.memoryBytes() + (long) Long.BYTES * ids.size());
+            long bytes = seen.memoryBytes() + (long) Long.BYTES * ids.size();
+            memory.add(bytes - sharedBytes);
+            sharedBytes = bytes;
         }
         return Arrays.stream(numbers).mapToLong(ids::getLong).toArray();
     }

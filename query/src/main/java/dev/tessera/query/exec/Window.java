@@ -37,16 +37,32 @@ public record Window(PlanNode input, WindowCall call, Aggregates aggregates) imp
     @Override
     public Operator open(Execution execution) {
         Operator rows = input.open(execution);
-        return Operators.blocking(
-                rows,
-                execution,
-                memory -> Morsels.of(extend(RowBuffer.collect(rows, input.columns(), memory, execution), execution)));
+        return Operators.blocking(rows, execution, space -> extended(rows, space, execution));
     }
 
     @Override
     public List<String> explain(Execution execution) {
         String label = "Window per (" + Columns.render(call.partition()) + ") in order " + call.order();
         return explainAs(label, execution);
+    }
+
+    private Operators.Stage extended(Operator source, Workspace space, Execution execution) {
+        Budget.Reservation memory = space.reserve();
+        RowBuffer buffer = new RowBuffer(input.columns(), memory);
+        SortedRuns runs = null;
+        Batches rows = Gather.all(source, execution);
+        for (ColumnBatch batch = rows.next(); batch != null; batch = rows.next()) {
+            if (!buffer.add(batch)) {
+                runs = runs == null ? new SortedRuns(WindowRows.keys(call), input.columns(), space, execution) : runs;
+                runs.add(buffer);
+            }
+        }
+        source.close();
+        if (runs == null) {
+            return Operators.Stage.of(Morsels.of(extend(buffer.all(), execution)));
+        }
+        runs.add(buffer);
+        return Operators.Stage.of(new SortedPartitions(this, runs.merged(), space, execution));
     }
 
     /** Threads take whole partitions. If there is only one, they share its sorting. */
@@ -65,7 +81,7 @@ public record Window(PlanNode input, WindowCall call, Aggregates aggregates) imp
         return List.of(extended);
     }
 
-    private ColumnBatch extend(ColumnBatch partitions, int threads, Execution execution) {
+    ColumnBatch extend(ColumnBatch partitions, int threads, Execution execution) {
         WindowRows rows = new WindowRows(partitions, input.columns(), call, threads, execution);
         return new ColumnBatch(Columns.concat(rows.sorted().columns(), List.of(compute(rows, execution))), rows.size());
     }
@@ -89,29 +105,49 @@ public record Window(PlanNode input, WindowCall call, Aggregates aggregates) imp
             int first = rows.partitions().start(row);
             int size = rows.partitions().end(row) - first;
             int before = rows.peers().start(row) - first;
-            values[row] = switch (function) {
-                case ROW_NUMBER -> row - first + 1L;
-                case RANK -> before + 1L;
-                case DENSE_RANK -> rows.peers().number(row) - rows.peers().number(first) + 1L;
-                case PERCENT_RANK -> Values.encodeDouble(before / Math.max(1.0, size - 1));
-                case CUME_DIST -> Values.encodeDouble((rows.peers().end(row) - first) / (double) size);
-            };
+            values[row] = rank(
+                    function,
+                    row - first,
+                    size,
+                    before,
+                    rows.peers().end(row) - first,
+                    rows.peers().number(row) - rows.peers().number(first));
         }
         return LongVector.of(call.column().type(), values);
     }
 
+    /** For the row at a place of its partition, whose peers lie between two places and follow so many other groups of peers. */
+    static long rank(
+            WindowCall.Rank function, long place, long size, long peersStart, long peersEnd, long groupsBefore) {
+        return switch (function) {
+            case ROW_NUMBER -> place + 1;
+            case RANK -> peersStart + 1;
+            case DENSE_RANK -> groupsBefore + 1;
+            case PERCENT_RANK -> Values.encodeDouble(peersStart / Math.max(1.0, (double) (size - 1)));
+            case CUME_DIST -> Values.encodeDouble(peersEnd / (double) size);
+        };
+    }
+
     private static Vector tiles(@Nullable Object count, WindowRows rows) {
+        long tiles = tileCount(count);
+        long[] values = new long[rows.size()];
+        for (int row = 0; row < values.length; row++) {
+            int first = rows.partitions().start(row);
+            values[row] = tile(tiles, row - first, rows.partitions().end(row) - first);
+        }
+        return LongVector.of(DataType.BIGINT, values);
+    }
+
+    static long tileCount(@Nullable Object count) {
         if (!(count instanceof Long tiles) || tiles < 1) {
             throw new TesseraException(ErrorCode.INVALID_SQL, "NTILE takes a positive number of tiles, not " + count);
         }
-        long[] values = new long[rows.size()];
-        for (int row = 0; row < values.length; row++) {
-            int place = row - rows.partitions().start(row);
-            int size = rows.partitions().end(row) - rows.partitions().start(row);
-            long small = size / tiles;
-            long large = size % tiles;
-            values[row] = 1 + (place < large * (small + 1) ? place / (small + 1) : (place - large) / small);
-        }
-        return LongVector.of(DataType.BIGINT, values);
+        return tiles;
+    }
+
+    static long tile(long tiles, long place, long size) {
+        long small = size / tiles;
+        long large = size % tiles;
+        return 1 + (place < large * (small + 1) ? place / (small + 1) : (place - large) / small);
     }
 }

@@ -50,7 +50,7 @@ final class WindowRows {
         this.call = call;
         this.execution = execution;
         List<SortKey> partition = partitionKeys(call);
-        List<SortKey> keys = Columns.concat(partition, call.order());
+        List<SortKey> keys = keys(call);
         ColumnBatch values = execution
                 .projection(keys.stream().map(SortKey::value).toList(), columns)
                 .apply(rows);
@@ -58,6 +58,10 @@ final class WindowRows {
         this.sorted = rows.select(order.rows(), rows.size());
         this.partitions = Runs.of(Rows.select(Ordering.rank(values, partition).ranks(), order.rows(), rows.size()));
         this.peers = Runs.of(order.ranks());
+    }
+
+    static List<SortKey> keys(WindowCall call) {
+        return Columns.concat(partitionKeys(call), call.order());
     }
 
     static List<SortKey> partitionKeys(WindowCall call) {

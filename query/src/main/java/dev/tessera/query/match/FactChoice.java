@@ -87,9 +87,7 @@ final class FactChoice {
         CubeCandidate.Option first = cover.first();
         boolean needsSource = !cover.rest().isEmpty();
         if (needsSource
-                && (chooser.policy().mode() == SourceMode.OFF
-                        || first.usable().isEmpty()
-                        || !PieceUnion.divisible(first.plan()))) {
+                && (chooser.policy().mode() == SourceMode.OFF || first.usable().isEmpty())) {
             return null;
         }
         List<PlanNode> pieces = new ArrayList<>();

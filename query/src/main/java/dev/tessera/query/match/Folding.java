@@ -117,7 +117,12 @@ final class Folding {
         }
         // Counts with the same terms are one fold, whatever the types of what they count.
         boolean counts = aggregate.has(AggregateProperty.COUNTS_VALUES);
-        return List.of(new Fold(counts ? aggregate.over(DataType.BIGINT) : function, all, false, dictionary));
+        // A set of ids must fit in memory, so plain rows are counted by their values instead.
+        boolean byValues = aggregate.has(AggregateProperty.KEEPS_IDS)
+                && cells.weight().isEmpty()
+                && !all.isEmpty()
+                && all.stream().noneMatch(Term::states);
+        return List.of(new Fold(counts ? aggregate.over(DataType.BIGINT) : function, all, byValues, dictionary));
     }
 
     private int number(Fold fold) {

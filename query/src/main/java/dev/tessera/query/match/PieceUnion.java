@@ -28,19 +28,13 @@ import java.util.stream.IntStream;
 final class PieceUnion {
     private PieceUnion() {}
 
-    /** Whether a piece can be put together with others at all. */
-    static boolean divisible(PlanNode piece) {
-        return !(piece instanceof Aggregation aggregation) || aggregation.step() == Aggregation.Step.FINAL;
-    }
-
     static boolean fit(List<PlanNode> pieces) {
         if (!(pieces.get(0) instanceof Aggregation first)) {
             return true;
         }
         List<Aggregates> all =
                 pieces.stream().map(piece -> ((Aggregation) piece).aggregates()).toList();
-        return pieces.stream().allMatch(PieceUnion::divisible)
-                && all.stream().allMatch(own -> recipes(own).equals(recipes(first.aggregates())))
+        return all.stream().allMatch(own -> recipes(own).equals(recipes(first.aggregates())))
                 && counterparts(all).stream()
                         .allMatch(folds -> dictionaries(folds).size() <= 1);
     }
@@ -77,8 +71,12 @@ final class PieceUnion {
         List<Fold> folds = new ArrayList<>();
         for (List<Fold> same : shared) {
             Fold fold = same.get(piece);
+            // Where one piece has stored sets of ids, all count by ids.
             folds.add(new Fold(
-                    fold.function(), fold.terms(), fold.distinct(), Iterables.getFirst(dictionaries(same), null)));
+                    fold.function(),
+                    fold.terms(),
+                    same.stream().allMatch(Fold::distinct),
+                    Iterables.getFirst(dictionaries(same), null)));
         }
         Iterator<List<Fold>> uses = counterparts.iterator();
         List<Aggregates.Result> results = new ArrayList<>();

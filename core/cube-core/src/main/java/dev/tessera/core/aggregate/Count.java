@@ -6,6 +6,7 @@ import static dev.tessera.core.aggregate.AggregateProperty.STANDARD_SQL;
 import static dev.tessera.core.aggregate.AggregateProperty.ZERO_FOR_NO_ROWS;
 
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
 import java.util.Arrays;
@@ -31,6 +32,9 @@ final class Count extends StoredAggregate {
     @Override
     Vector lift(List<DataType> arguments, List<Vector> values) {
         Vector counted = values.get(0);
+        if (counted instanceof DictionaryVector encoded && encoded.dictionary().size() < encoded.size()) {
+            return lift(arguments, List.of(encoded.dictionary())).select(encoded.ids(), encoded.size());
+        }
         long[] counts = new long[counted.size()];
         for (int row = 0; row < counts.length; row++) {
             counts[row] = counted.isNull(row) ? 0 : 1;
@@ -50,6 +54,14 @@ final class Count extends StoredAggregate {
         public void merge(int[] groups, Vector states, int groupCount) {
             long[] sums = reserve(groupCount);
             long[] counts = ((LongVector) states).values();
+            if (groupCount == 1) {
+                long sum = 0;
+                for (int row = 0, size = states.size(); row < size; row++) {
+                    sum += counts[row];
+                }
+                sums[0] += sum;
+                return;
+            }
             for (int row = 0, size = states.size(); row < size; row++) {
                 sums[groups[row]] += counts[row];
             }

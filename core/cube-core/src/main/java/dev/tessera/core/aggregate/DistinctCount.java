@@ -50,6 +50,8 @@ final class DistinctCount extends StoredAggregate {
 
     @Override
     public Vector finish(Merged merged) {
-        return IdSets.counts((CollectionVector) merged.states().get(0));
+        // Values that were made distinct beforehand are simply counted.
+        Vector states = merged.states().get(0);
+        return states instanceof CollectionVector sets ? IdSets.counts(sets) : states;
     }
 }

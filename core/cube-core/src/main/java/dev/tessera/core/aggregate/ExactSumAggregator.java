@@ -20,6 +20,7 @@ final class ExactSumAggregator extends NullableLongAggregator {
     private static final long OVERFLOWED = Long.MIN_VALUE;
 
     private long[] carries = {};
+    private int firstUnseen;
 
     ExactSumAggregator() {
         super(0);
@@ -31,6 +32,10 @@ final class ExactSumAggregator extends NullableLongAggregator {
         if (states instanceof LongVector narrow) {
             long[] addends = narrow.values();
             boolean[] nulls = narrow.nulls();
+            if (nulls == null && groupCount < narrow.size() && cannotCarry(addends, narrow.size(), groupCount)) {
+                addAll(groups, addends, narrow.size(), groupCount);
+                return;
+            }
             for (int row = 0, size = narrow.size(); row < size; row++) {
                 if (nulls == null || !nulls[row]) {
                     add(groups[row], addends[row]);
@@ -89,6 +94,42 @@ final class ExactSumAggregator extends NullableLongAggregator {
             }
         }
         return sums.build();
+    }
+
+    /** Whether the sums and the addends are so small that even all addends in one group would fit a long. */
+    private boolean cannotCarry(long[] addends, int count, int groupCount) {
+        long half = Long.MAX_VALUE / 2;
+        return magnitude(values, groupCount) < half && magnitude(addends, count) < half / count;
+    }
+
+    /** No value lies further from 0 than this plus one. */
+    private static long magnitude(long[] numbers, int count) {
+        long bits = 0;
+        for (int index = 0; index < count; index++) {
+            bits |= numbers[index] ^ (numbers[index] >> 63);
+        }
+        return bits;
+    }
+
+    private void addAll(int[] groups, long[] addends, int count, int groupCount) {
+        long[] sums = values;
+        if (groupCount == 1) {
+            long sum = 0;
+            for (int row = 0; row < count; row++) {
+                sum += addends[row];
+            }
+            sums[0] += sum;
+        } else {
+            for (int row = 0; row < count; row++) {
+                sums[groups[row]] += addends[row];
+            }
+        }
+        while (firstUnseen < groupCount && seen[firstUnseen]) {
+            firstUnseen++;
+        }
+        for (int row = 0, end = firstUnseen < groupCount ? count : 0; row < end; row++) {
+            seen[groups[row]] = true;
+        }
     }
 
     private void add(int group, long addend) {

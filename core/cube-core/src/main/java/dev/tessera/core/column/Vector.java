@@ -14,6 +14,16 @@ public sealed interface Vector permits LongVector, BytesVector, DictionaryVector
 
     boolean isNull(int row);
 
+    /** False only if no row is NULL. */
+    default boolean mayHaveNulls() {
+        if (this instanceof DictionaryVector encoded) {
+            return encoded.dictionary().mayHaveNulls();
+        }
+        return this instanceof LongVector numbers
+                ? numbers.nulls() != null
+                : this instanceof BytesVector text && text.nulls() != null;
+    }
+
     /** The boxed value (see {@link Values}); not for hot loops. */
     @Nullable
     Object value(int row);

@@ -1,5 +1,6 @@
 package dev.tessera.core.group;
 
+import dev.tessera.core.column.BytesVector;
 import dev.tessera.core.column.VectorBuilder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -16,13 +17,43 @@ final class BytesIdTable {
     /** The hash in the high half and the id plus one in the low half; zero marks a free slot. */
     private long[] slots = new long[64];
 
+    /** Keeps reads that only warm the cache from being optimized away. */
+    @SuppressWarnings("unused")
+    private long touched;
+
     BytesIdTable(VectorBuilder values) {
         this.values = values;
     }
 
     /** The value's id. A new value is appended if {@code add}, and otherwise gives -1. */
     int idOf(byte[] bytes, int from, int to, boolean add) {
-        int hash = hash(bytes, from, to);
+        return idOf(hash(bytes, from, to), bytes, from, to, add);
+    }
+
+    /** Each row's id, adding new values; no row is NULL. It reads ahead as {@link LongIdTable#prefetch} does. */
+    int[] addAll(BytesVector text) {
+        int[] offsets = text.offsets();
+        int[] ids = new int[text.size()];
+        for (int row = 0; row < ids.length; row++) {
+            ids[row] = hash(text.bytes(), offsets[row], offsets[row + 1]);
+        }
+        for (int from = 0; from < ids.length; from += LongIdTable.PREFETCHED_ROWS) {
+            int to = Math.min(ids.length, from + LongIdTable.PREFETCHED_ROWS);
+            if (slots.length > LongIdTable.CACHED_SLOTS) {
+                long sum = 0;
+                for (int row = from; row < to; row++) {
+                    sum += slots[ids[row] & (slots.length - 1)];
+                }
+                touched = sum;
+            }
+            for (int row = from; row < to; row++) {
+                ids[row] = idOf(ids[row], text.bytes(), offsets[row], offsets[row + 1], true);
+            }
+        }
+        return ids;
+    }
+
+    private int idOf(int hash, byte[] bytes, int from, int to, boolean add) {
         int slot = hash & (slots.length - 1);
         for (long entry = slots[slot]; entry != 0; entry = slots[slot]) {
             if ((int) (entry >>> 32) == hash && values.holds((int) entry - 1, bytes, from, to)) {

@@ -96,7 +96,17 @@ public final class Grouper {
     private void widenIndex() {
         int[] needed = new int[widths.length];
         Arrays.setAll(needed, column -> Ranking.bitsFor(dictionaries.get(column).size()));
-        if (!Arrays.equals(needed, widths)) {
+        boolean fits = true;
+        for (int column = 0; column < needed.length; column++) {
+            fits &= needed[column] <= widths[column];
+        }
+        if (!fits) {
+            // A hash table costs the same with wider keys, so spare bits put off the next repacking.
+            int bits = Arrays.stream(needed).sum();
+            int spare =
+                    bits <= KeyIndex.MAX_ARRAY_BITS ? 0 : bits < Long.SIZE ? (Long.SIZE - 1 - bits) / needed.length : 2;
+            Arrays.setAll(needed, column -> Math.min(Integer.SIZE - 1, needed[column] + spare));
+
             int groups = index.size();
             widths = needed;
             index = new KeyIndex(needed);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * if it is short enough and a hash table if not. Tuples too wide for a long are numbered half by half.
  */
 final class KeyIndex {
-    private static final int MAX_ARRAY_BITS = 18;
+    static final int MAX_ARRAY_BITS = 18;
 
     private final int[] widths;
     private final List<KeyIndex> halves = new ArrayList<>();
@@ -36,6 +36,9 @@ final class KeyIndex {
         long[] keys = halves.isEmpty() ? pack(columns, widths, rows) : packHalves(columns, rows, add);
         int[] groups = new int[rows];
         for (int row = 0; row < rows; row++) {
+            if (add && array == null && row % LongIdTable.PREFETCHED_ROWS == 0) {
+                table.prefetch(keys, row, Math.min(rows, row + LongIdTable.PREFETCHED_ROWS));
+            }
             groups[row] = add ? add(keys[row]) : find(keys[row]);
         }
         return groups;

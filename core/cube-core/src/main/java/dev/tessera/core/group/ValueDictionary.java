@@ -14,10 +14,13 @@ import org.jspecify.annotations.Nullable;
  * {@link DictionaryVector}'s dictionary are hashed once each, when first used. Not thread-safe.
  */
 public final class ValueDictionary {
+    private static final long SPARSE = 64;
+
     private final VectorBuilder values;
     private final LongIdTable longs = new LongIdTable();
     private final BytesIdTable bytes;
     private int nullId = -1;
+    private @Nullable Vector offered;
     private @Nullable Vector translated;
     /** For each entry of {@code translated}, its id here plus one; zero if not yet known. */
     private int[] translation = {};
@@ -33,6 +36,11 @@ public final class ValueDictionary {
             return idsOf(column, true);
         }
         Vector dictionary = encoded.dictionary();
+        if (dictionary != translated && dictionary.size() > SPARSE * encoded.size() && dictionary != offered) {
+            // A table for a large dictionary pays only if more batches use it.
+            offered = dictionary;
+            return idsOf(encoded.flatten(), true);
+        }
         if (dictionary != translated) {
             translated = dictionary;
             translation = new int[dictionary.size()];
@@ -73,6 +81,19 @@ public final class ValueDictionary {
 
     private int[] idsOf(Vector column, boolean add) {
         int[] ids = new int[column.size()];
+        if (column instanceof LongVector numbers && numbers.nulls() == null) {
+            long[] keys = numbers.values();
+            for (int row = 0; row < ids.length; row++) {
+                if (add && row % LongIdTable.PREFETCHED_ROWS == 0) {
+                    longs.prefetch(keys, row, Math.min(ids.length, row + LongIdTable.PREFETCHED_ROWS));
+                }
+                ids[row] = idOf(keys[row], add);
+            }
+            return ids;
+        }
+        if (add && column instanceof BytesVector text && text.nulls() == null) {
+            return bytes.addAll(text);
+        }
         for (int row = 0; row < ids.length; row++) {
             ids[row] = idOf(column, row, add);
         }
@@ -89,7 +110,10 @@ public final class ValueDictionary {
         if (numbers.isNull(row)) {
             return idOfNull(add);
         }
-        long value = numbers.values()[row];
+        return idOf(numbers.values()[row], add);
+    }
+
+    private int idOf(long value, boolean add) {
         int id = add ? longs.add(value, values.size()) : longs.find(value);
         if (id == values.size()) {
             values.appendLong(value);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.DictionaryVector;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
@@ -91,6 +92,30 @@ class GroupingTest {
                         .isEqualTo(numbers(batch, key -> expected.computeIfAbsent(key, added -> expected.size())));
             }
             assertThat(numbers(grouper.keys(), expected::get)).isEqualTo(Rows.range(0, expected.size()));
+        }
+    }
+
+    @Test
+    void longsKeepTheirNumbersBetweenArrayAndHashTable() {
+        SplittableRandom random = new SplittableRandom(4);
+        for (long centre : new long[] {0, Long.MIN_VALUE, Long.MAX_VALUE, Long.MAX_VALUE - 5000, 1L << 40}) {
+            ValueDictionary dictionary = new ValueDictionary(DataType.BIGINT);
+            Map<Long, Integer> expected = new HashMap<>();
+            for (int round = 0; round < 60; round++) {
+                long reach = round == 59 ? Long.MAX_VALUE : round % 20 == 5 ? 9000L * round : 100L + 300L * round;
+                long[] keys = random.longs(round % 20 == 5 ? 2 : 2000, -reach, reach)
+                        .map(key -> centre + key)
+                        .toArray();
+                Vector column = LongVector.of(DataType.BIGINT, keys);
+                assertThat(dictionary.find(column))
+                        .isEqualTo(Arrays.stream(keys)
+                                .mapToInt(key -> expected.getOrDefault(key, -1))
+                                .toArray());
+                assertThat(dictionary.encode(column))
+                        .isEqualTo(Arrays.stream(keys)
+                                .mapToInt(key -> expected.computeIfAbsent(key, added -> expected.size()))
+                                .toArray());
+            }
         }
     }
 

@@ -18,6 +18,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlBasicAggFunction;
+import org.apache.calcite.sql.fun.SqlLeadLagAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.OperandTypes;
@@ -43,12 +44,24 @@ public final class CubeAggregates {
 
     /** Those that Calcite lacks, or would turn into something else, as it does APPROX_COUNT_DISTINCT. */
     private static final List<SqlOperator> OWN = Stream.concat(
-                    ORDERED.stream(),
+                    Stream.concat(ORDERED.stream(), Stream.of(new Shift(SqlKind.LAG), new Shift(SqlKind.LEAD))),
                     AggregateDefinitions.ALL.stream()
                             .filter(definition -> !definition.has(AggregateProperty.STANDARD_SQL)
                                     && !definition.sqlNames().isEmpty())
                             .map(CubeAggregates::operator))
             .collect(ImmutableList.toImmutableList());
+
+    /** LAG or LEAD. Calcite takes {@code LAG(x, 1, 0)} to be never NULL, but it is where the row before has no x. */
+    private static final class Shift extends SqlLeadLagAggFunction {
+        Shift(SqlKind kind) {
+            super(kind);
+        }
+
+        @Override
+        public RelDataType inferReturnType(SqlOperatorBinding binding) {
+            return binding.getTypeFactory().createTypeWithNullability(super.inferReturnType(binding), true);
+        }
+    }
 
     private CubeAggregates() {}
 

@@ -15,24 +15,41 @@ import org.jspecify.annotations.Nullable;
 final class ArithmeticKernel implements Evaluator {
     private final String operator;
     private final DataType type;
-    private final int leftScale;
-    private final int rightScale;
+
     private final Evaluator left;
     private final Evaluator right;
 
     ArithmeticKernel(Expr.Call call, Evaluator left, Evaluator right) {
         this.operator = call.function();
         this.type = call.type();
-        this.leftScale = call.arguments().get(0).type().scale();
-        this.rightScale = call.arguments().get(1).type().scale();
-        this.left = left;
-        this.right = right;
+        this.left = prescaled(call.arguments().get(0), left);
+        this.right = prescaled(call.arguments().get(1), right);
+    }
+
+    /** The 1 of {@code 1 - discount} becomes 1.00 once, not for each row. */
+    private Evaluator prescaled(Expr argument, Evaluator operand) {
+        if (!operator.equals(Op.MULTIPLY)
+                && type.scale() > argument.type().scale()
+                && argument instanceof Expr.Literal literal
+                && literal.boxed() instanceof Number number) {
+            BigDecimal scaled = new BigDecimal(number.toString()).setScale(type.scale());
+            if (Math.max(scaled.precision(), type.scale()) <= DataType.MAX_LONG_PRECISION) {
+                return new Constant(
+                        Expr.Literal.of(scaled, DataType.decimal(DataType.MAX_LONG_PRECISION, type.scale())));
+            }
+        }
+        return operand;
     }
 
     @Override
     public Vector evaluate(ColumnBatch batch) {
-        Vector first = left.evaluate(batch).flatten();
-        Vector second = right.evaluate(batch).flatten();
+        return Vectors.widened(evaluateNarrow(batch));
+    }
+
+    @Override
+    public Vector evaluateNarrow(ColumnBatch batch) {
+        Vector first = left.evaluateNarrow(batch).flatten();
+        Vector second = right.evaluateNarrow(batch).flatten();
         int size = batch.size();
         boolean[] nulls = Vectors.either(Vectors.nulls(first), Vectors.nulls(second), size);
         if (type.kind() == DataType.Kind.DOUBLE) {
@@ -42,14 +59,15 @@ final class ArithmeticKernel implements Evaluator {
                     nulls);
         }
         try {
-            return Vectors.of(type, longs(aligned(first, leftScale), aligned(second, rightScale), nulls, size), nulls);
+            return Vectors.narrow(type, longs(aligned(first), aligned(second), nulls, size), nulls);
         } catch (ArithmeticException beyond64Bits) {
             return Vectors.boxed(
                     type, size, nulls, row -> exact(Vectors.decimal(first, row), Vectors.decimal(second, row)));
         }
     }
 
-    private long[] aligned(Vector operand, int scale) {
+    private long[] aligned(Vector operand) {
+        int scale = operand.type().scale();
         LongVector unscaled = Vectors.unscaled(operand);
         boolean asItIs = operator.equals(Op.MULTIPLY) || scale == type.scale();
         return asItIs ? unscaled.values() : Vectors.scaledUp(unscaled, type.scale() - scale);

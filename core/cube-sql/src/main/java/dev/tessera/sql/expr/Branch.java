@@ -2,8 +2,15 @@ package dev.tessera.sql.expr;
 
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.DictionaryVector;
+import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An operand that only some rows need, and that must not fail for the others. It runs on whole batches, which saves
@@ -17,11 +24,11 @@ final class Branch {
         this.operand = operand;
     }
 
-    /** A value for every row, of which those of rows that are not needed mean nothing. At least one must be needed. */
+    /** A {@linkplain Evaluator#evaluateNarrow narrow} value for every row, of which those of rows that are not needed mean nothing. At least one must be needed. */
     Vector evaluate(ColumnBatch batch, IntPredicate needed) {
         if (!hasFailed) {
             try {
-                return operand.evaluate(batch);
+                return operand.evaluateNarrow(batch);
             } catch (TesseraException e) {
                 // If a needed row is the cause, it fails again below.
                 hasFailed = true;
@@ -36,6 +43,24 @@ final class Branch {
                 rows[count++] = row;
             }
         }
-        return operand.evaluate(batch.select(rows, count)).select(places, places.length);
+        return operand.evaluateNarrow(batch.select(rows, count)).select(places, places.length);
+    }
+
+    /** Of some rows, or of all, those for which the operand is TRUE. Only the columns that it reads are copied. */
+    int[] matches(ColumnBatch batch, int @Nullable [] rows, int[] columns) {
+        if (rows == null) {
+            return operand.matches(batch);
+        }
+        int[] refined = operand.refine(batch, rows);
+        if (refined != null) {
+            return refined;
+        }
+        Vector[] selected = new Vector[batch.columns().size()];
+        Arrays.fill(selected, new DictionaryVector(LongVector.of(DataType.INT, 0), new int[rows.length], rows.length));
+        for (int column : columns) {
+            selected[column] = batch.column(column).select(rows, rows.length);
+        }
+        int[] kept = operand.matches(new ColumnBatch(List.of(selected), rows.length));
+        return Rows.select(rows, kept, kept.length);
     }
 }

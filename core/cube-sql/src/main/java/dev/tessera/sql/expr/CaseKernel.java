@@ -8,6 +8,7 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.model.Expr;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,11 @@ final class CaseKernel implements Evaluator {
 
     @Override
     public Vector evaluate(ColumnBatch batch) {
+        return Vectors.widened(evaluateNarrow(batch));
+    }
+
+    @Override
+    public Vector evaluateNarrow(ColumnBatch batch) {
         int[] chosen = new int[batch.size()];
         Vector[] sources = new Vector[values.size()];
         int open = chosen.length;
@@ -83,7 +89,8 @@ final class CaseKernel implements Evaluator {
     }
 
     private Vector gather(Vector[] sources, int[] chosen) {
-        if (type.storedAsBytes()) {
+        if (type.storedAsBytes()
+                && !Arrays.stream(sources).allMatch(source -> source == null || source instanceof LongVector)) {
             VectorBuilder gathered = new VectorBuilder(type, chosen.length);
             for (int row = 0; row < chosen.length; row++) {
                 gathered.append(sources[chosen[row]], row);

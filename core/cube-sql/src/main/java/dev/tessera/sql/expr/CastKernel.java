@@ -33,14 +33,19 @@ final class CastKernel implements Evaluator {
 
     @Override
     public Vector evaluate(ColumnBatch batch) {
-        Vector input = operand.evaluate(batch).flatten();
+        return Vectors.widened(evaluateNarrow(batch));
+    }
+
+    @Override
+    public Vector evaluateNarrow(ColumnBatch batch) {
+        Vector input = operand.evaluateNarrow(batch).flatten();
         boolean onLongs = from.temporal() ? to.temporal() : Types.exact(from) && to.numeric();
         if (!onLongs) {
             return boxed(input);
         }
         try {
             LongVector values = Vectors.unscaled(input);
-            return Vectors.of(to, to.temporal() ? times(values) : numbers(values), values.nulls());
+            return Vectors.narrow(to, to.temporal() ? times(values) : numbers(values), values.nulls());
         } catch (ArithmeticException outOfRange) {
             return boxed(input);
         }

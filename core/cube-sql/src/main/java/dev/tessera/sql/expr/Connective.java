@@ -4,13 +4,14 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.LongVector;
+import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +20,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connective implements Evaluator {
     private final boolean conjunction;
-    private final List<Branch> operands;
+    private final List<Operand> operands = new ArrayList<>();
 
-    Connective(boolean conjunction, List<Evaluator> operands) {
+    /** With the places of the columns that it reads. */
+    private static final class Operand {
+        final Branch branch;
+        final int[] columns;
+
+        Operand(Evaluator evaluator, int[] columns) {
+            this.branch = new Branch(evaluator);
+            this.columns = columns;
+        }
+    }
+
+    Connective(boolean conjunction, List<Evaluator> evaluators, List<int[]> columns) {
         this.conjunction = conjunction;
-        this.operands = operands.stream().map(Branch::new).collect(Collectors.toCollection(ArrayList::new));
+        evaluators.forEach(evaluator -> operands.add(new Operand(evaluator, columns.get(operands.size()))));
     }
 
     /** The predicate for a place where NULL counts as FALSE, so that a NULL guards the other operands of an AND too. */
@@ -40,18 +52,40 @@ final class Connective implements Evaluator {
     }
 
     @Override
-    public int[] matches(ColumnBatch batch) {
-        return conjunction ? asFilter(this).matches(batch) : Evaluator.super.matches(batch);
+    public int @Nullable [] refine(ColumnBatch batch, int @Nullable [] rows) {
+        if (!conjunction) {
+            return null;
+        }
+        int[][] left = {rows};
+        untilDecided(operand -> {
+            int[] kept = operand.branch.matches(batch, left[0], operand.columns);
+            left[0] = kept.length == batch.size() ? null : kept;
+            return kept.length == 0;
+        });
+        return left[0] == null ? Rows.range(0, batch.size()) : left[0];
     }
 
     private Vector combine(ColumnBatch batch, boolean nullIsFalse) {
         Verdicts verdicts = new Verdicts(batch.size(), conjunction ? 0 : 1, nullIsFalse);
-        Deque<Branch> pending = new ArrayDeque<>(operands);
+        if (batch.size() > 0) {
+            untilDecided(operand -> {
+                verdicts.add(Vectors.longs(operand.branch.evaluate(batch, verdicts::isOpen)));
+                return verdicts.open == 0;
+            });
+        }
+        return verdicts.result();
+    }
+
+    /** Applies the operands in turn, until the step says that no row is left open. */
+    private void untilDecided(Predicate<Operand> step) {
+        Deque<Operand> pending = new ArrayDeque<>(operands);
         int failuresInARow = 0;
-        while (!pending.isEmpty() && verdicts.open > 0) {
-            Branch operand = pending.remove();
+        while (!pending.isEmpty()) {
+            Operand operand = pending.remove();
             try {
-                verdicts.add(Vectors.longs(operand.evaluate(batch, verdicts::isOpen)));
+                if (step.test(operand)) {
+                    return;
+                }
                 failuresInARow = 0;
             } catch (TesseraException e) {
                 // It stays last for later calls too, or each level of nesting would double the attempts.
@@ -63,7 +97,6 @@ final class Connective implements Evaluator {
                 }
             }
         }
-        return verdicts.result();
     }
 
     /** Which rows have met the value that decides the connective, and which have met NULL. */

@@ -2,7 +2,7 @@ package dev.tessera.sql.expr;
 
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Vector;
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A compiled expression. It remembers work between batches, so it belongs to one thread. */
 @FunctionalInterface
@@ -10,15 +10,23 @@ public interface Evaluator {
     /** The value for each row, with or without a dictionary. */
     Vector evaluate(ColumnBatch batch);
 
+    /** As {@link #evaluate}, but the unscaled values of a wide decimal may come as longs, where they fit. */
+    default Vector evaluateNarrow(ColumnBatch batch) {
+        return evaluate(batch);
+    }
+
+    /**
+     * Of some ascending rows, those for which a predicate is TRUE, if that can be told without copying them; otherwise null.
+     *
+     * @param rows null for all; not changed
+     */
+    default int @Nullable [] refine(ColumnBatch batch, int @Nullable [] rows) {
+        return null;
+    }
+
     /** The rows, ascending, for which a predicate is TRUE. */
     default int[] matches(ColumnBatch batch) {
-        long[] truth = Vectors.longs(evaluate(batch)).values();
-        int[] rows = new int[batch.size()];
-        int count = 0;
-        for (int row = 0; row < rows.length; row++) {
-            rows[count] = row;
-            count += (int) truth[row];
-        }
-        return count == rows.length ? rows : Arrays.copyOf(rows, count);
+        int[] refined = refine(batch, null);
+        return refined != null ? refined : Vectors.trueRows(evaluate(batch), null);
     }
 }

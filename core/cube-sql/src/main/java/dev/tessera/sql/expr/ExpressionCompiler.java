@@ -2,8 +2,14 @@ package dev.tessera.sql.expr;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.Expr;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Turns an expression into a tree of kernels over column batches. No code is generated, so it takes microseconds. */
 public final class ExpressionCompiler {
@@ -12,6 +18,11 @@ public final class ExpressionCompiler {
 
     private final List<String> inputs;
     private final boolean perDictionaryEntry;
+
+    /** The calls that occur more than once, and those of them that are compiled. */
+    private final Set<Expr> repeated = new HashSet<>();
+
+    private final Map<Expr, Evaluator> shared = new HashMap<>();
 
     private ExpressionCompiler(List<String> inputs, boolean perDictionaryEntry) {
         this.inputs = inputs;
@@ -27,7 +38,40 @@ public final class ExpressionCompiler {
         return new ExpressionCompiler(inputColumnNames, true).compile(expression);
     }
 
+    /** Compiles expressions that are given the same batches, so that what they have in common is computed once. */
+    public static List<Evaluator> compile(List<Expr> expressions, List<String> inputColumnNames) {
+        ExpressionCompiler compiler = new ExpressionCompiler(inputColumnNames, true);
+        Set<Expr> seen = new HashSet<>();
+        expressions.forEach(expression -> compiler.findRepeats(expression, seen));
+        List<Evaluator> compiled = new ArrayList<>(expressions.size());
+        expressions.forEach(expression -> compiled.add(compiler.compile(expression)));
+        return compiled;
+    }
+
+    private void findRepeats(Expr expression, Set<Expr> seen) {
+        if (expression instanceof Expr.Call call) {
+            if (seen.add(call)) {
+                call.arguments().forEach(argument -> findRepeats(argument, seen));
+            } else if (call.type().kind() != DataType.Kind.BOOLEAN) {
+                // Whether a NULL guards the other operands of a condition depends on its place.
+                repeated.add(call);
+            }
+        }
+    }
+
     private Evaluator compile(Expr expression) {
+        if (repeated.isEmpty() || !repeated.contains(expression)) {
+            return compileAnew(expression);
+        }
+        Evaluator known = shared.get(expression);
+        if (known == null) {
+            known = new Shared(compileAnew(expression));
+            shared.put(expression, known);
+        }
+        return known;
+    }
+
+    private Evaluator compileAnew(Expr expression) {
         if (expression instanceof Expr.Literal literal) {
             return new Constant(literal);
         }
@@ -47,11 +91,15 @@ public final class ExpressionCompiler {
     private Evaluator kernel(Expr.Call call) {
         List<Expr> arguments = call.arguments();
         return switch (call.function()) {
-            case Op.AND, Op.OR -> new Connective(call.function().equals(Op.AND), operands(call));
+            case Op.AND, Op.OR ->
+                new Connective(
+                        call.function().equals(Op.AND),
+                        operands(call),
+                        arguments.stream().map(this::columnsOf).toList());
             case Op.NOT -> PredicateKernels.not(compile(arguments.get(0)));
             case Op.IS_NULL -> PredicateKernels.isNull(compile(arguments.get(0)));
             case Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_OR_EQUAL, Op.GREATER, Op.GREATER_OR_EQUAL ->
-                PredicateKernels.compare(call.function(), compile(arguments.get(0)), compile(arguments.get(1)));
+                new ComparisonKernel(call, compile(arguments.get(0)), compile(arguments.get(1)));
             case Op.IN ->
                 PredicateKernels.in(
                         compile(arguments.get(0)),
@@ -62,8 +110,19 @@ public final class ExpressionCompiler {
                 new ArithmeticKernel(call, compile(arguments.get(0)), compile(arguments.get(1)));
             case Op.DATE_TRUNC, Op.EXTRACT -> new TimeKernel(call, compile(arguments.get(1)));
             case Op.ROW_KEY -> new RowKeyKernel(operands(call));
-            default -> new FunctionKernel(call, operands(call));
+            default -> {
+                List<Evaluator> operands = operands(call);
+                Evaluator onBytes = TextKernels.of(call, operands);
+                yield onBytes != null ? onBytes : new FunctionKernel(call, operands);
+            }
         };
+    }
+
+    private int[] columnsOf(Expr expression) {
+        int sole = soleColumn(expression);
+        return sole >= 0
+                ? new int[] {sole}
+                : expression.columns().stream().mapToInt(this::indexOf).toArray();
     }
 
     private List<Evaluator> operands(Expr.Call call) {

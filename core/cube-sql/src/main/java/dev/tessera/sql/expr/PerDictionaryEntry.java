@@ -24,6 +24,23 @@ final class PerDictionaryEntry implements Evaluator {
 
     @Override
     public Vector evaluate(ColumnBatch batch) {
+        Vector known = perEntry(batch);
+        return known != null ? known : body.evaluate(alone(batch.column(column)));
+    }
+
+    @Override
+    public Vector evaluateNarrow(ColumnBatch batch) {
+        Vector known = perEntry(batch);
+        return known != null ? known : body.evaluateNarrow(alone(batch.column(column)));
+    }
+
+    @Override
+    public int @Nullable [] refine(ColumnBatch batch, int @Nullable [] rows) {
+        Vector known = perEntry(batch);
+        return known != null ? Vectors.trueRows(known, rows) : body.refine(alone(batch.column(column)), rows);
+    }
+
+    private @Nullable Vector perEntry(ColumnBatch batch) {
         Vector input = batch.column(column);
         if (input instanceof DictionaryVector encoded) {
             Vector perEntry = resultsFor(encoded);
@@ -31,7 +48,7 @@ final class PerDictionaryEntry implements Evaluator {
                 return new DictionaryVector(perEntry, encoded.ids(), encoded.size());
             }
         }
-        return apply(input);
+        return null;
     }
 
     @SuppressWarnings("ReferenceEquality") // Batches that share a dictionary share the object.
@@ -46,7 +63,7 @@ final class PerDictionaryEntry implements Evaluator {
         rowsSeen += input.size();
         if (results == null && !someEntryFails && 2 * rowsSeen >= entries.size()) {
             try {
-                results = apply(entries).flatten();
+                results = body.evaluate(alone(entries)).flatten();
             } catch (TesseraException e) {
                 // Perhaps no row uses that entry. If one does, evaluating the rows fails in the same way.
                 someEntryFails = true;
@@ -55,7 +72,7 @@ final class PerDictionaryEntry implements Evaluator {
         return results;
     }
 
-    private Vector apply(Vector values) {
-        return body.evaluate(new ColumnBatch(List.of(values), values.size()));
+    private static ColumnBatch alone(Vector values) {
+        return new ColumnBatch(List.of(values), values.size());
     }
 }

@@ -13,6 +13,7 @@ import dev.tessera.core.column.Vector;
 import dev.tessera.core.column.VectorBuilder;
 import dev.tessera.core.column.WideDecimals;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -88,20 +89,47 @@ final class Vectors {
 
     /** Takes over an array of physical values, or of unscaled ones for a wide decimal, whatever its NULL rows hold. */
     static Vector of(DataType type, long[] values, boolean @Nullable [] nulls) {
-        int size = values.length;
-        if (type.storedAsBytes()) {
-            byte[] bytes = new byte[Math.multiplyExact(size, WideDecimals.BYTES)];
-            int[] offsets = new int[size + 1];
-            for (int row = 0; row < size; row++) {
-                WideDecimals.write(bytes, offsets[row], values[row] >> 63, values[row]);
-                offsets[row + 1] = offsets[row] + (nulls != null && nulls[row] ? 0 : WideDecimals.BYTES);
-            }
-            return new BytesVector(type, bytes, offsets, nulls, size);
+        return type.storedAsBytes() ? wide(type, values, nulls, values.length) : narrow(type, values, nulls);
+    }
+
+    private static Vector wide(DataType type, long[] values, boolean @Nullable [] nulls, int size) {
+        byte[] bytes = new byte[Math.multiplyExact(size, WideDecimals.BYTES)];
+        int[] offsets = new int[size + 1];
+        for (int row = 0; row < size; row++) {
+            WideDecimals.write(bytes, offsets[row], values[row] >> 63, values[row]);
+            offsets[row + 1] = offsets[row] + (nulls != null && nulls[row] ? 0 : WideDecimals.BYTES);
         }
-        for (int row = 0; nulls != null && row < size; row++) {
+        return new BytesVector(type, bytes, offsets, nulls, size);
+    }
+
+    /** As {@link #of}, for {@link Evaluator#evaluateNarrow}. */
+    static LongVector narrow(DataType type, long[] values, boolean @Nullable [] nulls) {
+        for (int row = 0; nulls != null && row < values.length; row++) {
             values[row] = nulls[row] ? 0 : values[row];
         }
-        return new LongVector(type, values, nulls, size);
+        return new LongVector(type, values, nulls, values.length);
+    }
+
+    /** The proper form of what {@link Evaluator#evaluateNarrow} gave. */
+    static Vector widened(Vector narrow) {
+        return narrow instanceof LongVector numbers && numbers.type().storedAsBytes()
+                ? wide(numbers.type(), numbers.values(), numbers.nulls(), numbers.size())
+                : narrow;
+    }
+
+    /** The rows that are TRUE, among some or else among all. */
+    static int[] trueRows(Vector truth, int @Nullable [] among) {
+        int[] ids = truth instanceof DictionaryVector encoded ? encoded.ids() : null;
+        long[] values =
+                ((LongVector) (truth instanceof DictionaryVector encoded ? encoded.dictionary() : truth)).values();
+        int[] rows = new int[among == null ? truth.size() : among.length];
+        int count = 0;
+        for (int index = 0; index < rows.length; index++) {
+            int row = among == null ? index : among[index];
+            rows[count] = row;
+            count += (int) values[ids == null ? row : ids[row]];
+        }
+        return count == rows.length ? rows : Arrays.copyOf(rows, count);
     }
 
     /** Builds a vector from the boxed value of each row that is not marked NULL. */

@@ -12,8 +12,12 @@ import dev.tessera.core.column.DictionaryVector;
 import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
+import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +55,56 @@ class EvaluatorTest {
         Evaluator next = compile("b + 1", "b");
         assertThat(next.evaluate(encoded(dictionary, new int[30]))).isInstanceOf(LongVector.class);
         assertThat(next.evaluate(encoded(dictionary, new int[30]))).isInstanceOf(DictionaryVector.class);
+    }
+
+    /** With a constant, a function runs on bytes; with a column of the same value, on strings. */
+    @Test
+    void textKernelsAgreeWithTheFunctions() {
+        Random random = new Random(5);
+        Object[] texts = IntStream.range(0, 300)
+                .mapToObj(row -> row % 17 == 0 ? null : word(random, "a", "b", "é", "𠮷"))
+                .toArray();
+        Vector column = vector(DataType.STRING, texts);
+        for (int round = 0; round < 150; round++) {
+            String pattern = word(random, "a", "b", "é", "%", "%");
+            assertThat(values(compile("s LIKE '" + pattern + "'", "s").evaluate(batch(column))))
+                    .as(pattern)
+                    .isEqualTo(values(compile("s LIKE u", "s", "u")
+                            .evaluate(batch(column, Vector.constant(DataType.STRING, pattern, texts.length)))));
+        }
+        for (long number = 0; number < 8; number++) {
+            ColumnBatch rows = batch(column, Vector.constant(DataType.BIGINT, number, texts.length));
+            for (String call : List.of("substring(s, #)", "substring(s, 2, #)")) {
+                assertThat(values(compile(call.replace("#", "" + number), "s", "b")
+                                .evaluate(rows)))
+                        .isEqualTo(
+                                values(compile(call.replace("#", "b"), "s", "b").evaluate(rows)));
+            }
+        }
+    }
+
+    private static String word(Random random, String... letters) {
+        return random.ints(random.nextInt(7), 0, letters.length)
+                .mapToObj(letter -> letters[letter])
+                .collect(Collectors.joining());
+    }
+
+    @Test
+    void filtersCompareLongsThatLieFarApart() {
+        ColumnBatch rows = batch(LongVector.of(DataType.BIGINT, Long.MIN_VALUE, -2, 1, 2, Long.MAX_VALUE));
+        assertThat(compile("b < 2 AND b <> -2", "b").matches(rows)).containsExactly(0, 2);
+        assertThat(compile("b >= -2 AND b > 1", "b").matches(rows)).containsExactly(3, 4);
+        assertThat(compile("b <= 1 AND b = 1", "b").matches(rows)).containsExactly(2);
+    }
+
+    @Test
+    void daysInNoOrderGiveTheirOwnFields() {
+        long[] days = new Random(6).longs(5000, -9000, 9000).toArray();
+        Evaluator month = ExpressionCompiler.compile(expression("EXTRACT(MONTH FROM d)"), List.of("d"));
+        assertThat(values(month.evaluate(batch(LongVector.of(DataType.DATE, days)))))
+                .isEqualTo(LongStream.of(days)
+                        .mapToObj(day -> (long) LocalDate.ofEpochDay(day).getMonthValue())
+                        .toList());
     }
 
     @Test

@@ -1,0 +1,258 @@
+package dev.tessera.query.exec;
+
+import com.google.common.collect.Iterables;
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.Rows;
+import dev.tessera.core.column.Vector;
+import dev.tessera.core.group.Grouper;
+import dev.tessera.query.plan.Columns;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the partial step of an {@link Aggregation}. Each worker folds rows into tables of its own, and hands a table on when
+ * memory is short or the rows have ended. Where nearly every row is a group of its own, it passes rows on with no table.
+ */
+final class PartialAggregator implements Operators.Stage {
+    /** A table of this many groups has to show that it reduces the rows, and the more so the larger it grows. */
+    private static final int GROUPS_ON_TRIAL = 1 << 16;
+
+    private static final double GAIN_PER_GROUP = 0.04 / GROUPS_ON_TRIAL;
+    private static final double MAX_GAIN = 1;
+
+    /** After a failed trial, so many times its rows are passed on before the next. */
+    private static final int PASSED_PER_TRIED = 16;
+
+    private final Aggregation node;
+    private final Operator input;
+    private final Execution execution;
+    private final Budget.Reservation memory;
+    private final List<Folder> used = new CopyOnWriteArrayList<>();
+    private final IntFunction<Folder> folders;
+    private boolean ended;
+
+    PartialAggregator(Aggregation node, Operator input, Workspace space, Execution execution) {
+        this.node = node;
+        this.input = input;
+        this.execution = execution;
+        this.memory = space.reserve();
+        this.folders = execution.workers().each(() -> {
+            Folder folder = new Folder();
+            used.add(folder);
+            return folder;
+        });
+    }
+
+    @Override
+    public @Nullable Morsels next() {
+        if (ended) {
+            return null;
+        }
+        // Without keys there is a group even if there are no rows.
+        Folder unused = folders.apply(0);
+        Morsels rows = input.next();
+        if (rows != null) {
+            return rows.flatMap(worker -> folders.apply(worker)::add, rows.work());
+        }
+        ended = true;
+        input.close();
+        long work = 0;
+        for (Folder folder : used) {
+            for (Table table : folder.tables) {
+                work += table.grouper.groupCount();
+            }
+        }
+        return new Morsels(
+                used.size(), work, (morsel, worker) -> used.get(morsel).rest());
+    }
+
+    /** The tables of one worker. */
+    private final class Folder {
+        private final UnaryOperator<ColumnBatch> keys;
+        private final List<Table> tables = new ArrayList<>();
+
+        Folder() {
+            this.keys =
+                    execution.projection(node.grouping().keys(), node.input().columns());
+            List<Fold> folds = node.aggregates().folds();
+            for (int number = 0; number < node.grouping().sets().size(); number++) {
+                GroupingSet set = new GroupingSet(node.grouping(), number);
+                tables.add(new States(set));
+                for (int fold = 0; fold < folds.size(); fold++) {
+                    if (folds.get(fold).distinct()) {
+                        tables.add(new DistinctValues(set, fold));
+                    }
+                }
+            }
+        }
+
+        Batches add(ColumnBatch batch) {
+            execution.budget().check();
+            ColumnBatch allKeys = keys.apply(batch);
+            List<ColumnBatch> output = new ArrayList<>();
+            for (Table table : tables) {
+                table.add(batch, allKeys, output);
+            }
+            return Batches.each(output);
+        }
+
+        Batches rest() {
+            List<ColumnBatch> output = new ArrayList<>();
+            tables.forEach(table -> table.handOn(output));
+            return Batches.each(output);
+        }
+    }
+
+    /** Groups rows while that pays and memory lasts. */
+    private abstract class Table {
+        final GroupingSet set;
+        private final List<DataType> keyTypes;
+        private Grouper grouper;
+        private long rowsTaken;
+        private long rowsToPass;
+        private long heldBytes;
+
+        Table(GroupingSet set, List<DataType> keyTypes) {
+            this.set = set;
+            this.keyTypes = keyTypes;
+            this.grouper = new Grouper(keyTypes);
+        }
+
+        abstract void add(ColumnBatch batch, ColumnBatch allKeys, List<ColumnBatch> output);
+
+        /** Takes in rows that have been given groups. */
+        void fold(ColumnBatch batch, int[] groups, int groupCount) {}
+
+        long stateBytes() {
+            return 0;
+        }
+
+        /** The step's output for the groups with these keys, whose states are then forgotten. */
+        abstract ColumnBatch output(ColumnBatch keys);
+
+        final void group(ColumnBatch batch, ColumnBatch keys, List<ColumnBatch> output) {
+            if (rowsToPass > 0) {
+                rowsToPass -= keys.size();
+                fold(batch, Rows.range(0, keys.size()), keys.size());
+                output.add(output(keys));
+                return;
+            }
+            int[] groups = grouper.assign(keys);
+            fold(batch, groups, grouper.groupCount());
+            rowsTaken += keys.size();
+            long more = grouper.memoryBytes() + stateBytes() - heldBytes;
+            boolean fits = more == 0 || memory.tryAdd(more);
+            heldBytes += fits ? more : 0;
+            int count = grouper.groupCount();
+            boolean reduces = keyTypes.isEmpty()
+                    || rowsTaken >= count * (1 + Math.min(MAX_GAIN, GAIN_PER_GROUP * Math.max(count, GROUPS_ON_TRIAL)));
+            if (!fits || (!reduces && count >= GROUPS_ON_TRIAL)) {
+                rowsToPass = reduces ? 0 : PASSED_PER_TRIED * rowsTaken;
+                handOn(output);
+                grouper = new Grouper(keyTypes);
+            }
+        }
+
+        final void handOn(List<ColumnBatch> output) {
+            if (grouper.groupCount() > 0) {
+                output.add(output(grouper.keys()));
+            }
+            memory.add(-heldBytes);
+            heldBytes = 0;
+            rowsTaken = 0;
+        }
+    }
+
+    /** The states of all folds that are not distinct. */
+    private final class States extends Table {
+        private final Accumulators accumulators;
+
+        States(GroupingSet set) {
+            super(set, set.keyTypes());
+            List<Fold> plain = new ArrayList<>(node.aggregates().folds());
+            plain.removeIf(Fold::distinct);
+            this.accumulators = new Accumulators(plain, node.input().columns(), execution);
+        }
+
+        @Override
+        void add(ColumnBatch batch, ColumnBatch allKeys, List<ColumnBatch> output) {
+            group(batch, new ColumnBatch(set.keys(allKeys), batch.size()), output);
+        }
+
+        @Override
+        void fold(ColumnBatch batch, int[] groups, int groupCount) {
+            accumulators.add(batch, groups, groupCount);
+        }
+
+        @Override
+        long stateBytes() {
+            return accumulators.memoryBytes();
+        }
+
+        @Override
+        ColumnBatch output(ColumnBatch keys) {
+            Iterator<Vector> states = accumulators.takeStates(keys.size()).iterator();
+            return laidOut(
+                    set,
+                    keys,
+                    Aggregation.STATES,
+                    fold -> node.aggregates().folds().get(fold).distinct() ? null : states.next());
+        }
+    }
+
+    /** The pairs of group and value of one distinct fold. */
+    private final class DistinctValues extends Table {
+        private final int fold;
+        private final List<UnaryOperator<ColumnBatch>> terms = new ArrayList<>();
+
+        DistinctValues(GroupingSet set, int fold) {
+            super(
+                    set,
+                    Columns.concat(
+                            set.keyTypes(),
+                            List.of(node.aggregates().folds().get(fold).valueType())));
+            this.fold = fold;
+            for (Fold.Term term : node.aggregates().folds().get(fold).terms()) {
+                // NULL adds nothing to any aggregate.
+                terms.add(execution.projection(
+                        List.of(Columns.onlyIf(term.filter(), term.factors().get(0))),
+                        node.input().columns()));
+            }
+        }
+
+        @Override
+        void add(ColumnBatch batch, ColumnBatch allKeys, List<ColumnBatch> output) {
+            for (UnaryOperator<ColumnBatch> term : terms) {
+                List<Vector> pairs = set.keys(allKeys);
+                pairs.add(term.apply(batch).column(0));
+                group(batch, new ColumnBatch(pairs, batch.size()), output);
+            }
+        }
+
+        @Override
+        ColumnBatch output(ColumnBatch pairs) {
+            return laidOut(set, pairs, fold, other -> other == fold ? Iterables.getLast(pairs.columns()) : null);
+        }
+    }
+
+    private ColumnBatch laidOut(GroupingSet set, ColumnBatch keys, int content, IntFunction<@Nullable Vector> ofFold) {
+        List<Vector> columns = set.columns(keys);
+        for (int fold = 0; fold < node.aggregates().folds().size(); fold++) {
+            Vector own = ofFold.apply(fold);
+            columns.add(
+                    own != null
+                            ? own
+                            : Vector.constant(node.columns().get(columns.size()).type(), null, keys.size()));
+        }
+        if (columns.size() < node.columns().size()) {
+            columns.add(Vector.constant(DataType.INT, content, keys.size()));
+        }
+        return new ColumnBatch(columns, keys.size());
+    }
+}
