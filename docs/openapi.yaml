@@ -422,6 +422,19 @@ paths:
           description: Its status.
           content: {application/json: {schema: {$ref: '#/components/schemas/Stream'}}}
         default: {$ref: '#/components/responses/Failure'}
+  /api/v1/cubes/{cube}/stream/write-off:
+    post:
+      operationId: writeOffStream
+      tags: [Streams]
+      summary: Declare that the events which a stream skipped or lost are no part of the table
+      security: [token: [admin]]
+      parameters:
+        - {name: cube, in: path, required: true, schema: {type: string}}
+      responses:
+        '200':
+          description: Its status.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Stream'}}}
+        default: {$ref: '#/components/responses/Failure'}
   /api/v1/cubes/{cube}/build:
     post:
       operationId: build
@@ -1256,7 +1269,7 @@ components:
     Stream:
       description: The totals are over all restarts.
       type: object
-      required: [state, error, accepted, filtered, rejected, late, lag]
+      required: [state, error, accepted, filtered, rejected, late, lag, incomplete]
       properties:
         state: {type: string, enum: [running, stalled, stopped, failed]}
         error: {type: [string, 'null']}
@@ -1265,6 +1278,7 @@ components:
         rejected: {type: integer, format: int64}
         late: {type: integer, format: int64}
         lag: {type: [integer, 'null'], format: int64, description: Null while Kafka does not answer.}
+        incomplete: {type: array, items: {type: string}, description: The unbuilt periods of which it may lack events.}
     Build:
       description: "Without a range, all that the source holds is built."
       type: object

@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,12 +61,7 @@ public final class IngestPipeline {
                         .factNames()
                         .indexOf(model.time().column().name());
         this.assigner = new PeriodAssigner(model, acceptedTimes);
-        this.outputs = model.layouts().stream()
-                .flatMap(layout -> Stream.concat(
-                        layout.dimensions().stream().map(Dimension::expression),
-                        layout.measures().stream().flatMap(measure -> measure.arguments().stream())))
-                .distinct()
-                .toList();
+        this.outputs = RowTransform.outputs(model);
         this.transform = new RowTransform(model, outputs);
     }
 

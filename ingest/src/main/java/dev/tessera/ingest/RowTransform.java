@@ -8,6 +8,7 @@ import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Dimension;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Join;
 import dev.tessera.ingest.lookup.LookupTable;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +66,16 @@ public final class RowTransform {
         }
         this.joinedFilter = filter(requireNonNull(conditions.get(false)), names);
         outputs.forEach(output -> evaluators.add(ExpressionCompiler.compile(output, names)));
+    }
+
+    /** The expressions whose values a cube stores. */
+    static List<Expr> outputs(CubeModel model) {
+        return model.layouts().stream()
+                .flatMap(layout -> Stream.concat(
+                        layout.dimensions().stream().map(Dimension::expression),
+                        layout.measures().stream().flatMap(measure -> measure.arguments().stream())))
+                .distinct()
+                .toList();
     }
 
     /** Transforms the listed rows of a batch; those for which an expression fails are rejected. */

@@ -37,6 +37,15 @@ final class StartPositions {
     /** Offsets, and the fingerprints that hold for them. */
     record Positions(Map<Integer, Long> offsets, Map<Integer, LogFingerprint> fingerprints) {}
 
+    /**
+     * Where a stream is to stand, and how that place relates to what it has read.
+     *
+     * @param cuts by partition, the offset from which the topic no longer has the records that were read
+     * @param unknown the partitions in which only the user could name the place
+     * @param continues whether the user named a time that leaves no room after the last record that was read
+     */
+    record Move(Positions positions, Map<Integer, Long> cuts, Set<Integer> unknown, boolean continues) {}
+
     StartPositions(CubeModel model, KafkaTopic topic, KafkaTopic.Shape shape) {
         this.model = model;
         this.topic = topic;
@@ -64,10 +73,11 @@ final class StartPositions {
                 + " holds. A build can fill a gap.";
     }
 
-    Positions choose(StartOptions options, @Nullable String savedTopicId, Positions saved) {
+    Move choose(StartOptions options, @Nullable String savedTopicId, Positions saved) {
         TopicBounds stored = topic.stored(shape);
         if (savedTopicId == null) {
-            return skip(options.from(), new Positions(stored.earliest(), Map.of()), Set.of(), stored);
+            Positions first = skip(options.from(), new Positions(stored.earliest(), Map.of()), Set.of(), stored);
+            return new Move(first, Map.of(), Set.of(), false);
         }
         if (savedTopicId.equals(shape.topicId())) {
             return inSameLog(options, saved, stored);
@@ -81,10 +91,24 @@ final class StartPositions {
         if (options.from() == null) {
             throw refusal(Loss.ofOtherTopic(topic.name()), saved);
         }
-        return skip(options.from(), new Positions(stored.earliest(), Map.of()), Set.of(), stored);
+        Positions other = skip(options.from(), new Positions(stored.earliest(), Map.of()), Set.of(), stored);
+        return new Move(
+                other,
+                Maps.transformValues(saved.offsets(), offset -> 0L),
+                other.offsets().keySet(),
+                continues(options, saved));
     }
 
-    private Positions inSameLog(StartOptions options, Positions saved, TopicBounds stored) {
+    private boolean continues(StartOptions options, Positions saved) {
+        String from = options.from();
+        return from != null
+                && !from.equalsIgnoreCase(Table.StreamSource.EARLIEST)
+                && !from.equalsIgnoreCase(Table.StreamSource.LATEST)
+                && saved.fingerprints().values().stream()
+                        .anyMatch(read -> instant(from).toEpochMilli() <= read.latestTimestamp() + 1);
+    }
+
+    private Move inSameLog(StartOptions options, Positions saved, TopicBounds stored) {
         Map<Integer, LogProbe.Truncation> truncations = new TreeMap<>();
         stored.beyondEnd(saved.offsets()).forEach(truncation -> truncations.put(truncation.partition(), truncation));
         probe.truncations(saved.offsets(), saved.fingerprints())
@@ -95,6 +119,9 @@ final class StartPositions {
             throw refusal(loss.get(), saved);
         }
         Map<Integer, Long> current = new TreeMap<>(stored.resume(shape.topicId(), saved.offsets()));
+        Map<Integer, Long> cuts = new HashMap<>();
+        truncations.forEach((partition, truncation) ->
+                cuts.put(partition, Objects.requireNonNullElse(truncation.divergence(), 0L)));
         // A restored topic may have fewer partitions.
         truncations.keySet().retainAll(current.keySet());
         Set<Integer> unknown = new HashSet<>();
@@ -112,7 +139,11 @@ final class StartPositions {
                                 nearest.get(partition), saved.offsets().get(partition))
                 ? fingerprint.moved()
                 : fingerprint);
-        return skip(options.from(), new Positions(nearest, fingerprints), unknown, stored);
+        return new Move(
+                skip(options.from(), new Positions(nearest, fingerprints), unknown, stored),
+                cuts,
+                unknown,
+                !unknown.isEmpty() && continues(options, saved));
     }
 
     /** Partitions whose place is unknown may move either way. The others then stay, unless all is to be skipped. */

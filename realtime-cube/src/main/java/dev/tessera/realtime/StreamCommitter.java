@@ -1,6 +1,7 @@
 package dev.tessera.realtime;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Maps;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
@@ -9,6 +10,7 @@ import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.realtime.StreamProblems.Subtask;
+import dev.tessera.realtime.kafka.KafkaTopic;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.realtime.protocol.StreamProtocol.Batch;
 import dev.tessera.realtime.protocol.StreamProtocol.Claim;
@@ -26,13 +28,19 @@ import dev.tessera.store.dictionary.DictionaryLog;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
+import dev.tessera.store.stream.StreamTimes;
 import dev.tessera.store.stream.StreamTotals;
 import java.io.UncheckedIOException;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The server's side of the {@link StreamProtocol}. */
 final class StreamCommitter {
@@ -42,6 +50,12 @@ final class StreamCommitter {
     private final Clock clock;
     private final StreamConditions conditions;
     private final StreamProblems problems;
+    private final StreamTimes times;
+    private final BlockKeeper blocks;
+    private final Map<String, String> environment;
+
+    /** By cube id and partition, a time by which all that the partition had has been committed. */
+    private final Cache<String, Map<Integer, Instant>> caughtUp;
 
     /** The live writers that have committed. The others, such as those without a partition, hold next to nothing. */
     private final Cache<Subtask, Boolean> holdingMemory;
@@ -51,6 +65,8 @@ final class StreamCommitter {
             Database database,
             StreamConditions conditions,
             StreamProblems problems,
+            StreamTimes times,
+            Map<String, String> environment,
             Json json,
             Clock clock) {
         this.catalog = catalog;
@@ -59,6 +75,11 @@ final class StreamCommitter {
         this.problems = problems;
         this.json = json;
         this.clock = clock;
+        this.times = times;
+        this.environment = environment;
+        this.blocks = new BlockKeeper(clock);
+        this.caughtUp =
+                Caffeine.newBuilder().expireAfterAccess(Duration.ofHours(1)).build();
         this.holdingMemory = StreamProblems.expiring(clock);
     }
 
@@ -69,12 +90,14 @@ final class StreamCommitter {
                     case StreamProtocol.CLAIM -> claim(cubeId, read(request, Claim.class));
                     case StreamProtocol.COMMIT -> commit(cubeId, read(request, Batch.class));
                     case StreamProtocol.REPORT -> report(cubeId, read(request, Report.class));
+                    case StreamProtocol.CAUGHT_UP -> caughtUp(cubeId, read(request, StreamProtocol.CaughtUp.class));
                     case StreamProtocol.FAIL -> fail(cubeId, read(request, StreamProtocol.Failure.class));
                     default -> throw new TesseraException(ErrorCode.INVALID_REQUEST, "No such action: " + action);
                 });
     }
 
     private Claimed claim(String cubeId, Claim claim) {
+        noteExpired(cubeId, claim);
         return database.transaction(handle -> {
             StreamTables tables = new StreamTables(handle, cubeId);
             String topicId = current(tables, claim.writer()).topicId();
@@ -97,6 +120,40 @@ final class StreamCommitter {
         });
     }
 
+    /** A stream's first claim begins at what the topic still has. */
+    private void noteExpired(String cubeId, Claim claim) {
+        if (claim.earliest().values().stream().anyMatch(offset -> offset > 0)
+                && database.read(handle -> current(new StreamTables(handle, cubeId), claim.writer()))
+                                .topicId()
+                        == null) {
+            CubeState cube = catalog.byId(cubeId);
+            try (KafkaTopic topic = new KafkaTopic(StreamStarter.sourceOf(cube.model()), environment)) {
+                KafkaTopic.Shape shape =
+                        topic.shape().orElseThrow(() -> new TesseraException(ErrorCode.UNAVAILABLE, topic.absence()));
+                Omissions omissions = new Omissions(cube, topic, shape, clock.instant());
+                omissions.begin(claim.earliest());
+                conditions.write(cubeId, omissions::save);
+            }
+        }
+    }
+
+    private Guidance caughtUp(String cubeId, StreamProtocol.CaughtUp news) {
+        Instant time = clock.instant().minusMillis(news.millisAgo());
+        database.read(handle -> current(new StreamTables(handle, cubeId), news.writer()));
+        Map<Integer, Instant> byPartition = caughtUp.get(cubeId, unused -> new ConcurrentHashMap<>());
+        news.partitions().forEach(partition -> byPartition.put(partition, time));
+        Instant all = IntStream.range(0, news.topicPartitions())
+                .mapToObj(partition -> byPartition.getOrDefault(partition, Instant.EPOCH))
+                .min(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
+        // Read only now, so that this version has the commits of all those partitions.
+        CubeState cube = catalog.byId(cubeId);
+        if (all.isAfter(Instant.EPOCH)) {
+            times.reached(cube, all);
+        }
+        return guidance(cube, news.writer());
+    }
+
     /** Read between commits, so that the offsets are never ahead of what queries see. */
     synchronized CommittedStream committed(String cubeId) {
         return database.read(handle -> {
@@ -106,6 +163,11 @@ final class StreamCommitter {
     }
 
     private synchronized Guidance commit(String cubeId, Batch batch) {
+        if (batch.blocks() == null) {
+            throw new TesseraException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The stream's Flink job is of an earlier release; `tessera stream stop` and `start` replace it");
+        }
         Commit commit = Commit.append(cubeId, batch.deltas(), batch.inlineParts());
         CubeState after = catalog.commit(commit, (handle, before) -> {
             StreamTables tables = new StreamTables(handle, cubeId);
@@ -123,6 +185,7 @@ final class StreamCommitter {
                 }
             }
             DictionaryLog.requireIncarnations(handle, batch.incarnations());
+            blocks.add(tables, before, batch.blocks());
             tables.add(totals(batch, before));
             new SeenFields(handle, cubeId)
                     .add(before.model().fact().name(), SeenFields.Source.STREAM, batch.fieldsSeen());
@@ -152,13 +215,18 @@ final class StreamCommitter {
 
     private Guidance guide(CubeState cube, Report report) {
         Writer writer = report.writer();
-        Subtask subtask = new Subtask(cube.id(), writer.run(), writer.subtask());
+
         problems.heard(cube.id(), report);
         // At once, so that answers with the new events no longer warn of the stall.
         if (conditions.of(cube.id()).state() == StreamState.STALLED) {
             database.read(handle -> new StreamTables(handle, cube.id()).find())
                     .ifPresent(stream -> problems.record(cube, stream));
         }
+        return guidance(cube, writer);
+    }
+
+    private Guidance guidance(CubeState cube, Writer writer) {
+        Subtask subtask = new Subtask(cube.id(), writer.run(), writer.subtask());
         boolean counted = holdingMemory.asMap().replace(subtask, true) != null;
         int writers = Math.max(1, holdingMemory.asMap().size() + (counted ? 0 : 1));
         return new Guidance(cube.definition(), cube.lookups(), StreamProblems.overloaded(cube), writers);

@@ -6,7 +6,10 @@ import dev.failsafe.RetryPolicy;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.realtime.kafka.KafkaTopic;
@@ -17,9 +20,12 @@ import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
+import dev.tessera.store.stream.StreamGaps;
 import dev.tessera.store.stream.StreamTables;
+import dev.tessera.store.stream.StreamTimes;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +52,7 @@ public final class StreamLedger {
             Catalog catalog,
             Database database,
             StreamConditions conditions,
+            StreamTimes times,
             Function<CubeState, Optional<String>> refusal,
             Map<String, String> environment,
             Json json,
@@ -56,8 +63,8 @@ public final class StreamLedger {
         this.conditions = conditions;
         this.refusal = refusal;
         this.problems = new StreamProblems(conditions, clock);
-        this.committer = new StreamCommitter(catalog, database, conditions, problems, json, clock);
-        this.starter = new StreamStarter(catalog, database, conditions, problems, committer, environment);
+        this.committer = new StreamCommitter(catalog, database, conditions, problems, times, environment, json, clock);
+        this.starter = new StreamStarter(catalog, database, conditions, problems, committer, environment, clock);
     }
 
     /** Answers one request of the {@link StreamProtocol}. */
@@ -88,6 +95,28 @@ public final class StreamLedger {
     /** The same, and marks the stream as {@linkplain SavedStream#suspended suspended}. */
     public void suspend(String cubeId, String reason) {
         starter.suspend(cubeId, reason);
+    }
+
+    /** Declares that the events which the stream has skipped or lost so far are no part of the table. */
+    public void writeOff(String cubeId) {
+        conditions.write(cubeId, tables -> {
+            tables.blocks().dropSkipped();
+            List.of(StreamGaps.Kind.SKIPPED, StreamGaps.Kind.LOST, StreamGaps.Kind.EXPIRED)
+                    .forEach(tables.gaps()::clear);
+        });
+    }
+
+    /** The unbuilt periods of which the stream may lack events. */
+    public List<TimeRange> incomplete(CubeState cube) {
+        StreamCondition condition = conditions.of(cube.id());
+        List<TimeRange> lacked = new ArrayList<>(condition.skipped());
+        if (condition.expired() != null && cube.model().fact().batch() != null) {
+            lacked.add(condition.expired());
+        }
+        TimeSpec time = cube.model().time();
+        long start = time == null || time.start() == null ? Long.MIN_VALUE : time.start();
+        return TimeRange.intersect(
+                TimeRange.subtract(lacked, cube.timeline().built()), TimeRange.between(start, Long.MAX_VALUE));
     }
 
     public boolean shouldRun(String cubeId) {
@@ -155,7 +184,7 @@ public final class StreamLedger {
             error = problems.remark(cube, saved).orElse(null);
         }
         return StreamStatus.of(
-                saved, error, unreachable == null ? bounds.map(committed::lag).orElse(0L) : null);
+                saved, error, unreachable == null ? bounds.map(committed::lag).orElse(0L) : null, incomplete(cube));
     }
 
     /** Runs an attempt to seal a cube's deltas. Its failure is thrown, and shows in the status until one succeeds. */

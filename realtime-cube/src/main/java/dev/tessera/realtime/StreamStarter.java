@@ -14,6 +14,7 @@ import dev.tessera.store.catalog.Database;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamConditions;
 import dev.tessera.store.stream.StreamTables;
+import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
@@ -30,6 +31,7 @@ final class StreamStarter {
     private final StreamProblems problems;
     private final StreamCommitter committer;
     private final Map<String, String> environment;
+    private final Clock clock;
     private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
 
     StreamStarter(
@@ -38,7 +40,9 @@ final class StreamStarter {
             StreamConditions conditions,
             StreamProblems problems,
             StreamCommitter committer,
-            Map<String, String> environment) {
+            Map<String, String> environment,
+            Clock clock) {
+        this.clock = clock;
         this.catalog = catalog;
         this.database = database;
         this.conditions = conditions;
@@ -111,8 +115,17 @@ final class StreamStarter {
             Optional<KafkaTopic.Shape> shape = topic.shape();
             StartPositions.Positions saved = new StartPositions.Positions(
                     before.offsets(), database.read(handle -> new StreamTables(handle, cubeId).fingerprints()));
-            Optional<StartPositions.Positions> chosen = shape.map(found -> new StartPositions(model, topic, found)
+            Optional<StartPositions.Move> chosen = shape.map(found -> new StartPositions(model, topic, found)
                     .choose(options, before.stream().topicId(), saved));
+            Optional<Omissions> omissions = chosen.map(move -> {
+                Omissions found = new Omissions(catalog.byId(cubeId), topic, shape.orElseThrow(), clock.instant());
+                if (before.stream().topicId() == null) {
+                    found.begin(move.positions().offsets());
+                } else {
+                    found.move(saved, move);
+                }
+                return found;
+            });
             write(cubeId, tables -> {
                 if (!tables.offsets().equals(before.offsets())) {
                     throw new TesseraException(
@@ -120,7 +133,8 @@ final class StreamStarter {
                             "The stream is moving; run `tessera stream stop " + model.name() + "` first");
                 }
                 tables.enter(StreamState.RUNNING, null);
-                chosen.ifPresent(positions -> {
+                omissions.ifPresent(found -> found.save(tables));
+                chosen.map(StartPositions.Move::positions).ifPresent(positions -> {
                     tables.position(shape.orElseThrow().topicId(), positions.offsets());
                     positions.fingerprints().forEach(tables::saveFingerprint);
                 });

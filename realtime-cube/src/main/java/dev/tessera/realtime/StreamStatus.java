@@ -1,8 +1,10 @@
 package dev.tessera.realtime;
 
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.stream.SavedStream;
 import dev.tessera.store.stream.StreamTotals;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param error why it failed, or what it is waiting for
  * @param late accepted events that a build hid as they arrived
  * @param lag offsets yet to be counted; null while Kafka does not answer
+ * @param incomplete the unbuilt periods of which it may lack events
  */
 public record StreamStatus(
         StreamState state,
@@ -19,8 +22,21 @@ public record StreamStatus(
         long filtered,
         long rejected,
         long late,
-        @Nullable Long lag) {
-    public static StreamStatus of(SavedStream stream, @Nullable String error, @Nullable Long lag) {
+        @Nullable Long lag,
+        List<String> incomplete) {
+    public StreamStatus(
+            StreamState state,
+            @Nullable String error,
+            long accepted,
+            long filtered,
+            long rejected,
+            long late,
+            @Nullable Long lag) {
+        this(state, error, accepted, filtered, rejected, late, lag, List.of());
+    }
+
+    public static StreamStatus of(
+            SavedStream stream, @Nullable String error, @Nullable Long lag, List<TimeRange> incomplete) {
         StreamTotals totals = stream.totals();
         return new StreamStatus(
                 stream.condition().state(),
@@ -29,10 +45,11 @@ public record StreamStatus(
                 totals.filtered(),
                 totals.rejected(),
                 totals.late(),
-                lag);
+                lag,
+                incomplete.stream().map(TimeRange::toString).toList());
     }
 
     public StreamStatus stopped(String reason) {
-        return new StreamStatus(StreamState.STOPPED, reason, accepted, filtered, rejected, late, lag);
+        return new StreamStatus(StreamState.STOPPED, reason, accepted, filtered, rejected, late, lag, incomplete);
     }
 }

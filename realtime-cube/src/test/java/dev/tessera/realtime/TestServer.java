@@ -26,6 +26,7 @@ import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.part.PartStore;
 import dev.tessera.store.stream.StreamConditions;
+import dev.tessera.store.stream.StreamTimes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -51,6 +52,8 @@ final class TestServer implements AutoCloseable {
     final Stores store;
     final PartStore parts;
     final StreamLedger ledger;
+    final StreamConditions conditions;
+    final StreamTimes times;
     /** By cube id, what to do with each commit instead of just handling it. */
     final Map<String, Function<Supplier<byte[]>, byte[]>> aroundCommits = new ConcurrentHashMap<>();
 
@@ -66,10 +69,13 @@ final class TestServer implements AutoCloseable {
         access = new StoreAccess(StoreSettings.in(folder), "test", Stores.DEFAULT);
         store = access.open();
         parts = new PartStore(catalog, store);
+        conditions = new StreamConditions(database);
+        times = new StreamTimes(database);
         ledger = new StreamLedger(
                 catalog,
                 database,
-                new StreamConditions(database),
+                conditions,
+                times,
                 cube -> Optional.empty(),
                 System.getenv(),
                 json,

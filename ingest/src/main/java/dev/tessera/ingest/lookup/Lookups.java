@@ -2,14 +2,19 @@ package dev.tessera.ingest.lookup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.DataType;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.segment.Part;
+import dev.tessera.core.timeline.PartRef;
 import dev.tessera.ingest.row.UsedColumns;
+import dev.tessera.store.blob.BlobStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +31,20 @@ public final class Lookups implements AutoCloseable {
     /** Takes each lookup table's snapshot by the table's name. Large ones are unpacked under the scratch folder. */
     public static Lookups open(CubeModel model, Map<String, Part> snapshots, Path scratch) {
         return open(model, snapshots, scratch, MAX_BYTES_IN_MEMORY);
+    }
+
+    /** For a stream, which waits until each lookup table has a snapshot. */
+    public static Lookups ofStream(CubeModel model, Map<String, PartRef> snapshots, BlobStore store) {
+        Map<String, Part> parts = new HashMap<>();
+        for (Table table : model.lookups()) {
+            PartRef snapshot = snapshots.get(table.name());
+            if (snapshot == null) {
+                throw new TesseraException(
+                        ErrorCode.UNAVAILABLE, "Waiting for lookup table " + table.name() + " to be read");
+            }
+            parts.put(table.name(), new Part(snapshot.key(), store.openCached(snapshot.key(), snapshot.bytes())));
+        }
+        return open(model, parts, Path.of(System.getProperty("java.io.tmpdir")));
     }
 
     /** Keeps all on the heap, whatever their size. */

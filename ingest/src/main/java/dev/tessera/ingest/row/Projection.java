@@ -34,6 +34,18 @@ public record Projection(List<SourceColumn> columns, List<SourceColumn> declared
         return new Projection(columns, columns, -1, zone);
     }
 
+    /** Some columns of a table's stream, by name. */
+    public static Projection ofStream(Table table, List<String> names, ZoneId zone) {
+        List<SourceColumn> declared = mapped(table.columns(), Table.TableColumn::stream);
+        List<SourceColumn> columns = names.stream()
+                .map(name -> declared.stream()
+                        .filter(own -> own.name().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElseThrow())
+                .toList();
+        return new Projection(columns, declared, -1, zone);
+    }
+
     public Projection without(Set<SourceColumn> dropped) {
         Predicate<SourceColumn> stays = column -> !dropped.contains(column);
         List<SourceColumn> kept = columns.stream().filter(stays).toList();

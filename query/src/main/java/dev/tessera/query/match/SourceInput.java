@@ -72,7 +72,11 @@ record SourceInput(
                 rejections.add((piece.source() == Origin.BATCH
                                 ? "The files of table " + table + " no longer have"
                                 : "The topic of table " + table + " no longer has")
-                        + " all rows of " + TimeRange.describe(scan.listing().missing()) + ".");
+                        + " all rows of " + TimeRange.describe(scan.listing().missing()) + "."
+                        + (piece.source() == Origin.BATCH
+                                ? ""
+                                : " Build those periods from files. Events that the stream never counted can be left out of the table, by `time.start` or `tessera stream write-off "
+                                        + piece.cube().name() + "`."));
                 return null;
             }
             scans.add(scan);

@@ -19,6 +19,8 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
@@ -30,6 +32,8 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
@@ -79,8 +83,23 @@ public final class KafkaTopic implements AutoCloseable {
 
     /** The ends are those that the stream can reach: it waits for open transactions unless told not to. */
     public TopicBounds readable(Shape shape) {
-        return bounds(
-                shape, settings.readsCommitted() ? IsolationLevel.READ_COMMITTED : IsolationLevel.READ_UNCOMMITTED);
+        return bounds(shape, isolation());
+    }
+
+    /** The ends of {@link #readable}. */
+    public Map<Integer, Long> readableEnds(Shape shape) {
+        return offsets(shape, OffsetSpec.latest(), isolation());
+    }
+
+    /** Whether Kafka removes records for which there is a later one with the same key. */
+    public boolean compacted() {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name());
+        Config config = await(
+                        admin.describeConfigs(List.of(resource), new DescribeConfigsOptions().timeoutMs(TIMEOUT_MILLIS))
+                                .all())
+                .map(configs -> configs.get(resource))
+                .orElseThrow(() -> new TesseraException(ErrorCode.UNAVAILABLE, absence()));
+        return config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value().contains(TopicConfig.CLEANUP_POLICY_COMPACT);
     }
 
     /** The ends are those of the log, open transactions included. */
@@ -106,6 +125,13 @@ public final class KafkaTopic implements AutoCloseable {
     /** Its records are views of the fetched bytes. Pass its failures through {@link #unavailable}. */
     public KafkaConsumer<ByteBuffer, ByteBuffer> newConsumer() {
         return consumer(settings.properties());
+    }
+
+    /** One that is never kept waiting at the end of a log. */
+    KafkaConsumer<ByteBuffer, ByteBuffer> newRangeConsumer() {
+        Map<String, Object> properties = new HashMap<>(settings.properties());
+        properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 0);
+        return consumer(properties);
     }
 
     /** One that fetches a batch at a time, and is never kept waiting at the end of a log. */
@@ -135,6 +161,10 @@ public final class KafkaTopic implements AutoCloseable {
 
     private KafkaConsumer<ByteBuffer, ByteBuffer> consumer(Map<String, Object> properties) {
         return make(() -> new KafkaConsumer<>(properties, new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+    }
+
+    private IsolationLevel isolation() {
+        return settings.readsCommitted() ? IsolationLevel.READ_COMMITTED : IsolationLevel.READ_UNCOMMITTED;
     }
 
     private TopicBounds bounds(Shape shape, IsolationLevel isolation) {

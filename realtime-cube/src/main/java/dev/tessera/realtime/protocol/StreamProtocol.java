@@ -7,8 +7,10 @@ import dev.tessera.core.timeline.Segment;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.realtime.kafka.Loss;
 import dev.tessera.store.stream.LogFingerprint;
+import dev.tessera.store.stream.StreamBlock;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,9 @@ public final class StreamProtocol {
     public static final String COMMIT = "commit";
     /** {@link Report} to {@link Guidance}. */
     public static final String REPORT = "report";
+    /** {@link CaughtUp} to {@link Guidance}. */
+    public static final String CAUGHT_UP = "caught-up";
+
     /** {@link Failure} to {@link Guidance}; it ends the run. */
     public static final String FAIL = "fail";
 
@@ -76,6 +81,7 @@ public final class StreamProtocol {
     /**
      * All that came of some records.
      *
+     * @param blocks of all offsets that {@code progress} covers
      * @param rejects the latest of those that {@code rejected} counts
      * @param fieldsSeen whether any record that the writer has read had each field; empty if that has not changed
      */
@@ -84,6 +90,7 @@ public final class StreamProtocol {
             long definition,
             Map<String, Long> incarnations,
             List<Progress> progress,
+            List<StreamBlock> blocks,
             List<Segment> deltas,
             Map<String, byte[]> inlineParts,
             long filtered,
@@ -93,6 +100,13 @@ public final class StreamProtocol {
 
     /** Says that a writer is alive, and what it is waiting for, if anything. */
     public record Report(Writer writer, @Nullable String problem) {}
+
+    /**
+     * Says that a writer has committed all that its partitions had a moment ago.
+     *
+     * @param topicPartitions how many the topic had then
+     */
+    public record CaughtUp(Writer writer, Set<Integer> partitions, int topicPartitions, long millisAgo) {}
 
     public record Failure(Writer writer, Loss loss) {}
 

@@ -3,12 +3,10 @@ package dev.tessera.realtime.task;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.EvictingQueue;
-import dev.tessera.core.ErrorCode;
-import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
-import dev.tessera.core.model.Table;
-import dev.tessera.core.segment.Part;
 import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
@@ -25,14 +23,15 @@ import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
 import dev.tessera.ingest.row.RejectReason;
 import dev.tessera.ingest.source.EventFormats;
+import dev.tessera.realtime.kafka.BlockCutter;
 import dev.tessera.realtime.protocol.StreamProtocol;
 import dev.tessera.store.blob.BlobStore;
 import dev.tessera.store.part.PartUploader;
 import dev.tessera.store.stream.StreamTables;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +58,9 @@ final class DeltaBuffer implements AutoCloseable {
     private final EventFormat format;
     private final EventDecoder decoder;
     private final IngestPipeline pipeline;
+    private final Clock clock;
+    private final int timeIndex;
+    private final Map<Integer, BlockCutter> cutters = new HashMap<>();
     /** The records behind the decoder's rows. */
     private final List<ConsumerRecord<ByteBuffer, ByteBuffer>> decoded = new ArrayList<>();
 
@@ -78,9 +80,12 @@ final class DeltaBuffer implements AutoCloseable {
         this.uploader = new PartUploader(store, cube.access().store(), model);
         this.dictionaries = dictionaries;
         this.format = EventFormats.of(requireNonNull(model.fact().stream()));
-        this.decoder = format.decoder(Projection.ofStream(model));
+        Projection projection = Projection.ofStream(model);
+        this.decoder = format.decoder(projection);
+        this.timeIndex = projection.timeIndex();
+        this.clock = clock;
         this.snapshots = cube.lookups();
-        this.lookups = open(model, snapshots, store);
+        this.lookups = Lookups.ofStream(model, snapshots, store);
         this.pipeline = new IngestPipeline(model, lookups, dictionaries, AcceptedTimes.stream(clock));
     }
 
@@ -150,6 +155,10 @@ final class DeltaBuffer implements AutoCloseable {
                 definition,
                 dictionaries.incarnations(),
                 progress,
+                progress.stream()
+                        .filter(moved -> moved.to() > moved.from())
+                        .flatMap(moved -> cutter(moved.partition()).blocks(moved.from(), moved.to(), false).stream())
+                        .toList(),
                 deltas,
                 inline,
                 pipeline.takeCounts().filtered(),
@@ -158,6 +167,7 @@ final class DeltaBuffer implements AutoCloseable {
                 fieldsSeen.equals(fieldsTold) ? Map.of() : fieldsSeen);
         fieldsTold = fieldsSeen;
         rejects.clear();
+        cutters.clear();
         rejected = 0;
         return batch;
     }
@@ -165,7 +175,7 @@ final class DeltaBuffer implements AutoCloseable {
     /** Joins to the latest snapshots from the first moment at which the buffer is empty. */
     void follow(Map<String, PartRef> latest) {
         if (records == 0 && !latest.equals(snapshots)) {
-            Lookups opened = open(model, latest, store);
+            Lookups opened = Lookups.ofStream(model, latest, store);
             lookups.close();
             lookups = opened;
             snapshots = latest;
@@ -180,14 +190,41 @@ final class DeltaBuffer implements AutoCloseable {
 
     private void aggregate() {
         if (!decoded.isEmpty()) {
-            pipeline.add(decoder.take(), (row, reason) -> reject(decoded.get(row), reason));
+            ColumnBatch batch = decoder.take();
+            BitSet bad = new BitSet();
+            pipeline.add(batch, (row, reason) -> {
+                bad.set(row);
+                reject(decoded.get(row), reason);
+            });
+            noteBlocks(batch, bad);
             pipelineBytes = pipeline.memoryBytes();
             decoded.clear();
             decodedBytes = 0;
         }
     }
 
+    private void noteBlocks(ColumnBatch batch, BitSet bad) {
+        long[] times = timeIndex < 0
+                ? new long[batch.size()]
+                : ((LongVector) batch.column(timeIndex).flatten()).values();
+        int partition = decoded.get(0).partition();
+        BlockCutter cutter = cutter(partition);
+        for (int row = bad.nextClearBit(0); row < batch.size(); row = bad.nextClearBit(row + 1)) {
+            ConsumerRecord<ByteBuffer, ByteBuffer> record = decoded.get(row);
+            if (record.partition() != partition) {
+                partition = record.partition();
+                cutter = cutter(partition);
+            }
+            cutter.add(record.offset(), record.serializedValueSize(), times[row]);
+        }
+    }
+
+    private BlockCutter cutter(int partition) {
+        return cutters.computeIfAbsent(partition, unused -> new BlockCutter(partition, model.time(), clock.instant()));
+    }
+
     private void reject(ConsumerRecord<ByteBuffer, ByteBuffer> record, RejectReason reason) {
+        cutter(record.partition()).reject(record.offset());
         ByteBuffer value = record.value();
         byte[] bytes = value == null ? new byte[0] : Utils.toArray(value);
         rejects.add(new Reject(
@@ -195,18 +232,5 @@ final class DeltaBuffer implements AutoCloseable {
                 value == null ? "the record is a tombstone, with no value" : reason.text(),
                 format.excerpt(bytes)));
         rejected++;
-    }
-
-    private static Lookups open(CubeModel model, Map<String, PartRef> snapshots, BlobStore store) {
-        Map<String, Part> parts = new HashMap<>();
-        for (Table table : model.lookups()) {
-            PartRef snapshot = snapshots.get(table.name());
-            if (snapshot == null) {
-                throw new TesseraException(
-                        ErrorCode.UNAVAILABLE, "Waiting for lookup table " + table.name() + " to be read");
-            }
-            parts.put(table.name(), new Part(snapshot.key(), store.openCached(snapshot.key(), snapshot.bytes())));
-        }
-        return Lookups.open(model, parts, Path.of(System.getProperty("java.io.tmpdir")));
     }
 }

@@ -12,7 +12,9 @@ import dev.tessera.realtime.protocol.StreamProtocol.Claimed;
 import dev.tessera.realtime.protocol.StreamProtocol.Guidance;
 import dev.tessera.realtime.protocol.StreamProtocol.Report;
 import dev.tessera.realtime.protocol.StreamProtocol.Writer;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A writer's side of the {@link StreamProtocol}. */
@@ -30,6 +32,13 @@ record LedgerClient(ApiClient server, String cubeId, Writer writer) {
 
     Guidance report(@Nullable String problem) {
         return call(StreamProtocol.REPORT, new Report(writer, problem), Guidance.class);
+    }
+
+    void caughtUp(Set<Integer> partitions, int topicPartitions, Duration ago) {
+        call(
+                StreamProtocol.CAUGHT_UP,
+                new StreamProtocol.CaughtUp(writer, partitions, topicPartitions, ago.toMillis() + 1),
+                Guidance.class);
     }
 
     /** Ends the run, and returns the exception that ends this writer. */

@@ -37,6 +37,7 @@ final class WriterSession {
     private final PartitionReader reader;
     private final DeltaBuffer buffer;
     private final CommitPace pace;
+    private final CatchUp catchUp;
     private final Stopwatch sinceCheck = Stopwatch.createStarted();
     private KafkaTopic.@Nullable Shape claimed;
     private boolean paused;
@@ -57,6 +58,7 @@ final class WriterSession {
         this.reader = reader;
         this.buffer = buffer;
         this.pace = pace;
+        this.catchUp = new CatchUp(ledger, topic);
     }
 
     /** Does a little work, and returns how long to rest before the next step. */
@@ -120,6 +122,7 @@ final class WriterSession {
         if (!shape.equals(claimed)) {
             claim(shape);
         }
+        catchUp.check(shape, reader.positions());
         // The outage was this session's own report, and is over.
         if (kafkaWasDown) {
             kafkaWasDown = false;

@@ -106,6 +106,10 @@ public final class CubeRoutes implements Routes {
                 Access.BUILD,
                 (call, session) -> session.cubeAdmin().stopStream(call.path(CUBE)));
         api.post(
+                "/cubes/{cube}/stream/write-off",
+                Access.ADMINISTER,
+                (call, session) -> session.cubeAdmin().writeOffStream(call.path(CUBE)));
+        api.post(
                 "/gc",
                 Access.SERVER,
                 (call, session) -> session.storage()

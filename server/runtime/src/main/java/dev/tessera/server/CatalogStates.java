@@ -8,11 +8,11 @@ import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.service.cluster.Cluster;
 import dev.tessera.store.stream.StreamConditions;
-import java.time.Clock;
+import dev.tessera.store.stream.StreamTimes;
 import java.time.Instant;
 
 /** The states of sources, as this server's copy of the catalog has them. */
-record CatalogStates(HoldingsTable batches, StreamConditions conditions, Cluster cluster, Clock clock)
+record CatalogStates(HoldingsTable batches, StreamConditions conditions, StreamTimes streamTimes, Cluster cluster)
         implements SourceStates {
     @Override
     public Holdings holdings(CubeState cube) {
@@ -31,7 +31,6 @@ record CatalogStates(HoldingsTable batches, StreamConditions conditions, Cluster
 
     @Override
     public Instant streamAsOf(CubeState cube) {
-        // SKELETON(topic)
-        return clock.instant();
+        return streamTimes.asOf(cube);
     }
 }

@@ -126,7 +126,14 @@ final class Coordinator implements Closeable {
         ProjectSources sources = shared.sources;
         stores = new StoreChoice(shared.stores, settings.store(), Installation.id(database), shared.projects);
         ledger = new StreamLedger(
-                catalog, database, shared.conditions, permissions::streamRefusal, settings.environment(), json, clock);
+                catalog,
+                database,
+                shared.conditions,
+                shared.streamTimes,
+                permissions::streamRefusal,
+                settings.environment(),
+                json,
+                clock);
         views = new CubeViews(catalog, parts, shared.disabled, ledger);
         lookups = new LookupRefresher(catalog, parts, new UnseenFields(database), stores, sources, clock);
         streams = new Streams(catalog, ledger, shared.disabled, quotas, flink, node::address);

@@ -15,6 +15,7 @@ import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.coordinator.project.UsageLog;
 import dev.tessera.coordinator.usage.UsageTable;
 import dev.tessera.core.segment.SegmentSource;
+import dev.tessera.core.source.SourceRequest;
 import dev.tessera.core.source.Sources;
 import dev.tessera.dict.DictionaryClient;
 import dev.tessera.dict.DictionaryEndpoint;
@@ -24,6 +25,7 @@ import dev.tessera.query.QueryEngine;
 import dev.tessera.query.verify.Verifier;
 import dev.tessera.realtime.RealtimeSegments;
 import dev.tessera.realtime.fragment.RecentDemands;
+import dev.tessera.realtime.scan.TopicScans;
 import dev.tessera.service.history.QueryMonitor;
 import dev.tessera.service.history.UsageRecorder;
 import dev.tessera.service.metrics.Metrics;
@@ -37,6 +39,7 @@ import dev.tessera.store.catalog.SteadyClock;
 import dev.tessera.store.chore.Chores;
 import dev.tessera.store.part.PartStore;
 import dev.tessera.store.stream.StreamConditions;
+import dev.tessera.store.stream.StreamTimes;
 import java.net.URI;
 import java.time.Duration;
 
@@ -58,6 +61,7 @@ final class QueryRole {
     final DisabledCubes disabled;
     final StreamConditions conditions;
     final HoldingsTable holdings;
+    final StreamTimes streamTimes;
     final ProjectTable projects;
     final DeclarationTable declarations;
     final SourcePermissions permissions;
@@ -87,6 +91,7 @@ final class QueryRole {
         disabled = new DisabledCubes(catalog, database);
         conditions = new StreamConditions(database);
         holdings = new HoldingsTable(database, json.stored());
+        streamTimes = new StreamTimes(database);
         projects = new ProjectTable(database, json);
         declarations = new DeclarationTable(database, json);
         permissions = new SourcePermissions(projects, files::confined, disabled::enabled);
@@ -116,10 +121,19 @@ final class QueryRole {
                 declarations::of,
                 new Sources(
                         fileScans,
-                        // SKELETON(topic)
-                        new PermittedTopics(fileScans, declarations, projects),
+                        new PermittedTopics(
+                                new TopicScans(
+                                        catalog,
+                                        database,
+                                        streamTimes,
+                                        stores,
+                                        this::permitTopic,
+                                        settings.environment(),
+                                        settings.clock()),
+                                declarations,
+                                projects),
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
-                        new CatalogStates(holdings, conditions, node.cluster(), settings.clock())),
+                        new CatalogStates(holdings, conditions, streamTimes, node.cluster())),
                 segments,
                 settings.queries(),
                 settings.clock());
@@ -138,6 +152,12 @@ final class QueryRole {
         closer.register(chores);
     }
 
+    private void permitTopic(SourceRequest request) {
+        if (request.periods() != null) {
+            permissions.requireStream(catalog.byId(request.periods().cubeId()));
+        }
+    }
+
     /** The server is known by the host and port of its URL, so this comes once it listens. */
     void start(String url) {
         nodeName = URI.create(url).getAuthority();
@@ -148,6 +168,8 @@ final class QueryRole {
                 () -> stores.cacheStats().hits(),
                 () -> stores.cacheStats().misses());
         monitor.runIn(chores);
+        streamTimes.refresh();
+        chores.repeat("reading of the streams' progress", StreamTimes.REFRESH_PAUSE, streamTimes::refresh);
         chores.repeat("usage accounting", Duration.ofSeconds(10), projectUsage::flush);
         chores.repeat("saving of the cubes' usage", UsageRecorder.FLUSH_PAUSE, cubeUsage::flush);
         chores.repeat("removal of dropped cubes' metrics", Duration.ofMinutes(1), metrics::forgetDropped);

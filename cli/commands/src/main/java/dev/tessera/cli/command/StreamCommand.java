@@ -12,7 +12,12 @@ import picocli.CommandLine.Option;
 @Command(
         name = "stream",
         description = "Start, stop or inspect a cube's Kafka stream.",
-        subcommands = {StreamCommand.Start.class, StreamCommand.Stop.class, StreamCommand.Status.class})
+        subcommands = {
+            StreamCommand.Start.class,
+            StreamCommand.Stop.class,
+            StreamCommand.Status.class,
+            StreamCommand.WriteOff.class
+        })
 final class StreamCommand {
     /** Every stream command ends by showing the status. */
     abstract static class Action extends ReportCommand {
@@ -22,6 +27,7 @@ final class StreamCommand {
         @Override
         final void show(JsonNode status) {
             Listing.print(List.of(status), out(), "state", "accepted", "filtered", "rejected", "late", "lag");
+            status.path("incomplete").forEach(times -> warn("The stream may lack events of " + times.asText()));
             if (status.hasNonNull("error")) {
                 warn(status.get("error").asText());
             }
@@ -54,6 +60,16 @@ final class StreamCommand {
         @Override
         JsonNode fetch(ApiClient api) {
             return api.post(cube.path() + "/stream/stop", ApiClient.body());
+        }
+    }
+
+    @Command(
+            name = "write-off",
+            description = "Declare that the events which the stream skipped or lost are no part of the table.")
+    static final class WriteOff extends Action {
+        @Override
+        JsonNode fetch(ApiClient api) {
+            return api.post(cube.path() + "/stream/write-off", ApiClient.body());
         }
     }
 

@@ -74,6 +74,14 @@ public record CubeModel(
                 : TimeRange.between(Long.MIN_VALUE, periodOf(time.start()).from());
     }
 
+    /** All periods up to the end of the one that an instant is in. */
+    public TimeRange periodsThrough(Instant instant) {
+        return time == null
+                ? TimeRange.ALL
+                : new TimeRange(
+                        Long.MIN_VALUE, periodOf(time.wallClock(instant)).to());
+    }
+
     /** Whether a period ended the {@code retention} ago, or longer. */
     public boolean pastRetention(TimeRange period, Instant now) {
         Duration retention = lifecycle.retention();

@@ -1,22 +1,56 @@
 package dev.tessera.store.stream;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.StreamState;
 import dev.tessera.store.catalog.Database;
 import dev.tessera.store.catalog.Mirror;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
 
 /** The condition of every stream, in every server's memory, so that a query can ask at no cost. Safe for many threads. */
 public final class StreamConditions {
     private final Mirror<Map<String, StreamCondition>> conditions;
 
+    private record Gap(String cubeId, StreamGaps.Kind kind, TimeRange times) {}
+
     public StreamConditions(Database database) {
-        this.conditions = database.mirror(handle -> handle.select("SELECT cube_id, state, error FROM stream")
-                .map((row, context) -> Map.entry(
-                        row.getString(1), StreamCondition.of(StreamState.valueOf(row.getString(2)), row.getString(3))))
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+        this.conditions = database.mirror(StreamConditions::load);
+    }
+
+    private static Map<String, StreamCondition> load(Handle handle) {
+        ListMultimap<String, TimeRange> skipped = ArrayListMultimap.create();
+        Map<String, TimeRange> expired = new HashMap<>();
+        handle.select("SELECT cube_id, kind, from_time, to_time FROM stream_gap WHERE kind <> 'UNREADABLE'")
+                .map((row, context) -> new Gap(
+                        row.getString(1),
+                        StreamGaps.Kind.valueOf(row.getString(2)),
+                        new TimeRange(row.getLong(3), row.getLong(4))))
+                .forEach(gap -> {
+                    if (gap.kind() == StreamGaps.Kind.EXPIRED) {
+                        expired.merge(gap.cubeId(), gap.times(), TimeRange::span);
+                    } else {
+                        skipped.put(gap.cubeId(), gap.times());
+                    }
+                });
+        return handle.select("SELECT cube_id, state, error FROM stream")
+                .map((row, context) -> {
+                    String id = row.getString(1);
+                    StreamCondition saved = StreamCondition.of(StreamState.valueOf(row.getString(2)), row.getString(3));
+                    return Map.entry(
+                            id,
+                            new StreamCondition(
+                                    saved.state(),
+                                    saved.reason(),
+                                    TimeRange.coalesce(skipped.get(id)),
+                                    expired.get(id)));
+                })
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** For a cube that has a stream. */
@@ -25,7 +59,7 @@ public final class StreamConditions {
         return condition == null ? SavedStream.UNSTARTED.condition() : condition;
     }
 
-    /** Runs a transaction that may change a stream's state or error. */
+    /** Runs a transaction that may change a stream's state, error or gaps. */
     public void write(String cubeId, Consumer<StreamTables> change) {
         conditions.write(handle -> change.accept(new StreamTables(handle, cubeId)));
     }

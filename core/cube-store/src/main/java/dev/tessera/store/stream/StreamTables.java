@@ -21,6 +21,27 @@ public final class StreamTables {
         this.cubeId = cubeId;
     }
 
+    public StreamBlocks blocks() {
+        return new StreamBlocks(handle, cubeId);
+    }
+
+    public StreamGaps gaps() {
+        return new StreamGaps(handle, cubeId);
+    }
+
+    /** By partition, the end of what was read before the stream kept blocks, if any such offsets have no block yet. */
+    public Map<Integer, Long> unindexed() {
+        return handle.select(
+                        "SELECT number, unindexed_to FROM stream_partition WHERE cube_id = ? AND unindexed_to > 0",
+                        cubeId)
+                .map((row, context) -> Map.entry(row.getInt(1), row.getLong(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    public void markIndexed() {
+        handle.execute("UPDATE stream_partition SET unindexed_to = 0 WHERE cube_id = ?", cubeId);
+    }
+
     /** Nothing if the stream has never been started or stopped. */
     public Optional<SavedStream> find() {
         return handle.select(

@@ -75,6 +75,12 @@ public final class Streams {
         return ledger.status(cube.id());
     }
 
+    public StreamStatus writeOff(CubeState cube) {
+        requireStream(cube);
+        ledger.writeOff(cube.id());
+        return status(cube);
+    }
+
     public StreamStatus status(CubeState cube) {
         requireStream(cube);
         StreamStatus status = ledger.status(cube.id());

@@ -40,6 +40,15 @@ final class StreamChecks {
         } else if (status.error() != null) {
             findings.add(Kind.STREAM, Severity.WARNING, "The stream has a problem" + reason, "Remove the cause.");
         }
+        if (!status.incomplete().isEmpty()) {
+            findings.add(
+                    Kind.STREAM,
+                    Severity.WARNING,
+                    "The stream may lack events of " + String.join(", ", status.incomplete())
+                            + ", so queries there read the source or are refused.",
+                    "Build those periods. If the events are gone for good, run "
+                            + command("stream write-off", cube, TimeRange.ALL) + ".");
+        }
         double perSecond = Objects.requireNonNullElse(reading.perSecond(), 0.0);
         if (status.lag() != null && status.lag() > Math.max(MIN_LAG, perSecond * SECONDS_BEHIND)) {
             findings.add(

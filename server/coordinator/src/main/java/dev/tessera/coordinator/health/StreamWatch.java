@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.CubeState;
@@ -87,11 +88,17 @@ public final class StreamWatch implements AutoCloseable {
                 .completeOnTimeout(null, KAFKA_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         Map<String, Reading> readings = new HashMap<>();
+        Map<String, CubeState> byId = Maps.uniqueIndex(cubes, CubeState::id);
         saved(cubes).forEach((id, stream) -> {
             Probe probe = requireNonNull(asked.get(id)).getNow(new Probe(null, "Kafka has not answered yet"));
             String error =
                     stream.error() == null && stream.state() == StreamState.RUNNING ? probe.error() : stream.error();
-            readings.put(id, new Reading(StreamStatus.of(stream, error, probe.lag()), perSecond(id, stream.totals())));
+            readings.put(
+                    id,
+                    new Reading(
+                            StreamStatus.of(
+                                    stream, error, probe.lag(), ledger.incomplete(requireNonNull(byId.get(id)))),
+                            perSecond(id, stream.totals())));
         });
         return readings;
     }

@@ -14,6 +14,7 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.realtime.StreamLedger;
 import dev.tessera.store.stream.StreamConditions;
+import dev.tessera.store.stream.StreamTimes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -35,6 +36,7 @@ class HealthTest {
                 cube.catalog,
                 cube.database,
                 new StreamConditions(cube.database),
+                new StreamTimes(cube.database),
                 any -> Optional.empty(),
                 Map.of(),
                 cube.json,

@@ -70,6 +70,10 @@ public final class UserCubes {
         return status;
     }
 
+    public StreamStatus writeOffStream(String name) {
+        return change(Access.ADMINISTER, name, "stream.write-off", streams::writeOff);
+    }
+
     public StreamStatus stopStream(String name) {
         return change(Access.BUILD, name, "stream.stop", streams::stop);
     }

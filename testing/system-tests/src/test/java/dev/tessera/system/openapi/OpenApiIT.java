@@ -150,10 +150,12 @@ class OpenApiIT {
         call("draftCube", "{source: '%s'}".formatted(server.write("drafted.csv", "day,units\n2024-03-01,1\n")));
         call("redeemTicket", call("issueTicket", "").toString());
         call("startStream", "{accept_loss: false}");
+
         call("dropLateEvents", "{from: '2024-03-01', to: '2024-03-02', 'yes': true}");
         call("collectGarbage", "{claim: true}");
         call("merge", "{from: '2024-03-01', to: '2024-03-02'}");
-        for (String id : List.of("stopStream", "disableCube", "enableCube", "collectGarbage", "backup")) {
+        for (String id :
+                List.of("writeOffStream", "stopStream", "disableCube", "enableCube", "collectGarbage", "backup")) {
             call(id, "");
         }
         parameters.put(

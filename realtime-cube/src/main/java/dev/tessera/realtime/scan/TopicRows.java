@@ -1,0 +1,135 @@
+package dev.tessera.realtime.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tessera.core.ErrorCode;
+import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.ColumnBatch;
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.source.SourceRequest;
+import dev.tessera.core.source.SourceRows;
+import dev.tessera.ingest.format.EventDecoder;
+import dev.tessera.ingest.format.LateBatch;
+import dev.tessera.ingest.row.Projection;
+import dev.tessera.ingest.row.RejectReason;
+import dev.tessera.ingest.scan.RowFilter;
+import dev.tessera.ingest.source.EventFormats;
+import dev.tessera.realtime.kafka.KafkaTopic;
+import dev.tessera.realtime.kafka.RangeReader;
+import dev.tessera.store.stream.StreamBlock;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** The rows of one split of a topic. It counts the records, so that none can have been compacted away unnoticed. */
+final class TopicRows implements SourceRows {
+    private final SourceRequest request;
+    private final TopicSplit split;
+    private final StreamBlock block;
+    private final RowFilter filter;
+    private final @Nullable StreamRules rules;
+    private final Supplier<KafkaTopic> connect;
+    private final Roaring64NavigableMap rejected;
+    private final List<String> names;
+    private final EventDecoder decoder;
+    private @Nullable KafkaTopic topic;
+    private @Nullable RangeReader reader;
+    private long found;
+
+    /** It closes the rules, which are for a block whose rejects are not known. */
+    TopicRows(
+            SourceRequest request,
+            TopicSplit split,
+            RowFilter filter,
+            @Nullable StreamRules rules,
+            Supplier<KafkaTopic> connect) {
+        this.request = request;
+        this.split = split;
+        this.block = split.block();
+        this.filter = filter;
+        this.rules = rules;
+        this.connect = connect;
+        this.rejected = block.rejectedOffsets();
+        this.names = filter.columns().stream().map(Expr.Column::name).distinct().toList();
+        this.decoder = EventFormats.of(requireNonNull(request.table().stream()))
+                .decoder(Projection.ofStream(request.table(), names, request.zone()));
+    }
+
+    @Override
+    public @Nullable ColumnBatch next(SourceRows.Listener listener) {
+        if (reader == null) {
+            topic = connect.get();
+            reader = new RangeReader(topic);
+            reader.seek(block.partition(), block.from(), block.to());
+        }
+        for (var records = reader.next(); records != null; records = reader.next()) {
+            listener.read(
+                    records.size(),
+                    records.stream()
+                            .mapToLong(record -> Math.max(0, record.serializedValueSize()))
+                            .sum());
+            ColumnBatch events = decode(records);
+            ColumnBatch rows = events.size() == 0 ? null : filter.apply(LateBatch.of(events));
+            if (rows != null) {
+                return rows;
+            }
+        }
+        requireWhole(requireNonNull(topic));
+        return null;
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(rules).ifPresent(StreamRules::close);
+        Optional.ofNullable(reader).ifPresent(RangeReader::close);
+        Optional.ofNullable(topic).ifPresent(KafkaTopic::close);
+    }
+
+    private ColumnBatch decode(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> counted = rejected.isEmpty()
+                ? records
+                : records.stream()
+                        .filter(record -> !rejected.contains(record.offset()))
+                        .toList();
+        found += counted.size();
+        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : rules == null ? counted : rules.sound(counted)) {
+            // A tombstone is no event.
+            RejectReason reason = record.value() == null ? null : decoder.add(record.value());
+            if (reason != null) {
+                throw new TesseraException(
+                        ErrorCode.INVALID_DATA,
+                        "Cannot read topic " + record.topic() + " partition " + record.partition() + " offset "
+                                + record.offset() + ": " + reason.text());
+            }
+        }
+        ColumnBatch batch = decoder.take();
+        return new ColumnBatch(
+                filter.columns().stream()
+                        .map(column -> batch.column(names.indexOf(column.name())))
+                        .toList(),
+                batch.size());
+    }
+
+    private void requireWhole(KafkaTopic read) {
+        boolean whole = block.records() == StreamBlock.UNCOUNTED
+                ? request.periods() == null || found == block.to() - block.from() || !read.compacted()
+                : found == block.records();
+        if (!whole
+                || read.shape()
+                        .filter(shape -> shape.topicId().equals(split.topicId()))
+                        .isEmpty()) {
+            throw new TesseraException(
+                    ErrorCode.UNAVAILABLE,
+                    "Topic " + read.name() + " no longer has all events of "
+                            + TimeRange.describe(block.times()) + ": offsets " + block.from() + " to "
+                            + (block.to() - 1)
+                            + " of partition " + block.partition()
+                            + " were compacted or replaced. Build those periods from files.");
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Reads topics for queries. */
+package dev.tessera.realtime.scan;
