@@ -69,6 +69,7 @@ public final class PlanChooser {
         if (plan == null) {
             throw rejections.refusal();
         }
+        plan = Optimizer.optimize(plan, execution);
         Rejections advice = new Rejections();
         if (sourceBytes(plan, advice) <= policy.maxBytes()) {
             return plan;
@@ -82,7 +83,7 @@ public final class PlanChooser {
                             .strip(),
                     advice.needs());
         }
-        return Optimizer.optimize(plan, execution);
+        return plan;
     }
 
     /** The scan takes the place of {@link FactRows}. */
