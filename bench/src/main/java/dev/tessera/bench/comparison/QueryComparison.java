@@ -55,7 +55,7 @@ public record QueryComparison(Engine tessera, List<Engine> peers, Duration perio
             int query = index;
             report.add(row(queries.get(query).name(), ours, theirs, millis -> millis[query]));
         }
-        report.add(row("geometric mean", ours, theirs, QueryComparison::geometricMean));
+        report.add(row("geometric mean", ours, theirs, Timing::geometricMean));
         report.finish();
     }
 
@@ -92,9 +92,5 @@ public record QueryComparison(Engine tessera, List<Engine> peers, Duration perio
             row.addAll(List.of(Report.number(peer, 2), Report.ratio(peer, tessera)));
         }
         return row;
-    }
-
-    private static double geometricMean(double[] values) {
-        return Math.exp(Arrays.stream(values).map(Math::log).average().orElseThrow());
     }
 }

@@ -1,6 +1,7 @@
 package dev.tessera.bench.comparison;
 
 import com.google.common.math.Quantiles;
+import java.util.Arrays;
 
 /** Clocks and averages. */
 public final class Timing {
@@ -26,6 +27,10 @@ public final class Timing {
 
     public static double median(double... values) {
         return Quantiles.median().compute(values);
+    }
+
+    public static double geometricMean(double... values) {
+        return Math.exp(Arrays.stream(values).map(Math::log).average().orElseThrow());
     }
 
     public static double percentile(int index, double... values) {

@@ -26,6 +26,7 @@ import picocli.CommandLine.Spec;
             BuildMeasurement.class,
             QueryMeasurement.class,
             StarSchemaMeasurement.class,
+            TpchMeasurement.class,
             StreamMeasurement.class,
             DictionaryMeasurement.class,
             FreshnessMeasurement.class,

@@ -43,11 +43,13 @@ final class JoinInputs {
     /** The graph must list neither the first input nor its items' own filters. */
     PlanNode join(PlanNode first, JoinGraph rest) {
         Set<Column> available = new HashSet<>(first.columns());
+        // An item that was planned by itself has its implied filters already.
+        List<Expr> implied = nodes.containsValue(first) ? List.of() : Predicates.implied(rest.conditions(), available);
         List<Expr> conditions = new ArrayList<>(
                 rest.items().isEmpty()
                         ? rest.conditions()
-                        : Predicates.factored(
-                                Columns.concat(rest.conditions(), Predicates.implied(rest.conditions(), available))));
+                        : Predicates.factored(Columns.concat(rest.conditions(), implied)));
+
         List<JoinGraph.Item> pending = new ArrayList<>(rest.items());
         PlanNode joined = Filter.of(first, takeReady(conditions, available));
         while (!pending.isEmpty()) {
