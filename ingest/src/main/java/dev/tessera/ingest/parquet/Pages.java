@@ -6,12 +6,9 @@ import com.aayushatharva.brotli4j.Brotli4jLoader;
 import com.aayushatharva.brotli4j.decoder.BrotliInputStream;
 import com.google.common.io.ByteStreams;
 import dev.tessera.ingest.format.FileSlice;
-import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.lz4.Lz4HadoopStreams;
 import io.airlift.compress.lzo.LzoHadoopStreams;
-import io.airlift.compress.snappy.SnappyDecompressor;
-import io.airlift.compress.zstd.ZstdDecompressor;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
@@ -44,7 +41,6 @@ final class Pages implements Closeable {
 
     private byte[] stored = {};
     private byte[] plain = {};
-    private @Nullable Decompressor zstd;
 
     /** Opens the file only once a page is asked for. */
     Pages(FileSlice file, ColumnMetaData chunk) {
@@ -124,12 +120,9 @@ final class Pages implements Closeable {
     private int decompress(int offset, int length, int size) throws IOException {
         InputStream source = new ByteArrayInputStream(stored, offset, length);
         return switch (chunk.getCodec()) {
-            case SNAPPY -> new SnappyDecompressor().decompress(stored, offset, length, plain, offset, size);
+            case SNAPPY -> NativeCodecs.snappy(stored, offset, length, plain, size);
             case LZ4_RAW -> new Lz4Decompressor().decompress(stored, offset, length, plain, offset, size);
-            case ZSTD -> {
-                zstd = zstd == null ? new ZstdDecompressor() : zstd;
-                yield zstd.decompress(stored, offset, length, plain, offset, size);
-            }
+            case ZSTD -> NativeCodecs.zstd(stored, offset, length, plain, size);
             case GZIP -> drain(new GZIPInputStream(source, 1 << 16), offset, size);
             case LZ4 -> drain(new Lz4HadoopStreams().createInputStream(source), offset, size);
             case LZO -> drain(new LzoHadoopStreams().createInputStream(source), offset, size);

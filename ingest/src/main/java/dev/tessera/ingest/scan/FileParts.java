@@ -16,6 +16,7 @@ import dev.tessera.ingest.split.PartitionedRows;
 import dev.tessera.ingest.split.SourceFile;
 import dev.tessera.ingest.split.Split;
 import dev.tessera.ingest.split.Splits;
+import dev.tessera.ingest.view.ViewFormat;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -30,6 +31,9 @@ import java.util.function.ToLongFunction;
 /** Divides files for one projection, and leaves out the partitions and blocks that a condition rules out. */
 final class FileParts {
     private static final long TEXT_SPLIT_BYTES = 4 << 20;
+    /** Each split of a view reads the tables that it joins. */
+    private static final long JOINING_SPLIT_BYTES = 64 << 20;
+
     private static final int GUESSED_ROW_BYTES = 50;
     /** Smaller blocks are read together, since opening a split has a cost. */
     private static final int LEAST_SPLIT_ROWS = 50_000;
@@ -112,8 +116,9 @@ final class FileParts {
                 split.file(), splits.slice(split.file(), split.start(), split.end()), projection, times -> false);
     }
 
-    /** Fails if the file is no longer the one that was listed. */
+    /** Fails if the file, or one that a view joins to it, is no longer the one that was listed. */
     void requireUnchanged(SourceFile file) {
+        joined(file).forEach(this::requireUnchanged);
         Optional<FileStore.Entry> now;
         try {
             now = splits.storeOf(file).find(file.path());
@@ -138,7 +143,8 @@ final class FileParts {
     }
 
     private List<FileSplit> divideText(SourceFile file) {
-        long pieces = LongMath.divide(file.length(), TEXT_SPLIT_BYTES, RoundingMode.CEILING);
+        long bytes = joined(file).isEmpty() ? TEXT_SPLIT_BYTES : JOINING_SPLIT_BYTES;
+        long pieces = LongMath.divide(file.length(), bytes, RoundingMode.CEILING);
         // Finding where records start may take a pass over the file, so one answer serves all projections.
         Projection all = new Projection(projection.declared(), projection.declared(), -1, projection.zone());
         List<Split> divided = new FileParts(splits, all)
@@ -150,6 +156,15 @@ final class FileParts {
         return divided.stream()
                 .map(split -> new FileSplit(split, split.bytes(), split.bytes() / GUESSED_ROW_BYTES + 1, false))
                 .toList();
+    }
+
+    private static List<SourceFile> joined(SourceFile file) {
+        return file.format() instanceof ViewFormat view
+                ? view.lookups().values().stream()
+                        .flatMap(List::stream)
+                        .map(Split::file)
+                        .toList()
+                : List.of();
     }
 
     private static Block with(Map<String, Bounds> partition, Block block) {

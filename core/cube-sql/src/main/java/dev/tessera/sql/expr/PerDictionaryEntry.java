@@ -3,7 +3,9 @@ package dev.tessera.sql.expr;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DictionaryVector;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Vector;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +51,23 @@ final class PerDictionaryEntry implements Evaluator {
             }
         }
         return null;
+    }
+
+    @Override
+    public int[] matches(ColumnBatch batch) {
+        Vector input = batch.column(column);
+        if (!(input instanceof DictionaryVector encoded) || !(resultsFor(encoded) instanceof LongVector perEntry)) {
+            return body.matches(new ColumnBatch(List.of(input), input.size()));
+        }
+        long[] truth = perEntry.values();
+        int[] ids = encoded.ids();
+        int[] rows = new int[encoded.size()];
+        int count = 0;
+        for (int row = 0; row < rows.length; row++) {
+            rows[count] = row;
+            count += (int) truth[ids[row]];
+        }
+        return count == rows.length ? rows : Arrays.copyOf(rows, count);
     }
 
     @SuppressWarnings("ReferenceEquality") // Batches that share a dictionary share the object.
