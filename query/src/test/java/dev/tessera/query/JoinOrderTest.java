@@ -2,7 +2,11 @@ package dev.tessera.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tessera.query.api.QueryRequest;
+import dev.tessera.query.api.Restrictions;
+import dev.tessera.query.api.SourceMode;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -107,6 +111,18 @@ class JoinOrderTest extends EngineFixture {
                     .as(plan)
                     .contains("cube4");
         }
+    }
+
+    @Test
+    void underARowFilterSizesDoNotDecideTheOrder() {
+        QueryRequest request = request(
+                SourceMode.OFF,
+                "EXPLAIN SELECT COUNT(*) FROM t0, t1, t2, t4 WHERE t4.a = t1.id AND t1.b = t0.id AND t4.b = t2.id");
+        Restrictions filters =
+                new Restrictions(Map.of("cube0", "a > 0", "cube1", "a > 0", "cube2", "a > 0", "cube4", "a > 0"), 100);
+        assertThat(read(engine.execute(request, filters)).rows().toString())
+                .containsSubsequence("of cube cube0", "of cube cube1", "of cube cube4", "of cube cube2")
+                .doesNotContain("rows: ");
     }
 
     @Test

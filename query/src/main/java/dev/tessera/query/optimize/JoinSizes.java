@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** How many rows the join of any set of a region's inputs gives. The order of the joins does not matter to it. */
@@ -112,7 +113,7 @@ final class JoinSizes {
             double largest = 1;
             for (List<Term> members : List.copyOf(open)) {
                 if (JoinConditions.member(members, partner) != null) {
-                    double distinct = Math.max(distinct(members, input), distinct(members, smaller));
+                    double distinct = sharedValues(members, input, smaller);
                     product *= distinct;
                     largest = Math.max(largest, distinct);
                     open.remove(members);
@@ -140,12 +141,24 @@ final class JoinSizes {
         return best;
     }
 
-    /** How many values of a class are left once a set is joined. */
-    private double distinct(List<Term> members, long set) {
+    /**
+     * How many values of a class two sets choose from. A filter is taken to keep values that the other side has: a calendar may span
+     * 200 years and the sales five, but the one year that is asked for is one of those five.
+     */
+    private double sharedValues(List<Term> members, long one, long other) {
+        return Math.max(
+                fewest(members, one | other, Estimate::allRows),
+                Math.max(fewest(members, one, Estimate::rows), fewest(members, other, Estimate::rows)));
+    }
+
+    /** The least count of values that a class has in any input of a set, which is at most that input's rows. */
+    private double fewest(List<Term> members, long set, ToDoubleFunction<Estimate> rows) {
         double fewest = Double.MAX_VALUE;
         for (Term member : members) {
-            fewest =
-                    member.within(set) ? Math.min(fewest, input(member.inputs()).distinct(member.value())) : fewest;
+            if (member.within(set)) {
+                Estimate input = input(member.inputs());
+                fewest = Math.min(fewest, Math.min(input.distinct(member.value()), rows.applyAsDouble(input)));
+            }
         }
         return fewest;
     }

@@ -37,7 +37,7 @@ public final class Optimizer {
     /** Up to these sizes, running the joins as they stand takes about as long as estimating them. */
     private static final int FEW_JOINS = 2;
 
-    private static final long FEW_ROWS = 20_000;
+    private static final long FEW_ROWS = 100_000;
 
     /** Making rows distinct pays before a semi join only if it leaves no more than this share of them. */
     private static final double DISTINCT_SHARE = 0.1;
