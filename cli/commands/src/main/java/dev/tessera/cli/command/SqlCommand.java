@@ -72,7 +72,8 @@ final class SqlCommand extends ClientCommand {
             names = "--source",
             paramLabel = "MODE",
             description = "auto (the default) reads sources for what cubes lack; off refuses that; only uses no cube.")
-    Source source = Source.AUTO;
+    @Nullable
+    Source source;
 
     @Override
     void run(ApiClient api) throws IOException {
@@ -102,10 +103,10 @@ final class SqlCommand extends ClientCommand {
     }
 
     private void execute(ApiClient api, String statement) {
-        ObjectNode request = ApiClient.body()
-                .put("sql", statement)
-                .put("cache", !noCache)
-                .put("source", source.name().toLowerCase(Locale.ROOT));
+        ObjectNode request = ApiClient.body().put("sql", statement).put("cache", !noCache);
+        if (source != null) {
+            request.put("source", source.name().toLowerCase(Locale.ROOT));
+        }
         if (project != null) {
             request.put("project", project);
         }
