@@ -30,9 +30,11 @@ tables:
   port.towns:
     columns: {code: string, name: string, island: string}
     batch: {hive: 'thrift://hive:9083'}
+    history: as_built
   port.piers:
     columns: {id: int, name: string, town: string, depth: double}
     batch: {hive: 'thrift://hive:9083'}
+    history: as_built
 from: |-
   trips
   LEFT JOIN piers origin ON trips.pier_id = origin.id

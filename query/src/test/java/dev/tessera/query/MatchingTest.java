@@ -270,8 +270,13 @@ class MatchingTest extends EngineFixture {
 
     /** Defines a cube of sales that joins a table of its own, made from the shops. */
     private String defineWithLookup(String cube, String lookup) {
+        return defineWithLookup(cube, lookup, "as_built");
+    }
+
+    private String defineWithLookup(String cube, String lookup, String history) {
         warehouse.run("CREATE TABLE IF NOT EXISTS " + lookup + " AS FROM shops");
-        String tables = TABLES + "  " + lookup + ": {columns: {id: int, city: string}, batch: {files: shops.csv}}\n";
+        String tables = TABLES + "  " + lookup
+                + ": {columns: {id: int, city: string}, batch: {files: shops.csv}, history: " + history + "}\n";
         return define(
                 cube + "_cube",
                 cube,
@@ -300,6 +305,19 @@ class MatchingTest extends EngineFixture {
         agrees("SELECT city, COUNT(*) FROM kiosks GROUP BY 1");
         warehouse.build(cube, Origin.BATCH, 1, "id < 2");
         agrees("SELECT city, COUNT(*) FROM kiosks GROUP BY 1");
+    }
+
+    @Test
+    void periodsJoinedToAChangedLookupAreReadFromTheSource() {
+        String cube = defineWithLookup("renamed", "huts", "current");
+        warehouse.build(cube, 1);
+        warehouse.run("UPDATE huts SET city = 'Bergen' WHERE id = 1");
+        defineWithLookup("renamed", "huts", "current");
+        String query = "SELECT city, COUNT(*) FROM renamed LEFT JOIN huts ON id = shop_id GROUP BY 1";
+        refuses(query, "huts has changed");
+        agrees("SELECT shop_id, COUNT(*) FROM renamed GROUP BY 1");
+        warehouse.build(cube, 1);
+        agrees(query);
     }
 
     @Test

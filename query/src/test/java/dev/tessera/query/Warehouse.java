@@ -68,6 +68,7 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
 
     final DuckDbSource rowsOfDuckDb = new DuckDbSource(this);
 
+    private final Map<List<?>, PartRef> snapshots = new HashMap<>();
     private final Map<String, Holdings> holdings = new ConcurrentHashMap<>();
     private final DuckDb duck;
     private final Path scratch;
@@ -129,14 +130,11 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
         for (Table table : model.lookups()) {
             Layout layout = Layout.ofLookup(table);
             List<Column> columns = columns(table.name(), table);
-            lookups.put(
-                    table.name(),
-                    write(
-                                    layout,
-                                    CuboidRules.BASE_ONLY,
-                                    columns,
-                                    rows("SELECT " + Columns.render(columns) + " FROM " + table.name()))
-                            .takenAt(version));
+            var rows = rows("SELECT " + Columns.render(columns) + " FROM " + table.name() + " ORDER BY ALL");
+            // As in a server, the same rows keep their snapshot.
+            PartRef snapshot = snapshots.computeIfAbsent(
+                    List.of(layout, rows), same -> write(layout, CuboidRules.BASE_ONLY, columns, rows));
+            lookups.put(table.name(), snapshot.takenAt(version));
         }
         list(model);
         publish(new CubeState(

@@ -165,7 +165,8 @@ class ExpiryTest {
                 1,
                 server.clock.instant().plus(YEAR).toEpochMilli(),
                 null,
-                0);
+                0,
+                null);
         server.catalog.commit(Commit.ofLookups(server.cubeId, Map.of("shops", snapshot)));
         server.expire();
         assertThat(server.cube().lookups())

@@ -75,6 +75,9 @@ record CubeChoice(
     }
 
     private @Nullable PlanNode fromSources(PlanChooser chooser, Rejections why) {
+        if (!facts.stream().allMatch(fact -> fact.mayJoinAfresh(chooser, why))) {
+            return null;
+        }
         // The graph's own reasons make better advice than those of its items, each of which would ask for detail rows.
         PlanNode plan = joined == null ? null : chooser.withoutAdvice().finish(joined, null, new Rejections());
         if (plan != null) {

@@ -1,10 +1,15 @@
 package dev.tessera.query.match;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.SetMultimap;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.Coverage;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.query.api.SourceMode;
 import dev.tessera.query.exec.Aggregation;
 import dev.tessera.query.exec.PlanNode;
@@ -103,7 +108,7 @@ final class FactChoice {
                     .filter(own -> own.star().equals(first.star()))
                     .findFirst()
                     .orElseThrow();
-            PlanNode plan = permitsSource(cube, chooser, why)
+            PlanNode plan = permitsSource(cube, chooser, why) && mayJoinAfresh(cube.star(), cover.rest(), chooser, why)
                     ? read(cube.star(), first.times().pieces(cover.rest()), first.plan(), chooser, why)
                     : null;
             if (plan == null) {
@@ -122,6 +127,7 @@ final class FactChoice {
     /** Null if the user may not read the source for this, or it lacks rows. */
     @Nullable
     PlanNode fromSource(PlanChooser chooser, Rejections why) {
+
         // Only a cube with time can tell the periods of the files from those of the topic.
         List<Cube> guides = new ArrayList<>(cubes);
         guides.sort(
@@ -156,6 +162,32 @@ final class FactChoice {
             }
         }
         return options;
+    }
+
+    /** Whether the latest lookup snapshots would give the wanted periods what {@code history: as_built} has given them. */
+    boolean mayJoinAfresh(PlanChooser chooser, Rejections why) {
+        return cubes.stream()
+                .filter(cube -> cube.star().cube().model().lookups().stream()
+                        .anyMatch(table -> table.follows(Table.History.AS_BUILT)))
+                .allMatch(
+                        cube -> mayJoinAfresh(cube.star(), times(cube, chooser).wanted(), chooser, why));
+    }
+
+    private static boolean mayJoinAfresh(Star star, List<TimeRange> times, PlanChooser chooser, Rejections why) {
+        CubeState cube = chooser.execution().cube(star.cube().id());
+        SetMultimap<String, TimeRange> drifted = new LookupDrift(cube, Table.History.AS_BUILT, star.dependsOn())
+                .in(cube.timeline().visible());
+        for (String table : drifted.keySet()) {
+            List<TimeRange> periods = TimeRange.intersect(drifted.get(table), times);
+            if (!periods.isEmpty()) {
+                why.add(
+                        "Cube " + cube.name() + " keeps " + TimeRange.describe(periods)
+                                + " joined to an earlier snapshot of " + table
+                                + ", by `history: as_built`, and the source cannot be joined to that. Build that range again, or use `history: current`.");
+                return false;
+            }
+        }
+        return true;
     }
 
     private TableTimes times(Cube cube, PlanChooser chooser) {

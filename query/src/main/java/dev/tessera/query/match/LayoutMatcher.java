@@ -209,6 +209,7 @@ final class LayoutMatcher {
                 filters,
                 new TimeFilter(comparisons, Columns.concat(fields.nestedComparisons(), rowFilter.nestedComparisons())),
                 joins.assumed(),
+                star.dependsOn(),
                 top);
     }
 

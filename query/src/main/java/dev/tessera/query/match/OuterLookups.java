@@ -4,9 +4,9 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Join;
+import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
-import dev.tessera.core.timeline.PartRef;
-import dev.tessera.core.timeline.Slice;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.query.plan.JoinKind;
@@ -20,11 +20,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Guards a cube's own joins where a query reverses them to keep the lookup table's rows. They are then made with the cube's
+ * Guards a cube's {@code as_built} joins where a query reverses them to keep the lookup table's rows. They are then made with the cube's
  * latest snapshot, which gives the cube's answer only if its segments were joined to that one. For a cube built from
  * {@code sales JOIN shops}:
  *
@@ -79,18 +80,14 @@ record OuterLookups(PlanNode input, List<OuterLookups.Reversed> joins) implement
     }
 
     private static boolean joinedToLatest(CubeState cube, String table) {
-        PartRef latest = cube.lookups().get(table);
-        for (Slice slice : cube.timeline().visible()) {
-            Set<String> pinned = slice.segment().lookups();
-            // A merged segment may name several snapshots of one table.
-            if (latest != null
-                    && slice.rows() > 0
-                    && (!pinned.contains(latest.key())
-                            || pinned.size() > cube.lookups().size())) {
-                return false;
-            }
-        }
-        return true;
+        Set<Column> columns = cube.model().joins().stream()
+                .filter(join -> join.table().equalsIgnoreCase(table))
+                .flatMap(join -> cube.model().table(table).columns().stream()
+                        .map(column -> Column.of(join.alias(), column.name(), column.type())))
+                .collect(Collectors.toSet());
+        return new LookupDrift(cube, Table.History.AS_BUILT, columns)
+                .in(cube.timeline().visible())
+                .isEmpty();
     }
 
     private static List<Reversed> reversed(JoinGraph keptSide, JoinGraph optionalSide, List<Expr> conditions) {
@@ -108,7 +105,7 @@ record OuterLookups(PlanNode input, List<OuterLookups.Reversed> joins) implement
                 for (Join join : model.joins()) {
                     for (Plan.Scan lookup : named(join.table(), kept)) {
                         meanings.putAll(Star.meaningsAs(join.alias(), lookup));
-                        if (hasKeys(join, on, meanings)) {
+                        if (model.table(join.table()).follows(Table.History.AS_BUILT) && hasKeys(join, on, meanings)) {
                             reversed.add(new Reversed(
                                     cube.id(), model.table(join.table()).name()));
                         }

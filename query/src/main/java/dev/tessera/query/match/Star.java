@@ -1,5 +1,6 @@
 package dev.tessera.query.match;
 
+import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
 import dev.tessera.core.model.Join;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -106,6 +108,21 @@ final class Star {
                 : conditions.stream()
                         .filter(condition -> condition.columns().equals(Set.of(time.column())))
                         .toList();
+    }
+
+    /** The columns that decide the answer, in the cube's terms: those that the query or a filter reads, and the keys of inner joins. */
+    Set<Column> dependsOn() {
+        CubeModel model = cube.model();
+        List<Expr> read =
+                new ArrayList<>(List.of(cube.rowFilter(), Objects.requireNonNullElse(model.where(), Exprs.TRUE)));
+        Columns.of(Columns.concat(output.expressions(), rest.allConditions())).stream()
+                .filter(this::owns)
+                .map(this::meaning)
+                .forEach(read::add);
+        model.joins().stream()
+                .filter(join -> relation.flat() ? join.inner() : joinsInner(join))
+                .forEach(join -> read.addAll(join.primaryKey()));
+        return Columns.of(read);
     }
 
     boolean owns(Column column) {

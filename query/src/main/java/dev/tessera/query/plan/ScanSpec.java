@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param hidesRows see {@link Relation.Cube#hidesRows}
  * @param columns one for each dimension, then one for each measure
  * @param assumed the aliases of the joins that must have found a partner for every row
+ * @param dependsOn in the cube's terms, the columns of its tables that decide the answer
  */
 public record ScanSpec(
         String cubeId,
@@ -28,6 +29,7 @@ public record ScanSpec(
         List<DimensionFilter> filters,
         TimeFilter time,
         Set<String> assumed,
+        Set<Column> dependsOn,
         @Nullable Top top) {
     /** A condition on one dimension, which it reads as that column. */
     public record DimensionFilter(Dimension dimension, Column column, Expr condition) {}

@@ -1,10 +1,13 @@
 package dev.tessera.query.scan;
 
+import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.PartSlice;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Slice;
@@ -38,6 +41,7 @@ public final class SegmentSelection {
     private final List<TimeRange> missed = new ArrayList<>();
     private final Set<String> lacking = new HashSet<>();
     private final List<TimeRange> stale = new ArrayList<>();
+    private final SetMultimap<String, TimeRange> drifted;
 
     /** The wanted times are coalesced, and the cube holds all their rows. */
     SegmentSelection(Scanner scanner, ScanSpec spec, List<TimeRange> wanted, Execution execution) {
@@ -57,13 +61,16 @@ public final class SegmentSelection {
             }
         }
 
+        this.drifted = new LookupDrift(cube, Table.History.CURRENT, spec.dependsOn()).in(slices);
         spec.assumed().forEach(this::findMisses);
         findLacking();
     }
 
     /** The wanted times for which the scan gives the right rows. */
     public List<TimeRange> usable() {
-        return TimeRange.subtract(wanted, Columns.concat(bounds.cut().keySet(), Columns.concat(missed, stale)));
+        return TimeRange.subtract(
+                wanted,
+                Columns.concat(bounds.cut().keySet(), Columns.concat(Columns.concat(missed, stale), drifted.values())));
     }
 
     /** For each join that the scan assumes complete and that is not, how many rows it missed and when. */
@@ -86,6 +93,14 @@ public final class SegmentSelection {
         bounds.cut().forEach((bucket, bound) -> {
             if (times.stream().anyMatch(bucket::overlaps)) {
                 rejections.add(Rejections.finerThanGrain(cube.model(), bound));
+            }
+        });
+        drifted.asMap().forEach((table, periods) -> {
+            List<TimeRange> asked = TimeRange.intersect(periods, times);
+            if (!asked.isEmpty()) {
+                rejections.add("Lookup table " + table + " has changed since cube " + cube.name() + " joined "
+                        + TimeRange.describe(asked) + " to it. Run `tessera build " + cube.name()
+                        + " --stale`, or leave that range out.");
             }
         });
         List<TimeRange> ranges = TimeRange.intersect(stale, times);

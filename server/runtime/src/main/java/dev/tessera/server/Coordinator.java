@@ -275,6 +275,7 @@ final class Coordinator implements Closeable {
     /** Takes up the work that the catalog holds, at a start and after a restore. */
     private void resume() {
         shared.catalog.cubes().forEach(enforcer::stopStreamIfRefused);
+        sourceWatch.listNew(shared.disabled.enabledCubes());
         jobs.resume();
     }
 

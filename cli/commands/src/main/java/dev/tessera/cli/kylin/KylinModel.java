@@ -124,8 +124,13 @@ final class KylinModel {
 
     Map<String, Object> tables(String metastore) {
         Map<String, Object> entries = new LinkedHashMap<>();
-        tables.forEach(
-                (alias, table) -> entries.put(declaredName(alias), table.content(declaredName(alias), metastore)));
+        tables.forEach((alias, table) -> {
+            Map<String, Object> content = table.content(declaredName(alias), metastore);
+            if (!alias.equals(factAlias)) {
+                content.put("history", "as_built");
+            }
+            entries.put(declaredName(alias), content);
+        });
         return entries;
     }
 

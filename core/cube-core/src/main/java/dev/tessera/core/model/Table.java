@@ -3,6 +3,7 @@ package dev.tessera.core.model;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.MoreCollectors;
 import dev.tessera.core.column.DataType;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A source table, named as queries name it: {@code sales} or {@code shop.sales}.
  *
  * @param allowEmpty for a lookup table, whether having no rows can be its real state
+ * @param history for a lookup table, as the cube file gives it; see {@link #follows}
  */
 public record Table(
         @JsonProperty("name") String name,
@@ -28,14 +30,30 @@ public record Table(
         @JsonProperty("stream") @Nullable StreamSource stream,
         @JsonProperty("batch") @Nullable BatchSource batch,
         @JsonProperty("refresh") Duration refresh,
-        @JsonProperty("allow_empty") boolean allowEmpty) {
+        @JsonProperty("allow_empty") boolean allowEmpty,
+
+        @JsonProperty("history") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+        History history) {
+
+    /** Which snapshot of a lookup table the rows of a period are joined to. */
+    public enum History {
+        /** The latest, as in SQL. */
+        CURRENT,
+        /** The one that the period was built or streamed with, as in Kylin. */
+        AS_BUILT
+    }
+
     public Table(
             String name,
             List<TableColumn> columns,
             @Nullable StreamSource stream,
             @Nullable BatchSource batch,
             Duration refresh) {
-        this(name, columns, stream, batch, refresh, false);
+        this(name, columns, stream, batch, refresh, false, null);
+    }
+
+    public boolean follows(History rule) {
+        return Objects.requireNonNullElse(history, History.CURRENT) == rule;
     }
 
     /** This with the columns and the source that only another definition of the same table has. */
@@ -59,7 +77,8 @@ public record Table(
                 stream == null ? other.stream : stream,
                 batch == null ? other.batch : batch,
                 refresh,
-                allowEmpty);
+                allowEmpty,
+                history);
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.tessera.core.timeline;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tessera.core.model.Layout;
 import java.io.Serializable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Names one immutable file of a segment. An inline part is small, and lives in the catalog instead of the store.
  *
  * @param takenMillis for a lookup snapshot, when its table had these rows; otherwise 0
+ * @param changes for a lookup snapshot, how it differs from earlier ones that segments may have been joined to, latest first
  * @param fields the fingerprints of its dimensions and then its measures, in the order of the file; null if only the file says
  * @param rows those of its base cuboid, if the fields are known; otherwise 0
  */
@@ -21,7 +23,10 @@ public record PartRef(
         @JsonProperty("cuboids") int cuboids,
         @JsonProperty("taken_millis") long takenMillis,
         @JsonProperty("fields") @Nullable List<String> fields,
-        @JsonProperty("rows") long rows)
+        @JsonProperty("rows") long rows,
+
+        @JsonProperty("changes") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+        List<SnapshotChange> changes)
         implements Serializable {
     public PartRef {
         // Thousands of parts have the same few.
@@ -29,14 +34,18 @@ public record PartRef(
     }
 
     public PartRef(String key, Layout.Role role, boolean inline, long bytes, int cuboids) {
-        this(key, role, inline, bytes, cuboids, 0, null, 0);
+        this(key, role, inline, bytes, cuboids, 0, null, 0, null);
     }
 
     public PartRef takenAt(long millis) {
-        return new PartRef(key, role, inline, bytes, cuboids, millis, fields, rows);
+        return new PartRef(key, role, inline, bytes, cuboids, millis, fields, rows, changes);
     }
 
     public PartRef holding(List<String> fingerprints, long baseRows) {
-        return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints, baseRows);
+        return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fingerprints, baseRows, changes);
+    }
+
+    public PartRef after(List<SnapshotChange> earlier) {
+        return new PartRef(key, role, inline, bytes, cuboids, takenMillis, fields, rows, earlier);
     }
 }

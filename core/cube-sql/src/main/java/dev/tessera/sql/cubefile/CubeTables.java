@@ -88,6 +88,7 @@ final class CubeTables {
                         table.stream(),
                         batch.inZone(zone),
                         table.refresh(),
-                        table.allowEmpty());
+                        table.allowEmpty(),
+                        table.history());
     }
 }

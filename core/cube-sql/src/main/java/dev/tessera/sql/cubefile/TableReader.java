@@ -63,7 +63,7 @@ final class TableReader {
 
     Table read(String name, Entry entry) {
         Splitter.on('.').limit(2).split(name).forEach(entry::checkedName);
-        entry.allowing("columns", "stream", "batch", "refresh", "allow_empty");
+        entry.allowing("columns", "stream", "batch", "refresh", "allow_empty", "history");
         Table.StreamSource stream =
                 entry.find("stream").map(TableReader::stream).orElse(null);
         Table.BatchSource batch = entry.find("batch")
@@ -105,7 +105,10 @@ final class TableReader {
                 stream,
                 batch,
                 entry.find("refresh").map(Entry::positiveDuration).orElse(DEFAULT_REFRESH),
-                entry.find("allow_empty").map(Entry::truth).orElse(false));
+                entry.find("allow_empty").map(Entry::truth).orElse(false),
+                entry.find("history")
+                        .map(rule -> rule.oneOf(List.of(Table.History.values())))
+                        .orElse(null));
     }
 
     /**

@@ -5,6 +5,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.model.TimeSpec;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.Portion;
 import dev.tessera.core.timeline.Slice;
@@ -64,8 +65,21 @@ public final class BuildHistory {
         return unbuilt.stream()
                 .map(Stray::period)
                 .distinct()
-                .filter(period -> built(period) && (!reports.containsKey(period) || stands(reports.get(period))))
+                .filter(this::mayBeRedone)
                 .toList();
+    }
+
+    /** The built periods that a change of a lookup table has made stale, with the same exceptions. */
+    public List<TimeRange> drifted() {
+        List<TimeRange> stale = LookupDrift.stale(cube);
+        return built.keySet().stream()
+                .filter(period -> stale.stream().anyMatch(period::overlaps) && mayBeRedone(period))
+                .sorted()
+                .toList();
+    }
+
+    private boolean mayBeRedone(TimeRange period) {
+        return built(period) && (!reports.containsKey(period) || stands(reports.get(period)));
     }
 
     /**

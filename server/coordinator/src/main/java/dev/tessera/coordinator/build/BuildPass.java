@@ -213,6 +213,10 @@ final class BuildPass {
     }
 
     private void noteFileTimes(List<SourceFile> read) {
+        // Without time no rows are counted, and every file is of the one period.
+        if (model.time() == null) {
+            return;
+        }
         Map<SourceFile, FileTimes> files = new HashMap<>();
         for (SourceFile file : read) {
             Map<TimeRange, Long> rows = new HashMap<>();

@@ -8,8 +8,10 @@ import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.ingest.CubeDefinition;
 import dev.tessera.merge.AppendBoundaries;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Carries out build orders: one at a time for a cube, and a few at a time for the server. */
 public final class Builds {
@@ -59,7 +62,7 @@ public final class Builds {
         this.clock = clock;
     }
 
-    /** {@code stillDue} are the periods whose files changed while they were read, or that lack stray rows. */
+    /** {@code stillDue} are the periods whose files changed while they were read, that lack stray rows, or that a new lookup snapshot made stale. */
     public record Result(String summary, List<TimeRange> stillDue) {}
 
     /** Fails if a period was held back or has not landed. */
@@ -71,6 +74,13 @@ public final class Builds {
             return quotas.inJobSlot(cubeId, () -> buildInSlot(cubeId, order, progress));
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** Takes new snapshots, so that it is known what they make stale. The caller holds a pin. */
+    void followLookups(CubeState cube) {
+        if (cube.model().lookups().stream().anyMatch(table -> table.follows(Table.History.CURRENT))) {
+            lookups.publish(cube, lookups.snapshots(cube.model(), cube.lookups()));
         }
     }
 
@@ -126,10 +136,20 @@ public final class Builds {
                     definition.lookups().values().stream().map(PartRef::key).collect(Collectors.toSet()),
                     boundary.version(),
                     progress);
-            return run.carryOut(order, (files, wanted, tally, listener) -> {
+            Result result = run.carryOut(order, (files, wanted, tally, listener) -> {
                 launcher.run(definition, files, wanted, tally, listener, progress);
                 lookups.publish(cube, definition.lookups());
             });
+            List<TimeRange> madeStale =
+                    TimeRange.subtract(LookupDrift.stale(catalog.byId(cube.id())), LookupDrift.stale(cube));
+            if (!madeStale.isEmpty() && !order.scheduled()) {
+                progress.warn("A lookup table has changed, so queries that depend on it read the source for "
+                        + TimeRange.describe(madeStale) + ". Run `tessera build " + cube.name() + " --stale`.");
+            }
+            return new Result(
+                    result.summary(),
+                    Stream.concat(result.stillDue().stream(), madeStale.stream())
+                            .toList());
         }
     }
 }

@@ -5,7 +5,6 @@ import dev.tessera.coordinator.job.JobProgress;
 import dev.tessera.coordinator.job.JobRequest;
 import dev.tessera.coordinator.project.SourcePermissions;
 import dev.tessera.core.model.TimeRange;
-import dev.tessera.core.timeline.CubeState;
 import dev.tessera.store.catalog.Catalog;
 import dev.tessera.store.catalog.FilePins;
 import java.util.List;
@@ -29,8 +28,8 @@ public final class RequestedBuild {
         List<TimeRange> ranges = List.of(request.range());
         if (request.stale()) {
             try (FilePins.Pin pin = catalog.pinFiles()) {
-                CubeState cube = catalog.byId(request.cubeId());
-                ranges = TimeRange.intersect(views.stale(cube.model(), cube.timeline()), ranges);
+                builds.followLookups(catalog.byId(request.cubeId()));
+                ranges = TimeRange.intersect(views.stale(catalog.byId(request.cubeId())), ranges);
             }
             if (ranges.isEmpty()) {
                 return "Nothing is stale.";

@@ -3,10 +3,12 @@ package dev.tessera.coordinator.build;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Striped;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tessera.coordinator.holdings.FileTimes;
 import dev.tessera.coordinator.holdings.FileTimesTable;
 import dev.tessera.coordinator.holdings.HoldingsTable;
 import dev.tessera.coordinator.holdings.TimeProbe;
+import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
@@ -33,6 +35,7 @@ public final class SourceWatch {
     public static final Duration PAUSE = Duration.ofMinutes(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(SourceWatch.class);
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
     /** While someone waits. */
     private static final Effort BRIEF = new Effort(Duration.ofSeconds(1), 16 << 20);
 
@@ -69,6 +72,18 @@ public final class SourceWatch {
     /** Lists one cube's source now. */
     public void refresh(CubeState cube) {
         refresh(cube, BRIEF, holdings::save);
+    }
+
+    /** Lists the sources that never have been, as after an upgrade or a restore. It waits only a moment for slow ones. */
+    public void listNew(List<CubeState> cubes) {
+        Thread lister = new Thread(
+                () -> cubes.stream()
+                        .filter(cube -> holdings.last(cube.id()) == null)
+                        .forEach(this::refresh),
+                "first listing of batch sources");
+        lister.setDaemon(true);
+        lister.start();
+        Uninterruptibles.joinUninterruptibly(lister, FIRST_WAIT);
     }
 
     /** One round in the background, from one thread. */
@@ -110,8 +125,7 @@ public final class SourceWatch {
             CubeState cube = catalog.byId(cubeId);
             FileTimesTable.Known known = tables.fileTimes().of(cubeId, cube.model());
             Instant now = clock.instant();
-            List<SourceFile> files =
-                    sources.apply(cube.model().project()).files(cube.model().fact(), TimeRange.ALL);
+            List<SourceFile> files = list(cube);
             SourceSurvey survey = new SourceSurvey(
                     cube, files, known, tables.reports(cubeId), tables.strays().of(cubeId));
             tables.fileTimes()
@@ -133,6 +147,27 @@ public final class SourceWatch {
             return survey;
         } finally {
             lock.unlock();
+        }
+    }
+
+    /**
+     * A path that has never been seen to exist has no rows, if the cube has others: the first export may follow the stream by a
+     * day, and a restored cube may have left its files behind. Its built periods then count as changed.
+     */
+    private List<SourceFile> list(CubeState cube) {
+        try {
+            return sources.apply(cube.model().project()).files(cube.model().fact(), TimeRange.ALL);
+        } catch (TesseraException e) {
+            HoldingsTable.Listed last = holdings.last(cube.id());
+            boolean seen = last != null
+                    && !(last.summary().held().isEmpty()
+                            && last.summary().possible().isEmpty());
+            boolean otherRows = cube.model().fact().stream() != null
+                    || !cube.timeline().visible().isEmpty();
+            if (e.code() == ErrorCode.NOT_FOUND && !seen && otherRows) {
+                return List.of();
+            }
+            throw e;
         }
     }
 

@@ -103,6 +103,10 @@ public final class CubeApplier {
         CubeModel model = change.model();
         Optional<CuboidPlanner.Estimate> estimate = change.estimate();
 
+        defined.stored()
+                .ifPresent(cube -> lookups.spread(
+                        cube.id(),
+                        change.checked().cube().map(CubeState::lookups).orElse(Map.of())));
         // This waits for Kafka, so it must not hold up the changes of others.
         boolean streaming = defined.stored().map(streams::followDefinition).orElse(model.fact().stream() != null);
         defined.stored().ifPresent(listSource);

@@ -5,6 +5,7 @@ import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Segment;
 import dev.tessera.core.timeline.Slice;
@@ -104,7 +105,7 @@ public final class CubeViews {
     public TimelineView timeline(String cubeId) {
         try (FilePins.Pin pin = catalog.pinFiles()) {
             CubeState cube = catalog.byId(cubeId);
-            return TimelineView.of(cube, stale(cube.model(), cube.timeline()));
+            return TimelineView.of(cube, stale(cube));
         }
     }
 
@@ -116,6 +117,11 @@ public final class CubeViews {
                                 layout -> !parts.fields(slice.segment(), layout).equals(layout.fingerprints())))
                 .flatMap(slice -> slice.ranges().stream())
                 .toList());
+    }
+
+    /** The times that lack a field, or were joined to a lookup table that has changed since. */
+    public List<TimeRange> stale(CubeState cube) {
+        return TimeRange.union(stale(cube.model(), cube.timeline()), LookupDrift.stale(cube));
     }
 
     private static SegmentView segment(List<Slice> slices) {

@@ -10,9 +10,12 @@ import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
+import dev.tessera.core.segment.Blob;
 import dev.tessera.core.segment.Part;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.PartRef;
+import dev.tessera.core.timeline.SnapshotChange;
+import dev.tessera.ingest.lookup.SnapshotDiff;
 import dev.tessera.ingest.source.LookupWatch;
 import dev.tessera.ingest.source.ProjectSources;
 import dev.tessera.store.catalog.Catalog;
@@ -30,6 +33,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +49,9 @@ public final class LookupRefresher {
     private static final Duration BUILD_PATIENCE = Duration.ofSeconds(15);
     /** How long anyone waits for a table that goes on changing. */
     private static final Duration MAX_WAIT = Duration.ofMinutes(2);
+
+    /** A stream or a build may yet commit rows that it joined to one of the last so many. */
+    private static final int RECENT_SNAPSHOTS = 16;
 
     private final Catalog catalog;
     private final PartStore parts;
@@ -136,6 +145,44 @@ public final class LookupRefresher {
 
     /** Makes snapshots the latest, unless the cube's definition or those tables' snapshots have changed since it was read. */
     public void publish(CubeState read, Map<String, PartRef> snapshots) {
+        commit(read, snapshots);
+        spread(read.id(), read.lookups());
+    }
+
+    /**
+     * Queries read a table from its newest snapshot in the project. So once a cube has replaced some of its snapshots, the
+     * others that join those tables as they are now take new ones too. The caller holds a pin.
+     */
+    void spread(String cubeId, Map<String, PartRef> before) {
+        CubeState cube = catalog.byId(cubeId);
+        Set<String> replaced = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        cube.lookups().forEach((table, snapshot) -> {
+            if (!before.containsKey(table) || !before.get(table).key().equals(snapshot.key())) {
+                replaced.add(table);
+            }
+        });
+        for (CubeState other : catalog.cubes()) {
+            if (!other.id().equals(cubeId)
+                    && other.model().project().equals(cube.model().project())) {
+                other.model().lookups().stream()
+                        .filter(table -> replaced.contains(table.name()) && table.follows(Table.History.CURRENT))
+                        .forEach(table -> catchUp(other, table));
+            }
+        }
+    }
+
+    private void catchUp(CubeState cube, Table table) {
+        PartRef earlier = cube.lookups().get(table.name());
+        try {
+            if (await(watch(cube.model(), table, earlier), Duration.ZERO) instanceof LookupWatch.Whole rows) {
+                commit(cube, Map.of(table.name(), store(cube.model(), table, rows, earlier)));
+            }
+        } catch (TesseraException e) {
+            LOG.warn("Cube {}: lookup table {} cannot be refreshed: {}", cube.name(), table.name(), e.getMessage());
+        }
+    }
+
+    private void commit(CubeState read, Map<String, PartRef> snapshots) {
         Map<String, PartRef> changed = Maps.filterEntries(
                 snapshots,
                 snapshot -> !snapshot.getValue().equals(read.lookups().get(snapshot.getKey())));
@@ -216,7 +263,11 @@ public final class LookupRefresher {
         byte[] bytes = rows.snapshot();
         catalog.find(model.name()).ifPresent(cube -> unseenFields.note(cube.id(), table, rows.fieldsSeen()));
         if (earlier == null || !holds(earlier, bytes)) {
-            return stores.uploader(model).put(Layout.Role.LOOKUP, bytes).takenAt(now);
+            PartRef snapshot =
+                    stores.uploader(model).put(Layout.Role.LOOKUP, bytes).takenAt(now);
+            return catalog.find(model.name())
+                    .map(cube -> snapshot.after(changes(cube, model, table, new Part(table.name(), Blob.of(bytes)))))
+                    .orElse(snapshot);
         }
         // Queries read the project's newest snapshot, which must not be one that the table has since gone back on.
         boolean overtaken = catalog.cubes().stream()
@@ -226,6 +277,25 @@ public final class LookupRefresher {
                 .map(Map.Entry::getValue)
                 .anyMatch(other -> other.takenMillis() > earlier.takenMillis() && !holds(other, bytes));
         return overtaken ? earlier.takenAt(now) : earlier;
+    }
+
+    /** How a new snapshot differs from the cube's latest, and through that from those before it. */
+    private List<SnapshotChange> changes(CubeState cube, CubeModel model, Table table, Part snapshot) {
+        PartRef latest = cube.lookups().get(table.name());
+        if (latest == null) {
+            return List.of();
+        }
+        SnapshotChange last = SnapshotDiff.of(model, table, latest.key(), parts.open(latest), snapshot);
+        Set<String> inUse = cube.timeline().segments().stream()
+                .flatMap(segment -> segment.lookups().stream())
+                .collect(Collectors.toSet());
+        List<SnapshotChange> changes = new ArrayList<>(List.of(last));
+        for (SnapshotChange before : Objects.requireNonNullElse(latest.changes(), List.<SnapshotChange>of())) {
+            if (changes.size() < RECENT_SNAPSHOTS || inUse.contains(before.key())) {
+                changes.add(before.then(last));
+            }
+        }
+        return changes;
     }
 
     private boolean holds(PartRef snapshot, byte[] bytes) {

@@ -13,6 +13,7 @@ import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.TimeRange;
 import dev.tessera.core.segment.Cuboid;
 import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
 import dev.tessera.core.timeline.PartRef;
 import dev.tessera.core.timeline.Slice;
 import dev.tessera.store.catalog.StoreMarks;
@@ -82,13 +83,13 @@ public final class FileChecks {
     }
 
     private void stale(Findings findings, CubeState cube) {
-        List<TimeRange> stale = cube.definition() == 1 ? List.of() : views.stale(cube.model(), cube.timeline());
+        List<TimeRange> stale = cube.definition() == 1 ? LookupDrift.stale(cube) : views.stale(cube);
         if (!stale.isEmpty()) {
             findings.add(
                     Kind.STALE,
                     Severity.WARNING,
                     "The data of " + ranges(stale)
-                            + " lacks fields that were added since, so queries for those are refused there.",
+                            + " lacks fields that were added since, or was joined to a lookup table that has changed, so queries for those need the source there.",
                     cube.model().fact().batch() == null
                             ? "Give the cube a `batch` source and build that range, or leave it out of such queries."
                             : "Run " + command("build", cube, TimeRange.ALL, "--stale") + ".");

@@ -138,7 +138,8 @@ public final class AllowedSources {
                 stream,
                 batch == null ? null : confine(batch),
                 table.refresh(),
-                table.allowEmpty());
+                table.allowEmpty(),
+                table.history());
     }
 
     private void check(Table table) {

@@ -67,7 +67,7 @@ public final class DuePeriods {
         BuildHistory history = new BuildHistory(cube, reports);
         List<Stray> unbuilt = tables.strays().unbuilt(cube.id());
         // These are due however far back they lie.
-        List<TimeRange> lacking = history.shortPeriods(unbuilt).stream()
+        List<TimeRange> lacking = Stream.concat(history.shortPeriods(unbuilt).stream(), history.drifted().stream())
                 .filter(period -> period.to() <= window.to())
                 .toList();
         SourceListing listing = SourceListing.of(
@@ -94,6 +94,9 @@ public final class DuePeriods {
                 ? byPartition(model, window, due, listing, unmarked, changed)
                 : whole(model, window, listing, unmarked, changed);
         List<TimeRange> ranges = new ArrayList<>(ready.ranges());
+        if (!partitioned && ready.awaited() == null) {
+            ranges.addAll(lacking);
+        }
         ranges.addAll(withoutPartition(cube, unbuilt, history, window, listing));
         ready = new Due(
                 TimeRange.subtract(

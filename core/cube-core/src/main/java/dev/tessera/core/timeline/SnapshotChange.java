@@ -1,0 +1,34 @@
+package dev.tessera.core.timeline;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * How a snapshot of a lookup table differs from an earlier one.
+ *
+ * @param key the earlier one's, in the store
+ * @param gained whether it may have join keys that the earlier one lacked
+ * @param lost whether it may lack some that the earlier one had
+ * @param columns in lower case and in order, those in which a row of both may differ
+ */
+public record SnapshotChange(
+        @JsonProperty("key") String key,
+        @JsonProperty("gained") boolean gained,
+        @JsonProperty("lost") boolean lost,
+        @JsonProperty("columns") List<String> columns)
+        implements Serializable {
+
+    /** This change and the one after it as one. */
+    public SnapshotChange then(SnapshotChange next) {
+        return new SnapshotChange(
+                key,
+                gained || next.gained,
+                lost || next.lost,
+                Stream.concat(columns.stream(), next.columns.stream())
+                        .distinct()
+                        .sorted()
+                        .toList());
+    }
+}

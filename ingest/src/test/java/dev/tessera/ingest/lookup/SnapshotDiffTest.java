@@ -1,0 +1,109 @@
+package dev.tessera.ingest.lookup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tessera.core.column.DataType;
+import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Expr;
+import dev.tessera.core.model.Layout;
+import dev.tessera.core.model.Table;
+import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.segment.Blob;
+import dev.tessera.core.segment.Part;
+import dev.tessera.core.timeline.CubeState;
+import dev.tessera.core.timeline.LookupDrift;
+import dev.tessera.core.timeline.Origin;
+import dev.tessera.core.timeline.PartRef;
+import dev.tessera.core.timeline.Portion;
+import dev.tessera.core.timeline.Segment;
+import dev.tessera.core.timeline.SnapshotChange;
+import dev.tessera.core.timeline.Timeline;
+import dev.tessera.ingest.source.BatchSources;
+import dev.tessera.sql.cubefile.CubeFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SnapshotDiffTest {
+    private static final TimeRange MATCHED = new TimeRange(0, 10);
+    private static final TimeRange MISSED = new TimeRange(10, 20);
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+      2,,b;1,gold,a          | none   | none
+      1,gold,x;2,,b          | none   | none
+      1,gold,a;2,,b;3,new,c  | missed | missed
+      1,iron,a;2,,b          | all    | none
+      1,gold,a;2,gold,b      | all    | none
+      1,,a;2,gold,b          | all    | none
+      1,gold,a               | all    | all
+      """)
+    void aChangeMakesStaleOnlyWhatItTouches(String rows, String stale, String forTheJoinAlone) throws IOException {
+        CubeState cube = changedTo(rows, "current");
+        assertThat(LookupDrift.stale(cube)).isEqualTo(periods(stale));
+        assertThat(drift(
+                        cube,
+                        Table.History.CURRENT,
+                        cube.model().joins().get(0).primaryKey().get(0).columns()))
+                .isEqualTo(periods(forTheJoinAlone));
+        assertThat(drift(cube, Table.History.CURRENT, Set.of())).isEmpty();
+    }
+
+    @Test
+    void asBuiltNothingIsStale() throws IOException {
+        CubeState cube = changedTo("1,iron,a;2,,b", "as_built");
+        assertThat(LookupDrift.stale(cube)).isEmpty();
+        assertThat(drift(cube, Table.History.AS_BUILT, Set.of(Expr.Column.of("shops", "tier", DataType.STRING))))
+                .isEqualTo(periods("all"));
+    }
+
+    private CubeState changedTo(String rows, String history) throws IOException {
+        CubeModel model = CubeFile.read("""
+        name: c
+        tables:
+          sales: {columns: {shop: int}, batch: {files: sales.csv}}
+          shops: {columns: {id: int, tier: string, note: string}, batch: {files: shops.csv}, history: %s}
+        from: sales LEFT JOIN shops ON shop = id
+        dimensions: [tier]
+        """.formatted(history), "cube.yaml", folder, source -> List.of());
+        Part earlier = snapshot(model, "1,gold,a;2,,b");
+        SnapshotChange change = SnapshotDiff.of(model, model.table("shops"), "old", earlier, snapshot(model, rows));
+        Segment segment = Segment.create(
+                false,
+                List.of(
+                        Portion.unpublished(MATCHED, Origin.BATCH, 5, Map.of()),
+                        Portion.unpublished(MISSED, Origin.BATCH, 5, Map.of("shops", 1L))),
+                List.of(),
+                Set.of("old"));
+        PartRef latest = new PartRef("new", Layout.Role.LOOKUP, false, 1, 1).after(List.of(change));
+        return new CubeState("c", model, 1, 1, new Timeline(List.of(segment)), Map.of("shops", latest));
+    }
+
+    private Part snapshot(CubeModel model, String rows) throws IOException {
+        Files.writeString(folder.resolve("shops.csv"), "id,tier,note\n" + rows.replace(';', '\n') + "\n");
+        return new Part("shops", Blob.of(new BatchSources().snapshot(model, model.table("shops"))));
+    }
+
+    private static List<TimeRange> drift(CubeState cube, Table.History rule, Set<Expr.Column> read) {
+        return TimeRange.coalesce(
+                new LookupDrift(cube, rule, read).in(cube.timeline().visible()).values());
+    }
+
+    private static List<TimeRange> periods(String which) {
+        return switch (which) {
+            case "all" -> List.of(MATCHED.span(MISSED));
+            case "missed" -> List.of(MISSED);
+            default -> List.of();
+        };
+    }
+}
