@@ -2,6 +2,8 @@ package dev.tessera.ingest.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.Table;
@@ -20,6 +22,7 @@ import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.source.ColumnCheck;
 import dev.tessera.ingest.source.WriterSigns;
 import dev.tessera.ingest.split.SourceFile;
+import dev.tessera.ingest.view.ViewFormat;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -59,23 +62,33 @@ public final class FileScans implements SourceReader {
                 .toList();
         requireWhole(own, request.table(), files, kept, now);
         if (!kept.isEmpty()) {
-            // Whether the columns exist is, as a rule, decided by the last file.
-            parts.remember(
-                    kept.get(kept.size() - 1),
-                    SourceFile.signature(kept),
-                    elsewhere -> 0,
-                    () -> ColumnCheck.require(own, request.table(), projection, kept));
+            // Checks that have passed are not repeated until a file changes.
+            parts.remember(kept.get(kept.size() - 1), SourceFile.signature(kept), elsewhere -> 0, () -> {
+                FieldCheck.require(own, request.table(), parts, kept);
+                return ColumnCheck.require(own, request.table(), projection, kept);
+            });
         }
         List<FileSplit> splits = kept.stream()
                 .flatMap(file -> parts.divide(file, pruning).stream())
                 .toList();
         TableStatistics statistics = new Estimates(parts, request).of(files, kept, splits);
-        return new SplitListing(List.copyOf(splits), statistics, SourceFile.signature(files), now, listed.missing());
+        return new SplitListing(List.copyOf(splits), statistics, signature(files), now, listed.missing());
     }
 
     @Override
     public SourceRows open(SourceRequest request, SourceSplit split, Map<Integer, KeyFilter> keys) {
         return new SplitRows(parts(request, projection(request)), request, (FileSplit) split, keys);
+    }
+
+    /** A metastore can change how a file is read, or which partition it is, and leave the file as it was. */
+    private static String signature(List<SourceFile> files) {
+        Hasher all = Hashing.sha256().newHasher().putUnencodedChars(SourceFile.signature(files));
+        for (SourceFile file : files) {
+            SourceFile stored = file.format() instanceof ViewFormat view ? view.base() : file;
+            all.putUnencodedChars(stored.partitionValues().toString())
+                    .putUnencodedChars(stored.format().toString());
+        }
+        return all.hash().toString();
     }
 
     private FileParts parts(SourceRequest request, Projection projection) {

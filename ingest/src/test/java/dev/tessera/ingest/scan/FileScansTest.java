@@ -222,6 +222,16 @@ class FileScansTest {
         assertThatThrownBy(() -> scans.list(request)).hasMessageContaining("has no column n");
     }
 
+    @Test
+    void aFieldThatNoJsonRecordHasIsAnError() throws Exception {
+        Files.writeString(folder.resolve("a.json"), "{\"old\": 1}\n");
+        Files.writeString(folder.resolve("b.json"), "{\"n\": 2}\n");
+        Table table = Tables.of(folder, "n int", "old int", "typo int");
+        assertThat(scans.rows(Scans.request(table, Exprs.TRUE, "n", "old"))).containsExactly("NULL|1", "2|NULL");
+        assertThatThrownBy(() -> scans.list(Scans.request(table, Exprs.TRUE, "n", "typo")))
+                .hasMessageContainingAll("No record of", "has typo.");
+    }
+
     private long bytes(SourceRequest request) {
         return scans.list(request).splits().stream()
                 .mapToLong(SourceSplit::bytes)

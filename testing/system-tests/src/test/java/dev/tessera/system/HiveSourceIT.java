@@ -4,17 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.TesseraException;
+import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Values;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Granularity;
 import dev.tessera.core.model.TimeRange;
+import dev.tessera.core.source.SourceRequest;
+import dev.tessera.core.source.SourceRows;
+import dev.tessera.core.source.SourceSplit;
+import dev.tessera.core.timeline.Origin;
 import dev.tessera.ingest.row.Projection;
 import dev.tessera.ingest.row.Reject;
+import dev.tessera.ingest.scan.FileScans;
+import dev.tessera.ingest.scan.SourceFiles;
 import dev.tessera.ingest.source.BatchSources;
 import dev.tessera.ingest.split.Split;
 import dev.tessera.ingest.split.SplitReader;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.sql.expr.Exprs;
+import dev.tessera.sql.expr.Op;
 import dev.tessera.system.harness.Hive;
 import dev.tessera.system.harness.Oracle;
 import dev.tessera.system.harness.SystemTest;
@@ -22,6 +32,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -172,6 +183,36 @@ class HiveSourceIT {
     }
 
     @Test
+    void queriesReadTablesAndViews(Oracle oracle) throws Exception {
+        String[] columns = {"shop int", "code char(4)"};
+        client.create_table(table("visits", text("visits", "", ",", columns), "dt string"));
+        addPartition("visits", text("visits/1", "1,ab\n2,cd\n", ",", columns), "2024-03-01");
+        StorageDescriptor parquet = text("visits/2", "", ",", columns);
+        parquet.setInputFormat("org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat");
+        Files.copy(
+                oracle.export("SELECT 2 AS shop, 'ab  ' AS code", "v", "FORMAT parquet"),
+                folder.resolve("visits/2/000001_0"));
+        addPartition("visits", parquet, "2024-03-02");
+        createView(
+                "visited",
+                "select `v`.`dt`, `p`.`city` from `worn`.`visits` `v` join `worn`.`shops` `p` on `v`.`shop` = `p`.`id`",
+                "dt string",
+                "city string");
+        Expr.Column day = new Expr.Column("dt", DataType.STRING);
+        Expr.Column shop = new Expr.Column("shop", DataType.INT);
+
+        // The file's statistics are of the padded text.
+        assertThat(scan("visits", equal(new Expr.Column("code", DataType.STRING), "ab"), day))
+                .containsExactly("[2024-03-01]", "[2024-03-02]");
+        assertThat(scan("visits", equal(day, "2024-03-02"), shop)).containsExactly("[2]");
+        assertThat(scan("visited", equal(new Expr.Column("city", DataType.STRING), "Rome"), day))
+                .containsExactly("[2024-03-01]", "[2024-03-02]");
+        assertThat(scan("visited", Exprs.TRUE)).hasSize(3);
+        assertThatThrownBy(() -> scan("sales", Exprs.TRUE, new Expr.Column("units", DataType.INT)))
+                .hasMessageContainingAll("row 4", "units");
+    }
+
+    @Test
     void whatCouldBeMisreadIsRefusedByName() throws Exception {
         createView("grouped", "select `sales`.`shop` from `worn`.`sales` group by `sales`.`shop`", "shop int");
         createView(
@@ -230,6 +271,36 @@ class HiveSourceIT {
                                 .forEach(row -> rows.add(batch.columns().stream()
                                         .map(column -> String.valueOf(column.value(row)))
                                         .collect(Collectors.joining("|")))));
+            }
+        }
+        return rows;
+    }
+
+    private static Expr equal(Expr.Column column, String value) {
+        return Exprs.compare(Op.EQUAL, column, Exprs.literal(value));
+    }
+
+    private List<String> scan(String table, Expr filter, Expr.Column... columns) {
+        FileScans scans = new FileScans(
+                project -> sources, request -> SourceFiles.byPartition(sources, request), Clock.systemUTC());
+        SourceRequest request = new SourceRequest(
+                "default",
+                model(metastore, table, "").fact(),
+                Origin.BATCH,
+                ZoneOffset.UTC,
+                List.of(columns),
+                filter,
+                null);
+        List<String> rows = new ArrayList<>();
+        for (SourceSplit split : scans.list(request).splits()) {
+            try (SourceRows read = scans.open(request, split, Map.of())) {
+                Stream.generate(() -> read.next((count, bytes) -> {}))
+                        .takeWhile(Objects::nonNull)
+                        .forEach(batch -> IntStream.range(0, batch.size())
+                                .forEach(row -> rows.add(batch.columns().stream()
+                                        .map(column -> column.value(row))
+                                        .toList()
+                                        .toString())));
             }
         }
         return rows;
