@@ -15,6 +15,8 @@ final class KeyRestriction {
     /** Testing an entry costs about as much as testing a row, and each row's id must then still be looked at. */
     private static final int MIN_ROWS_PER_ENTRY = 2;
 
+    private static final double MAX_PASSING = 0.75;
+
     private final int column;
     private final KeyFilter keys;
     private final DictionaryFilter bounds;
@@ -34,14 +36,17 @@ final class KeyRestriction {
                 (double) part.rows(), part.scan().cuboid().rows() * part.scan().selectivity());
         if ((double) MIN_ROWS_PER_ENTRY * ids.cardinality() <= rows) {
             return part.narrowed(
-                    List.of(new IdFilter(dimension, DictionaryFilter.passing(dictionary, ids, keys::matches))),
+                    worthwhile(dimension, DictionaryFilter.passing(dictionary, ids, keys::matches), dictionary),
                     List.of());
         }
         Part stored = part.part();
-        return part.narrowed(
-                List.of(new IdFilter(dimension, ids)),
-                List.of(new CuboidScan.RowTest(
-                        new int[] {dimension},
-                        cells -> keys.matches(stored.values(dimension, cells.ids()[0], cells.rows())))));
+        CuboidScan.RowTest test = new CuboidScan.RowTest(
+                new int[] {dimension}, cells -> keys.matches(stored.values(dimension, cells.ids()[0], cells.rows())));
+        return part.narrowed(worthwhile(dimension, ids, dictionary), List.of(test));
+    }
+
+    /** A filter that drops few rows costs more than the join takes to drop them. */
+    private static List<IdFilter> worthwhile(int dimension, BitSet ids, Vector dictionary) {
+        return ids.cardinality() > MAX_PASSING * dictionary.size() ? List.of() : List.of(new IdFilter(dimension, ids));
     }
 }

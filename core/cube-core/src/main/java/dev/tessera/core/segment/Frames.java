@@ -84,7 +84,7 @@ final class Frames {
         return ids;
     }
 
-    /** Takes four ids from each word that is read if they fit, else one. */
+    /** Takes four or two ids from each word that is read, if they fit. */
     private void unpackIds(int start, int width, int min, int[] ids, int from, int to) {
         int mask = (int) PackedLongs.mask(width);
         if (width == 0) {
@@ -93,6 +93,12 @@ final class Frames {
             for (int i = from, at = start; i < to; i += GROUP, at += width) {
                 unpackFour(word(at, 0), width, mask, min, ids, i);
                 unpackFour(word(at, 4 * width), width, mask, min, ids, i + 4);
+            }
+        } else if (2 * width <= PackedLongs.MAX_PACKED_WIDTH) {
+            for (int i = from, bit = 0; i < to; i += 2, bit += 2 * width) {
+                long word = word(start, bit);
+                ids[i] = min + ((int) word & mask);
+                ids[i + 1] = min + ((int) (word >>> width) & mask);
             }
         } else {
             for (int i = from, bit = 0; i < to; i++, bit += width) {

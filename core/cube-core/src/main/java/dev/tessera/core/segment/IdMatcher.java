@@ -24,7 +24,7 @@ final class IdMatcher {
         int column = cuboid.dimensions().position(filter.dimension());
         int min = cuboid.index().minId(block, column);
         int max = cuboid.index().maxId(block, column);
-        if (filter.ids().nextClearBit(min) > max) {
+        if (passesAll(min, max)) {
             return selection;
         }
         ChunkReader ids = cuboid.chunk(block, column);
@@ -33,6 +33,17 @@ final class IdMatcher {
         return few == null
                 ? retain(selection, PackedLongs.readIds(ids, rows, selection))
                 : PackedLongs.find(ids, rows, selection, few);
+    }
+
+    /** Looks no further than {@code max}, since a range of a large dictionary goes on for many blocks. */
+    private boolean passesAll(int min, int max) {
+        for (int word = min >>> 6; word <= max >>> 6; word++) {
+            long wanted = (word == min >>> 6 ? -1L << min : -1L) & (word == max >>> 6 ? -1L >>> ~max : -1L);
+            if ((~words[Math.min(word, words.length - 1)] & wanted) != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private int @Nullable [] fewWithin(int min, int max) {

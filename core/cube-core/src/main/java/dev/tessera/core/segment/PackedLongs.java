@@ -23,7 +23,7 @@ final class PackedLongs {
     static final int MAX_PACKED_WIDTH = 56;
 
     /** Unpacking all ids of a stretch is faster than picking them out, unless fewer than one in so many is wanted. */
-    private static final int SPARSE = 5;
+    private static final int SPARSE = 7;
 
     private static final int CONSTANT = 0;
     private static final int FRAMED = 1;
