@@ -1,5 +1,6 @@
 package dev.tessera.query.exec;
 
+import dev.tessera.core.column.DictionaryVector;
 import com.google.common.collect.Iterables;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
@@ -152,7 +153,7 @@ final class PartialAggregator implements Operators.Stage {
             int count = grouper.groupCount();
             boolean reduces = keyTypes.isEmpty()
                     || rowsTaken >= count * (1 + Math.min(MAX_GAIN, GAIN_PER_GROUP * Math.max(count, GROUPS_ON_TRIAL)));
-            if (!fits || (!reduces && count >= GROUPS_ON_TRIAL)) {
+            if (!fits || (!reduces && count >= GROUPS_ON_TRIAL && !allEncoded(keys))) {
                 rowsToPass = reduces ? 0 : PASSED_PER_TRIED * rowsTaken;
                 handOn(output);
                 grouper = new Grouper(keyTypes);
@@ -241,7 +242,12 @@ final class PartialAggregator implements Operators.Stage {
         }
     }
 
-    private ColumnBatch laidOut(GroupingSet set, ColumnBatch keys, int content, IntFunction<@Nullable Vector> ofFold) {
+    /** Ids of dictionaries are grouped for much less than their values would be in the final step. */
+private static boolean allEncoded(ColumnBatch keys) {
+ return keys.columns().stream().allMatch(DictionaryVector.class::isInstance);
+}
+
+private ColumnBatch laidOut(GroupingSet set, ColumnBatch keys, int content, IntFunction<@Nullable Vector> ofFold) {
         List<Vector> columns = set.columns(keys);
         for (int fold = 0; fold < node.aggregates().folds().size(); fold++) {
             Vector own = ofFold.apply(fold);
