@@ -50,6 +50,8 @@ class SpillTest extends EngineFixture {
                 "SELECT item, size, COUNT(DISTINCT buyer) FILTER (WHERE units > 2), SUM(DISTINCT price), SUM(units) FROM sales GROUP BY CUBE (item, size)",
                 "SELECT PERCENTILE_CONT(0.37) WITHIN GROUP (ORDER BY sale_id), PERCENTILE_DISC(0.9) WITHIN GROUP (ORDER BY price) FROM sales",
                 "SELECT size, MEDIAN(sale_id) FROM sales GROUP BY 1",
+                "SELECT size, COUNT(DISTINCT ts), COUNT(DISTINCT (sale_id - 999) * 1000003), COUNT(DISTINCT price), COUNT(DISTINCT weight) FROM sales GROUP BY ROLLUP (size)",
+                "SELECT buyer, COUNT(DISTINCT units), COUNT(DISTINCT ts) FROM sales GROUP BY 1",
                 "SELECT item, buyer, price, sale_id FROM sales ORDER BY item DESC NULLS FIRST, price NULLS LAST, sale_id",
                 "SELECT buyer, sale_id FROM sales ORDER BY buyer NULLS FIRST, sale_id DESC LIMIT 9000 OFFSET 20000",
                 "SELECT buyer, sale_id FROM sales ORDER BY buyer DESC NULLS LAST, sale_id LIMIT 7"

@@ -13,7 +13,7 @@ import java.util.Locale;
  * GROUP BY, over stored cells and plain rows alike. It takes two steps, so that each thread can fold its share
  * of the rows into tables of its own. The rows between the steps are the grouping's columns and the state of each fold.
  *
- * <p>A distinct fold has no state there. Its values come in batches of their own, and a last column says which fold a batch is for:
+ * <p>A distinct fold has no state there. Its values come in batches of their own, and a further column says which fold a batch is for:
  *
  * <pre>
  * SELECT item, SUM(x), SUM(DISTINCT y) ... GROUP BY item
@@ -23,6 +23,8 @@ import java.util.Locale;
  * tea   NULL    3       1         a batch of values for fold 1
  * tea   NULL    4       1
  * </pre>
+ *
+ * <p>A fold that counts longs gives a bucket in place of each value, and in a last column the set of the values in that bucket.
  */
 public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregates aggregates, List<Column> columns)
         implements PlanNode {
@@ -54,6 +56,7 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
                         fold.distinct() ? fold.valueType() : fold.function().stateType(false))));
         if (aggregates.folds().stream().anyMatch(Fold::distinct)) {
             states.add(new Column("content of states", DataType.INT));
+            states.add(new Column("sets of values", DataType.BIGINT));
         }
         return new Aggregation(input, Step.PARTIAL, grouping, aggregates, List.copyOf(states));
     }

@@ -86,7 +86,11 @@ final class FinalAggregator implements Operators.Stage {
                 Fold own = node.aggregates().folds().get(fold);
                 if (own.distinct()) {
                     pairs.put(
-                            fold, new GroupMerger(Columns.concat(keyTypes, List.of(own.valueType())), List.of(), room));
+                            fold,
+                            new GroupMerger(
+                                    Columns.concat(keyTypes, List.of(own.valueType())),
+                                    own.inBuckets() ? List.of(own.function()) : List.of(),
+                                    room));
                 }
             }
         }
@@ -105,6 +109,9 @@ final class FinalAggregator implements Operators.Stage {
                 states.add(new ColumnBatch(columns, batch.size()));
             } else {
                 columns.add(batch.column(first + content));
+                if (node.aggregates().folds().get(content).inBuckets()) {
+                    columns.add(batch.column(first + functions.size() + 1));
+                }
                 Objects.requireNonNull(pairs.get(content)).add(new ColumnBatch(columns, batch.size()));
             }
         }
@@ -130,9 +137,13 @@ final class FinalAggregator implements Operators.Stage {
             for (int other = 0; other < functions.size(); other++) {
                 Aggregator aggregator = functions.get(other).newAggregator();
                 if (other == fold) {
+                    Fold own = node.aggregates().folds().get(fold);
+                    Vector last = distinct.column(distinct.columns().size() - 1);
                     aggregator.merge(
                             groups,
-                            functions.get(fold).lift(List.of(distinct.column(keyTypes.size()))),
+                            own.inBuckets()
+                                    ? own.function().finish(last)
+                                    : functions.get(fold).lift(List.of(last)),
                             grouper.groupCount());
                 }
                 columns.add(aggregator.states(grouper.groupCount()));

@@ -51,6 +51,13 @@ public record Fold(
         return terms.get(0).factors().get(0).type();
     }
 
+    /** Whether it is distinct and counts longs, which are gathered faster in sets than as keys. */
+    boolean inBuckets() {
+        return distinct
+                && function.aggregate().has(AggregateProperty.KEEPS_IDS)
+                && !valueType().storedAsBytes();
+    }
+
     /** What merges its states in the final step. Values that are distinct already need no set to be counted. */
     AggregateFunction merging() {
         return distinct && function.aggregate().has(AggregateProperty.KEEPS_IDS)

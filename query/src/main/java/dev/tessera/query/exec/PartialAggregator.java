@@ -1,9 +1,12 @@
 package dev.tessera.query.exec;
 
-import dev.tessera.core.column.DictionaryVector;
 import com.google.common.collect.Iterables;
+import dev.tessera.core.aggregate.AggregateFunction;
+import dev.tessera.core.aggregate.Aggregator;
 import dev.tessera.core.column.ColumnBatch;
 import dev.tessera.core.column.DataType;
+import dev.tessera.core.column.DictionaryVector;
+import dev.tessera.core.column.LongVector;
 import dev.tessera.core.column.Rows;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.group.Grouper;
@@ -87,7 +90,8 @@ final class PartialAggregator implements Operators.Stage {
                 tables.add(new States(set));
                 for (int fold = 0; fold < folds.size(); fold++) {
                     if (folds.get(fold).distinct()) {
-                        tables.add(new DistinctValues(set, fold));
+                        tables.add(
+                                folds.get(fold).inBuckets() ? new Buckets(set, fold) : new DistinctValues(set, fold));
                     }
                 }
             }
@@ -203,13 +207,14 @@ final class PartialAggregator implements Operators.Stage {
                     set,
                     keys,
                     Aggregation.STATES,
-                    fold -> node.aggregates().folds().get(fold).distinct() ? null : states.next());
+                    fold -> node.aggregates().folds().get(fold).distinct() ? null : states.next(),
+                    null);
         }
     }
 
     /** The pairs of group and value of one distinct fold. */
-    private final class DistinctValues extends Table {
-        private final int fold;
+    private class DistinctValues extends Table {
+        final int fold;
         private final List<UnaryOperator<ColumnBatch>> terms = new ArrayList<>();
 
         DistinctValues(GroupingSet set, int fold) {
@@ -230,24 +235,74 @@ final class PartialAggregator implements Operators.Stage {
         @Override
         void add(ColumnBatch batch, ColumnBatch allKeys, List<ColumnBatch> output) {
             for (UnaryOperator<ColumnBatch> term : terms) {
+                ColumnBatch values = term.apply(batch);
                 List<Vector> pairs = set.keys(allKeys);
-                pairs.add(term.apply(batch).column(0));
-                group(batch, new ColumnBatch(pairs, batch.size()), output);
+                pairs.add(keyOf(values.column(0)));
+                group(values, new ColumnBatch(pairs, batch.size()), output);
             }
+        }
+
+        Vector keyOf(Vector values) {
+            return values;
         }
 
         @Override
         ColumnBatch output(ColumnBatch pairs) {
-            return laidOut(set, pairs, fold, other -> other == fold ? Iterables.getLast(pairs.columns()) : null);
+            return laidOut(set, pairs, fold, other -> other == fold ? Iterables.getLast(pairs.columns()) : null, null);
+        }
+    }
+
+    /** For a count of distinct longs: a group's values in some disjoint sets, which can be merged and counted one by one. */
+    private final class Buckets extends DistinctValues {
+        private final AggregateFunction function;
+        private Aggregator sets;
+
+        Buckets(GroupingSet set, int fold) {
+            super(set, fold);
+            this.function = node.aggregates().folds().get(fold).function();
+            this.sets = function.newAggregator();
+        }
+
+        /** One of 256. Values that differ only in their last 16 bits stay together, so dense ones still make bitmaps. */
+        @Override
+        Vector keyOf(Vector values) {
+            long[] numbers = ((LongVector) values.flatten()).values();
+            long[] buckets = new long[values.size()];
+            for (int row = 0; row < buckets.length; row++) {
+                buckets[row] = ((numbers[row] >>> 16) * 0x9E3779B97F4A7C15L) >>> 56;
+            }
+            return LongVector.of(DataType.BIGINT, buckets);
+        }
+
+        @Override
+        void fold(ColumnBatch values, int[] groups, int groupCount) {
+            sets.merge(groups, function.lift(values.columns()), groupCount);
+        }
+
+        @Override
+        long stateBytes() {
+            return sets.memoryBytes();
+        }
+
+        @Override
+        ColumnBatch output(ColumnBatch keys) {
+            Vector states = sets.states(keys.size());
+            sets = function.newAggregator();
+            return laidOut(set, keys, fold, other -> other == fold ? Iterables.getLast(keys.columns()) : null, states);
         }
     }
 
     /** Ids of dictionaries are grouped for much less than their values would be in the final step. */
-private static boolean allEncoded(ColumnBatch keys) {
- return keys.columns().stream().allMatch(DictionaryVector.class::isInstance);
-}
+    private static boolean allEncoded(ColumnBatch keys) {
+        return keys.columns().stream().allMatch(DictionaryVector.class::isInstance);
+    }
 
-private ColumnBatch laidOut(GroupingSet set, ColumnBatch keys, int content, IntFunction<@Nullable Vector> ofFold) {
+    private ColumnBatch laidOut(
+            GroupingSet set,
+            ColumnBatch keys,
+            int content,
+            IntFunction<@Nullable Vector> ofFold,
+            @Nullable Vector sets) {
         List<Vector> columns = set.columns(keys);
         for (int fold = 0; fold < node.aggregates().folds().size(); fold++) {
             Vector own = ofFold.apply(fold);
@@ -258,6 +313,7 @@ private ColumnBatch laidOut(GroupingSet set, ColumnBatch keys, int content, IntF
         }
         if (columns.size() < node.columns().size()) {
             columns.add(Vector.constant(DataType.INT, content, keys.size()));
+            columns.add(sets != null ? sets : Vector.constant(DataType.BIGINT, null, keys.size()));
         }
         return new ColumnBatch(columns, keys.size());
     }
