@@ -427,7 +427,7 @@ paths:
       operationId: writeOffStream
       tags: [Streams]
       summary: Declare that the events which a stream skipped or lost are no part of the table
-      security: [token: [admin]]
+      security: [token: [administer]]
       parameters:
         - {name: cube, in: path, required: true, schema: {type: string}}
       responses:

@@ -183,7 +183,7 @@ class StreamsIT {
         UnaryOperator<ServerSettings> settings =
                 defaults -> InProcessServer.withTime(defaults, still, defaults.pauses());
         try (InProcessServer server = new InProcessServer(folder, settings)) {
-            server.write("mended.json", Sales.events("2024-03-01", 0, 150));
+            server.write("mended.json", Sales.events("2024-03-01", 0, 100));
             kafka.produce("mended", Sales.events("2024-03-01", 0, 100));
             server.apply(Sales.cube(
                     "mended",
@@ -198,6 +198,7 @@ class StreamsIT {
             String remedy = "tessera build mended_cube --from '2024-03-01' --to '2024-03-02'";
             awaitStreamError(server, error -> error.contains(remedy));
 
+            server.write("mended.json", Sales.events("2024-03-01", 0, 150));
             server.run("build", "mended_cube", "--from", "2024-03-01", "--to", "2024-03-02");
 
             awaitStreamError(server, String::isEmpty);
