@@ -8,7 +8,6 @@ import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.DisabledCubes;
 import dev.tessera.coordinator.holdings.HoldingsTable;
 import dev.tessera.coordinator.project.DeclarationTable;
-import dev.tessera.coordinator.project.PermittedTopics;
 import dev.tessera.coordinator.project.ProjectTable;
 import dev.tessera.coordinator.project.Quotas;
 import dev.tessera.coordinator.project.SourcePermissions;
@@ -121,8 +120,7 @@ final class QueryRole {
                 declarations::of,
                 new Sources(
                         fileScans,
-                        new PermittedTopics(
-                                new TopicScans(
+                        new TopicScans(
                                         catalog,
                                         database,
                                         streamTimes,
@@ -130,8 +128,6 @@ final class QueryRole {
                                         this::permitTopic,
                                         settings.environment(),
                                         settings.clock()),
-                                declarations,
-                                projects),
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
                         new CatalogStates(holdings, conditions, streamTimes, node.cluster())),
                 segments,
@@ -153,6 +149,7 @@ final class QueryRole {
     }
 
     private void permitTopic(SourceRequest request) {
+declarations.of(request.project()).table(request.table().name()).ifPresent(table -> permissions.requireStream(request.project(), table));
         if (request.periods() != null) {
             permissions.requireStream(catalog.byId(request.periods().cubeId()));
         }

@@ -1,5 +1,6 @@
 package dev.tessera.coordinator.project;
 
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
@@ -41,8 +42,15 @@ public final class SourcePermissions {
         forbid(streamRefusal(cube));
     }
 
-    /**
-     * Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it.
+    public void requireStream(String project, Declarations.DeclaredTable declared) {
+ Table.StreamSource stream = declared.table().stream();
+ if (declared.confined() && stream != null) {
+  new AllowedSources(projects.get(project)).check(stream);
+ }
+}
+
+/**
+ * Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it.
      *
      * @param project the user's; null for the server's admin
      */
