@@ -121,13 +121,13 @@ final class QueryRole {
                 new Sources(
                         fileScans,
                         new TopicScans(
-                                        catalog,
-                                        database,
-                                        streamTimes,
-                                        stores,
-                                        this::permitTopic,
-                                        settings.environment(),
-                                        settings.clock()),
+                                catalog,
+                                database,
+                                streamTimes,
+                                stores,
+                                this::permitTopic,
+                                settings.environment(),
+                                settings.clock()),
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
                         new CatalogStates(holdings, conditions, streamTimes, node.cluster())),
                 segments,
@@ -149,7 +149,10 @@ final class QueryRole {
     }
 
     private void permitTopic(SourceRequest request) {
-declarations.of(request.project()).table(request.table().name()).ifPresent(table -> permissions.requireStream(request.project(), table));
+        declarations
+                .of(request.project())
+                .table(request.table().name())
+                .ifPresent(table -> permissions.requireStream(request.project(), table));
         if (request.periods() != null) {
             permissions.requireStream(catalog.byId(request.periods().cubeId()));
         }

@@ -106,8 +106,9 @@ final class TuningCommands {
             section("Add", advice.path("add"), "rows", "bytes", "query_share", "rows_saved_per_query");
             section("Drop", advice.path("drop"), "rows", "bytes", "queries");
             if (!advice.path("missing").isEmpty()) {
-                say("\nQueries that were refused or read the source needed these. Add them to the cube file, apply it, and run `tessera build "
-                        + name + " --stale`:");
+                say(
+                        "\nQueries that were refused or read the source needed these. Add them to the cube file, apply it, and run `tessera build "
+                                + name + " --stale`:");
                 Listing.print(advice.path("missing"), out(), "kind", "field", "queries");
             }
             advice.path("notes").forEach(note -> say("\n" + note.asText()));

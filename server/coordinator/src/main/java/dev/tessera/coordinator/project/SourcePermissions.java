@@ -1,9 +1,9 @@
 package dev.tessera.coordinator.project;
 
-import dev.tessera.core.model.Declarations;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Schedule;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.timeline.CubeState;
@@ -43,14 +43,14 @@ public final class SourcePermissions {
     }
 
     public void requireStream(String project, Declarations.DeclaredTable declared) {
- Table.StreamSource stream = declared.table().stream();
- if (declared.confined() && stream != null) {
-  new AllowedSources(projects.get(project)).check(stream);
- }
-}
+        Table.StreamSource stream = declared.table().stream();
+        if (declared.confined() && stream != null) {
+            new AllowedSources(projects.get(project)).check(stream);
+        }
+    }
 
-/**
- * Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it.
+    /**
+     * Disabling is how the server's admin shuts off a cube on their own sources, so a project's users must not undo it.
      *
      * @param project the user's; null for the server's admin
      */
