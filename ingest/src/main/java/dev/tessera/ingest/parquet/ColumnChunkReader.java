@@ -70,10 +70,12 @@ final class ColumnChunkReader implements Closeable {
         List<Vector> pieces = new ArrayList<>();
         int size = places == null ? count : places.length;
         for (int done = 0; done < size; ) {
-            int start = places == null ? done : places[done];
+            // Within a page that is open, the places serve as they are.
+            boolean open = done == 0 && position == first && leftInPage >= count;
+            int start = places == null || open ? done : places[done];
             moveTo(first + start);
             int rows = Math.min(leftInPage, count - start);
-            int[] inPage = places == null ? null : within(places, done, start, rows);
+            int[] inPage = places == null || open ? places : within(places, done, start, rows);
             int before = done;
             Vector piece = readFromPage(
                     rows,
