@@ -122,7 +122,7 @@ class BuildsIT {
         server.write("typo.jsonl", Sales.events("2024-03-01", 0, 3) + "{\"ts\": \"2024-03-02\", \"units\": \"12x\"}\n");
         server.apply(Sales.cube("typo", "batch: {files: typo.jsonl}"));
         assertThat(server.fails("build", "typo_cube")).contains("typo.jsonl", "4", "units", "12x");
-        assertThat(Sales.rows(server, "typo")).isZero();
+        assertThat(server.json("segments", "typo_cube")).isEmpty();
         assertThat(server.json("rejects", "typo_cube")).hasSize(1);
         String failed =
                 server.api().get("/jobs?cube=typo_cube").get(0).path("id").asText();
@@ -153,7 +153,8 @@ class BuildsIT {
         String wider = cube.replace("dimensions: [item]", "dimensions: [item, units]");
         assertThat(server.apply(wider)).contains("2024-03-01");
         assertThat(Sales.rows(server, "living")).isEqualTo(50);
-        assertThat(server.fails("sql", "SELECT units FROM living GROUP BY 1")).contains("2024-03-01");
+        assertThat(server.fails("sql", "--source=off", "SELECT units FROM living GROUP BY 1"))
+                .contains("2024-03-01");
         server.run("build", "living_cube", "--stale");
         assertThat(server.answer("SELECT item FROM living GROUP BY 1")
                         .at("/stats/rows_scanned")

@@ -121,8 +121,8 @@ class ScheduleIT {
         apply("gappy", "retry: 0");
         server.run("build", "gappy_cube");
         assertThat(latestJob("gappy").path("warnings").toString()).contains("2024-02-02");
-        assertThat(server.answer("SELECT COUNT(*) FROM gappy").path("warnings").toString())
-                .contains("2024-02-02");
+        assertThat(server.json("health", "gappy_cube").findValuesAsText("kind")).contains("holes");
+        assertThat(Sales.rows(server, "gappy")).isEqualTo(2);
     }
 
     @Test
