@@ -126,6 +126,23 @@ class JoinOrderTest extends EngineFixture {
     }
 
     @Test
+    void aSumOfDoublesThatIsComparedWithItselfIsComputedOnce() {
+        String totals = "WITH totals AS (SELECT a, SUM(id * 0.1e0) AS t, COUNT(*) AS n FROM t4 GROUP BY a) ";
+        String best =
+                totals + "SELECT a, n FROM totals WHERE a IS NOT NULL AND t = (SELECT MAX(t) FROM totals WHERE a >= 0)";
+        assertThat(agrees(best).rows()).hasSize(1);
+        assertThat(explain(best)).containsSubsequence("Shared result 1", "Shared result 1");
+        assertThat(read(engine.execute(request(SourceMode.ONLY, best))).stats().rowsScanned())
+                .isEqualTo(2000);
+        agrees(totals + "SELECT x.a, (SELECT COUNT(*) FROM totals y WHERE y.t >= x.t) FROM totals x");
+        agrees(totals + "SELECT x.a FROM totals x JOIN t0 ON x.a = id AND id > 99 UNION ALL SELECT a FROM totals");
+        String correlated = totals + "SELECT x.a, (SELECT COUNT(*) FROM t4 WHERE id * 20 > x.t) FROM totals x";
+        agrees(correlated);
+        assertThat(explain(correlated)).containsSubsequence("Shared result 1", "Shared result 1");
+        assertThat(explain(best.replace("0.1e0", "0.1"))).doesNotContain("Shared");
+    }
+
+    @Test
     void drawsKeysAndFiltersOutOfAlternatives() {
         assertThat(
                         explain(

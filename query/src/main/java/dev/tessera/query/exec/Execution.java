@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -53,6 +54,7 @@ public final class Execution {
     private final Map<String, ValueIds> valueIds = new ConcurrentHashMap<>();
     private final List<SourceReport> sourceScans = new ArrayList<>();
     private final Set<SourceAdvice> advice = new LinkedHashSet<>();
+    private final Map<Integer, SharedRows.Buffer> sharedRows = new HashMap<>();
     private Instant asOf;
     private volatile boolean usedClock;
 
@@ -236,6 +238,11 @@ public final class Execution {
     ValueIds valueIds(@Nullable String dictionary, DataType type) {
         return valueIds.computeIfAbsent(
                 type + " " + dictionary, key -> new ValueIds(type, dictionary, sources.ids(), budget.reserve()));
+    }
+
+    /** By id, for the thread that opens the plan. */
+    Map<Integer, SharedRows.Buffer> sharedRows() {
+        return sharedRows;
     }
 
     ScanReader scanReader() {

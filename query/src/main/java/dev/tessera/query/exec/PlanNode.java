@@ -20,6 +20,7 @@ public sealed interface PlanNode
                 Provenance,
                 Repeat,
                 RowFilterNode,
+                SharedRows,
                 Sort,
                 SourceScan,
                 Union,

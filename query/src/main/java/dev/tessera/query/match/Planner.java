@@ -7,6 +7,7 @@ import dev.tessera.query.exec.HashJoin;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.ProjectNode;
 import dev.tessera.query.exec.Repeat;
+import dev.tessera.query.exec.SharedRows;
 import dev.tessera.query.exec.Sort;
 import dev.tessera.query.exec.Union;
 import dev.tessera.query.exec.Window;
@@ -68,6 +69,8 @@ public final class Planner {
             return new Union(inputs, alongside(union.columns(), union.columns(), needed));
         } else if (plan instanceof Plan.Repeat repeat) {
             return new Repeat(plan(repeat.input(), with(needed, List.of(repeat.count()))), repeat.count());
+        } else if (plan instanceof Plan.Shared shared) {
+            return new SharedRows(shared.id(), plan(shared.input()));
         } else if (plan instanceof Plan.Constants constants) {
             return new Constants(constants.rows(), constants.columns());
         } else if (plan instanceof Plan.Join join && join.kind() == JoinKind.FULL) {

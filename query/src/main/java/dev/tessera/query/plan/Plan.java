@@ -104,6 +104,19 @@ public sealed interface Plan {
         }
     }
 
+    /** One of several copies of a plan that must all give the very same rows. So no filter moves into it, and it keeps all its columns. */
+    record Shared(int id, Plan input) implements Plan {
+        @Override
+        public List<Column> columns() {
+            return input.columns();
+        }
+
+        @Override
+        public List<Plan> inputs() {
+            return List.of(input);
+        }
+    }
+
     /** UNION ALL of inputs that have the same types. */
     record Union(List<Plan> inputs, List<Column> columns) implements Plan {}
 

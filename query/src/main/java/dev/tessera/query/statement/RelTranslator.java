@@ -65,6 +65,7 @@ final class RelTranslator {
     /** For each row that a subquery in hand may refer to, the variable of each field. */
     private final Map<CorrelationId, IntFunction<Expr>> outerRows = new HashMap<>();
 
+    private final RepeatedAggregates repeated = new RepeatedAggregates();
     private final List<ZoneId> zones = new ArrayList<>();
 
     RelTranslator(Map<String, Relation> relations, Map<String, RelNode> views) {
@@ -73,6 +74,7 @@ final class RelTranslator {
     }
 
     Plan plan(RelNode root) {
+        repeated.addAll(root);
         return names.materialize(translate(root)).plan();
     }
 
@@ -92,7 +94,8 @@ final class RelTranslator {
             return new Translated(
                     new Plan.Filter(input.plan(), expression(filter.getCondition(), input.fields())), input.fields());
         } else if (node instanceof Aggregate aggregate) {
-            return new AggregateTranslator(names).translate(aggregate, translate(aggregate.getInput()));
+            return repeated.shared(
+                    aggregate, new AggregateTranslator(names).translate(aggregate, translate(aggregate.getInput())));
         } else if (node instanceof Join join) {
             return join(join);
         } else if (node instanceof Correlate correlate) {
