@@ -188,7 +188,8 @@ class StreamsIT {
             server.apply(Sales.cube(
                     "mended",
                     "stream: {kafka: '" + kafka.address() + "', topic: mended}, batch: {files: mended.json}"));
-            awaitTotals(server.location(), "mended", "100,100");
+            // The files would answer before the stream has counted anything.
+await().atMost(Duration.ofMinutes(1)).pollInSameThread().until(() -> server.json("stream", "status", "mended_cube").path("accepted").asLong() == 100);
         }
         try (Database catalog = Database.sqlite(folder.resolve("home/catalog.db"))) {
             catalog.execute("UPDATE inline_part SET bytes = zeroblob(length(bytes))");
