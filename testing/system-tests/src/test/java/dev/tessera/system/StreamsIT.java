@@ -189,12 +189,20 @@ class StreamsIT {
                     "mended",
                     "stream: {kafka: '" + kafka.address() + "', topic: mended}, batch: {files: mended.json}"));
             // The files would answer before the stream has counted anything.
-await().atMost(Duration.ofMinutes(1)).pollInSameThread().until(() -> server.json("stream", "status", "mended_cube").path("accepted").asLong() == 100);
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInSameThread()
+                    .until(() -> server.json("stream", "status", "mended_cube")
+                                    .path("accepted")
+                                    .asLong()
+                            == 100);
         }
         try (Database catalog = Database.sqlite(folder.resolve("home/catalog.db"))) {
             catalog.execute("UPDATE inline_part SET bytes = zeroblob(length(bytes))");
         }
-        try (InProcessServer server = new InProcessServer(folder, settings)) {
+        // Sealing finds the damage once the delta is due.
+        Clock later = Clock.offset(still, Duration.ofMinutes(1));
+        try (InProcessServer server =
+                new InProcessServer(folder, defaults -> InProcessServer.withTime(defaults, later, defaults.pauses()))) {
             kafka.produce("mended", Sales.events("2024-03-01", 100, 150));
             String remedy = "tessera build mended_cube --from '2024-03-01' --to '2024-03-02'";
             awaitStreamError(server, error -> error.contains(remedy));
