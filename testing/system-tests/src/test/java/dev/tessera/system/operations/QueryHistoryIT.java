@@ -190,8 +190,8 @@ class QueryHistoryIT {
     @Test
     void theHistoryAndTheUsageSurviveARestart() throws Exception {
         server.answer("SELECT os, COUNT(*) AS before_restart FROM sales GROUP BY os");
-        server.fails("sql", "SELECT MAX(units) FROM sales");
-        server.fails("sql", "SELECT item FROM sales WHERE note = 'x' GROUP BY item");
+        server.fails("sql", "--source", "off", "SELECT MAX(units) FROM sales");
+        server.fails("sql", "--source", "off", "SELECT item FROM sales WHERE note = 'x' GROUP BY item");
         server.close();
         server = Operated.start(folder, "operations: {slow_query_ms: 200}", Clock.systemUTC());
 

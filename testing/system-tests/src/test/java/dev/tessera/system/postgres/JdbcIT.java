@@ -171,7 +171,7 @@ class JdbcIT extends ShopFixture {
     }
 
     @Test
-    void errorsCarryTheirStatesAndGapsAreWarnings() throws SQLException {
+    void errorsCarryTheirStatesAndDaysThatTheSourceLacksAreNoGap() throws SQLException {
         try (Connection connection = connect("");
                 Statement statement = connection.createStatement()) {
             Map.of(
@@ -186,8 +186,11 @@ class JdbcIT extends ShopFixture {
                             "SET ROLE somebody", "0A000",
                             "SET tessera.cache = maybe", "22023")
                     .forEach((sql, state) -> fails(state, () -> statement.execute(sql)));
-            statement.executeQuery("SELECT COUNT(*) FROM orders");
-            assertThat((Throwable) statement.getWarnings()).hasMessageContaining("2024-03-03");
+            statement.execute("SET tessera.source = off");
+            ResultSet count = statement.executeQuery("SELECT COUNT(*) FROM orders");
+            assertThat(count.next()).isTrue();
+            assertThat(count.getLong(1)).isEqualTo(ORDERS);
+            assertThat((Throwable) statement.getWarnings()).isNull();
         }
         String url = "jdbc:postgresql://127.0.0.1:" + server.postgresPort() + "/";
         fails("28P01", () -> DriverManager.getConnection(url + PROJECT, "admin", "wrong"));

@@ -49,7 +49,7 @@ abstract class ShopFixture {
                         PROJECT,
                         oracle.export("FROM orders", "orders.parquet", "FORMAT parquet"),
                         server.write("wire-shops.csv", "id,City\n0,Oslo\n1,Lima\n2,Rome\n")));
-        // The days between stay unbuilt, so that queries have something to warn of.
+        // The days between have no orders, and stay unbuilt.
         server.run("build", "orders_cube", "--from", "2024-03-01", "--to", "2024-03-03");
         server.run("build", "orders_cube", "--from", "2024-03-05", "--to", "2024-03-07");
     }
