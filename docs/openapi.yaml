@@ -1080,8 +1080,9 @@ components:
         advice: {type: array, items: {type: string}, description: "Why sources were read, and what would spare that."}
     SourceRead:
       type: object
-      required: [table, source, periods, columns]
+      required: [table, source, periods, columns, on_flink]
       properties:
+        on_flink: {type: boolean, description: Whether it ran as a job on the external Flink cluster.}
         table: {type: string}
         source: {type: string, enum: [batch, stream]}
         periods: {type: [string, 'null'], description: Null for the whole source.}

@@ -31,8 +31,9 @@ public record FlinkSettings(@Nullable External external, Level server, Map<Strin
      * @param serverUrl where its tasks reach the server; null for the server's own address
      * @param jar {@code tessera-jobs.jar}
      * @param mergeBytes merges of at least this much go to the cluster
+     * @param scanBytes scans of more than this go there
      */
-    public record External(URI rest, @Nullable URI serverUrl, Path jar, long mergeBytes) {}
+    public record External(URI rest, @Nullable URI serverUrl, Path jar, long mergeBytes, long scanBytes) {}
 
     /** What the server's admin has set, and the most tasks that a cube file may ask for. */
     public record Level(FlinkTuning tuning, @Nullable Integer maxParallelism) {
@@ -44,8 +45,11 @@ public record FlinkSettings(@Nullable External external, Level server, Map<Strin
         FlinkTuning own = model.lifecycle().flink();
         UnaryOperator<@Nullable Integer> limited = tasks -> tasks == null ? null : Math.min(tasks, limitOf(model));
         return new FlinkTuning(limited.apply(own.parallelism()), limited.apply(own.streamParallelism()), own.settings())
-                .over(projectOf(model).tuning())
-                .over(server.tuning());
+                .over(tuningOf(model.project()));
+    }
+
+    public FlinkTuning tuningOf(String project) {
+        return projects.getOrDefault(project, Level.NONE).tuning().over(server.tuning());
     }
 
     /** Refuses a cube that asks for more tasks than it may have. */

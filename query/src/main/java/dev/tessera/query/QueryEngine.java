@@ -25,6 +25,7 @@ import dev.tessera.query.exec.Gather;
 import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.PlanNode;
+import dev.tessera.query.exec.ScanCluster;
 import dev.tessera.query.exec.ScanThrottle;
 import dev.tessera.query.exec.SharedMemory;
 import dev.tessera.query.match.PlanChooser;
@@ -66,6 +67,7 @@ public final class QueryEngine implements AutoCloseable {
 
     private final Projects projects;
     private final Sources sources;
+    private final ScanCluster cluster;
     private final StatementCompiler compiler = new StatementCompiler();
     private final Scanner scanner;
     private final QuerySettings settings;
@@ -94,11 +96,13 @@ public final class QueryEngine implements AutoCloseable {
             Supplier<List<CubeState>> cubes,
             Function<String, Declarations> declarations,
             Sources sources,
+            ScanCluster cluster,
             SegmentSource segments,
             QuerySettings settings,
             Clock clock) {
         this.projects = new Projects(cubes, declarations);
         this.sources = sources;
+        this.cluster = cluster;
         this.scanner = new Scanner(segments);
         this.settings = settings;
         this.clock = clock;
@@ -243,7 +247,7 @@ public final class QueryEngine implements AutoCloseable {
 
     private Execution execution(Bindings bindings, Projects.View view, StoredScans scans, Restrictions restrictions) {
         Budget budget = new Budget(settings.returningAtMost(restrictions.maxRows()), clock, memory, throttle);
-        return new Execution(bindings, scans, view.cubes(), sources, budget, helpers);
+        return new Execution(bindings, scans, view.cubes(), sources, cluster, budget, helpers);
     }
 
     /** Compiles outside the cache's locks, which would hold up other statements. */

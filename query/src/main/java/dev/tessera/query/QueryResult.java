@@ -147,6 +147,11 @@ public final class QueryResult implements AutoCloseable {
         return execution.sourceScans();
     }
 
+    /** Whether one of the {@link #sourceScans} has run as a Flink job. For any thread. */
+    public boolean ranOnCluster(SourceReport scan) {
+        return execution.ranOnCluster(scan.request());
+    }
+
     /** Why sources are read. For any thread. */
     public List<SourceAdvice> advice() {
         return execution.advice();

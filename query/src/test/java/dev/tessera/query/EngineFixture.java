@@ -58,6 +58,7 @@ abstract class EngineFixture {
     private final PlanJson json = new PlanJson();
     Warehouse warehouse;
     QueryEngine engine;
+    private QueryEngine dividing;
 
     record Answer(List<List<Object>> rows, List<String> warnings, QueryStats stats) {}
 
@@ -66,6 +67,7 @@ abstract class EngineFixture {
     void createTables(@TempDir Path scratch) throws SQLException {
         warehouse = new Warehouse(scratch);
         engine = warehouse.engine(QuerySettings.defaults(), CLOCK);
+        dividing = warehouse.engine(QuerySettings.defaults(), CLOCK, new DividedScans(warehouse.rowsOfDuckDb, json));
         warehouse.run("CREATE MACRO pick(i, k, n) AS (hash(i * 16 + k) % n)::INT");
         warehouse.run("""
                 CREATE TABLE sales AS SELECT
@@ -90,6 +92,7 @@ abstract class EngineFixture {
     @AfterAll
     void close() throws SQLException {
         engine.close();
+        dividing.close();
         warehouse.close();
     }
 
@@ -135,7 +138,7 @@ abstract class EngineFixture {
         return agrees(request(SourceMode.OFF, sql, parameters), inDuckDb);
     }
 
-    /** A query that ends in ORDER BY must order totally, and is compared in order. So is its plan, read from JSON. */
+    /** A query that ends in ORDER BY must order totally, and is compared in order. So is its plan, read from JSON and with its scans divided. */
     Answer agrees(QueryRequest request, String inDuckDb) {
         String sql = request.sql();
         Answer answer = read(engine.execute(request));
@@ -154,7 +157,7 @@ abstract class EngineFixture {
     Answer runFromJson(QueryPlan plan) {
         QueryPlan copy = json.read(json.write(plan));
         assertThat(copy).isEqualTo(plan);
-        return read(engine.run(copy));
+        return read(dividing.run(copy));
     }
 
     void refuses(String sql, String... naming) {

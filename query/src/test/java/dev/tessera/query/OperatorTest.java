@@ -35,6 +35,7 @@ import dev.tessera.query.exec.Operator;
 import dev.tessera.query.exec.Operators;
 import dev.tessera.query.exec.PlanNode;
 import dev.tessera.query.exec.Repeat;
+import dev.tessera.query.exec.ScanCluster;
 import dev.tessera.query.exec.ScanReader;
 import dev.tessera.query.exec.ScanThrottle;
 import dev.tessera.query.exec.SharedMemory;
@@ -232,7 +233,13 @@ class OperatorTest {
         };
         Bindings bindings = new Bindings(List.of(), Instant.EPOCH, List.of(ZoneOffset.UTC));
         Execution execution = new Execution(
-                bindings, new Numbers(), Map.of(), new Sources(null, null, null, null), budget(threads), helpers);
+                bindings,
+                new Numbers(),
+                Map.of(),
+                new Sources(null, null, null, null),
+                ScanCluster.NONE,
+                budget(threads),
+                helpers);
         Operator root = plan.open(execution);
         List<ResultColumn> columns = plan.columns().stream()
                 .map(column -> new ResultColumn(column.name(), column.type()))

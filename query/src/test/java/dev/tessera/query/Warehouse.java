@@ -40,6 +40,7 @@ import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.core.timeline.Timeline;
 import dev.tessera.core.timeline.TrueTimes;
 import dev.tessera.query.api.QuerySettings;
+import dev.tessera.query.exec.ScanCluster;
 import dev.tessera.query.plan.Columns;
 import dev.tessera.sql.cubefile.CubeFile;
 import dev.tessera.sql.expr.ExprSql;
@@ -86,7 +87,11 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
     }
 
     QueryEngine engine(QuerySettings settings, Clock clock) {
-        return new QueryEngine(() -> published, project -> declared, sources(), this, settings, clock);
+        return engine(settings, clock, ScanCluster.NONE);
+    }
+
+    QueryEngine engine(QuerySettings settings, Clock clock, ScanCluster cluster) {
+        return new QueryEngine(() -> published, project -> declared, sources(), cluster, this, settings, clock);
     }
 
     Sources sources() {

@@ -22,6 +22,10 @@ public record Aggregates(List<Fold> folds, List<Result> results) {
 
     /** The columns that the folds read. */
     public Set<Column> inputs() {
+        return Columns.of(expressions());
+    }
+
+    List<Expr> expressions() {
         List<Expr> read = new ArrayList<>();
         for (Fold fold : folds) {
             for (Fold.Term term : fold.terms()) {
@@ -29,7 +33,7 @@ public record Aggregates(List<Fold> folds, List<Result> results) {
                 read.add(term.filter());
             }
         }
-        return Columns.of(read);
+        return read;
     }
 
     List<AggregateCall> calls() {

@@ -8,6 +8,7 @@ import dev.tessera.query.plan.Grouping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * GROUP BY, over stored cells and plain rows alike. It takes two steps, so that each thread can fold its share
@@ -74,7 +75,11 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
     @Override
     public Operator open(Execution execution) {
         Operator rows = input.open(execution);
-        return Operators.restrictable(groups(rows, execution), (column, filter) -> {
+        Operator local = groups(rows, execution);
+        Operator groups = forCluster(execution)
+                .<Operator>map(partial -> new ClusterOperator(partial, local, execution))
+                .orElse(local);
+        return Operators.restrictable(groups, (column, filter) -> {
             // A total over several keys needs the rows of all of them.
             if (column < grouping.keys().size() && grouping.sets().stream().allMatch(set -> set.contains(column))) {
                 Expr key = step == Step.FINAL
@@ -83,6 +88,11 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
                 Operators.restrict(rows, input.columns(), key, filter);
             }
         });
+    }
+
+    private Optional<PartialScan> forCluster(Execution execution) {
+        return PartialScan.of(this)
+                .filter(partial -> execution.cluster().takes(partial.scan().bytes()));
     }
 
     private Operator groups(Operator rows, Execution execution) {
@@ -98,6 +108,12 @@ public record Aggregation(PlanNode input, Step step, Grouping grouping, Aggregat
         String sets =
                 grouping.sets().size() == 1 ? "" : " in " + grouping.sets().size() + " grouping sets";
         String part = ", " + step.name().toLowerCase(Locale.ROOT) + " step";
-        return explainAs("Aggregate" + keys + sets + part, execution);
+        // It would tell a restricted user of the source's size.
+        String place = forCluster(execution)
+                        .filter(partial -> !partial.scan().restricted())
+                        .isPresent()
+                ? ", as a Flink job"
+                : "";
+        return explainAs("Aggregate" + keys + sets + part + place, execution);
     }
 }

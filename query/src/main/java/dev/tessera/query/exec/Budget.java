@@ -192,7 +192,7 @@ public final class Budget {
         }
     }
 
-    public void scanned(int rows, long bytes) {
+    public void scanned(long rows, long bytes) {
         check();
         bytesScanned.addAndGet(bytes);
         if (rowsScanned.addAndGet(rows) > settings.maxRowsScanned()) {
@@ -217,6 +217,12 @@ public final class Budget {
         }
         willReadFromSource(rowsBefore + rows);
         scanned(rows, 0);
+    }
+
+    void readElsewhere(ScanCluster.Read read) {
+        sourceBytes.addAndGet(read.bytes());
+        sourceRows.addAndGet(read.rows());
+        scanned(read.rows(), 0);
     }
 
     void willReadFromSource(long rows) {

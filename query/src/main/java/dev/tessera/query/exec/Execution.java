@@ -8,9 +8,12 @@ import dev.tessera.core.column.DataType;
 import dev.tessera.core.column.Vector;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.source.SourceReader;
+import dev.tessera.core.source.SourceRequest;
 import dev.tessera.core.source.Sources;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.core.timeline.Holdings;
+import dev.tessera.core.timeline.Origin;
 import dev.tessera.core.timeline.StreamCondition;
 import dev.tessera.query.api.ScanReport;
 import dev.tessera.query.api.SourceReport;
@@ -39,9 +42,11 @@ import org.jspecify.annotations.Nullable;
 /** One run of a plan: its parameters, its version of the cubes, its budget, and what it has to report. */
 public final class Execution {
     private final Bindings bindings;
-    private final ScanReader scanReader;
+    private final @Nullable ScanReader scanReader;
     private final Map<String, CubeState> cubes;
-    private final Sources sources;
+    private final @Nullable Sources sources;
+    private final Function<Origin, SourceReader> readers;
+    private final ScanCluster cluster;
     private final Budget budget;
     private final Workers workers;
     private final Set<String> warnings = new LinkedHashSet<>();
@@ -53,6 +58,7 @@ public final class Execution {
     private final Map<String, Holdings> consultedHoldings = new ConcurrentHashMap<>();
     private final Map<String, ValueIds> valueIds = new ConcurrentHashMap<>();
     private final List<SourceReport> sourceScans = new ArrayList<>();
+    private final Set<SourceRequest> onCluster = ConcurrentHashMap.newKeySet();
     private final Set<SourceAdvice> advice = new LinkedHashSet<>();
     private final Map<Integer, SharedRows.Buffer> sharedRows = new HashMap<>();
     private Instant asOf;
@@ -64,8 +70,23 @@ public final class Execution {
             ScanReader scanReader,
             Map<String, CubeState> cubes,
             Sources sources,
+            ScanCluster cluster,
             Budget budget,
             Executor helpers) {
+        this(bindings, scanReader, cubes, sources, sources::reader, cluster, budget, helpers);
+    }
+
+    private Execution(
+            Bindings bindings,
+            @Nullable ScanReader scanReader,
+            Map<String, CubeState> cubes,
+            @Nullable Sources sources,
+            Function<Origin, SourceReader> readers,
+            ScanCluster cluster,
+            Budget budget,
+            Executor helpers) {
+        this.readers = readers;
+        this.cluster = cluster;
         this.bindings = bindings;
         this.scanReader = scanReader;
         this.cubes = cubes;
@@ -73,6 +94,11 @@ public final class Execution {
         this.asOf = bindings.now();
         this.budget = budget;
         this.workers = new Workers(budget, helpers);
+    }
+
+    /** For a {@link PartialScan}, in a process that has no cubes. */
+    static Execution ofFiles(Bindings bindings, SourceReader files, Budget budget) {
+        return new Execution(bindings, null, Map.of(), null, origin -> files, ScanCluster.NONE, budget, Runnable::run);
     }
 
     public Budget budget() {
@@ -90,12 +116,13 @@ public final class Execution {
 
     /** Of a cube that has a stream; the same throughout the execution. */
     public StreamCondition stream(String cubeId) {
-        return consultedStreams.computeIfAbsent(cubeId, id -> sources.states().stream(cube(id)));
+        return consultedStreams.computeIfAbsent(cubeId, id -> sources().states().stream(cube(id)));
     }
 
     /** Of a cube that has a batch source; the same throughout the execution. */
     public Holdings holdings(String cubeId) {
-        return consultedHoldings.computeIfAbsent(cubeId, id -> sources.states().holdings(cube(id)));
+        return consultedHoldings.computeIfAbsent(
+                cubeId, id -> sources().states().holdings(cube(id)));
     }
 
     /** By cube id, the holdings that the result depends on, so far. */
@@ -104,7 +131,28 @@ public final class Execution {
     }
 
     public Sources sources() {
-        return sources;
+        return requireNonNull(sources);
+    }
+
+    SourceReader reader(Origin origin) {
+        return readers.apply(origin);
+    }
+
+    ScanCluster cluster() {
+        return cluster;
+    }
+
+    Bindings bindings() {
+        return bindings;
+    }
+
+    void reportOnCluster(SourceRequest request) {
+        onCluster.add(request);
+    }
+
+    /** Whether the {@link ScanCluster} has done a scan, and the user may know that. */
+    public boolean ranOnCluster(SourceRequest request) {
+        return onCluster.contains(request);
     }
 
     public Instant now() {
@@ -237,7 +285,8 @@ public final class Execution {
     /** The numbering that agrees with a global dictionary, or with none. */
     ValueIds valueIds(@Nullable String dictionary, DataType type) {
         return valueIds.computeIfAbsent(
-                type + " " + dictionary, key -> new ValueIds(type, dictionary, sources.ids(), budget.reserve()));
+                type + " " + dictionary,
+                key -> new ValueIds(type, dictionary, sources().ids(), budget.reserve()));
     }
 
     /** By id, for the thread that opens the plan. */
@@ -246,7 +295,7 @@ public final class Execution {
     }
 
     ScanReader scanReader() {
-        return scanReader;
+        return requireNonNull(scanReader);
     }
 
     Workers workers() {

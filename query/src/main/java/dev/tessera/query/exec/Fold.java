@@ -65,6 +65,11 @@ public record Fold(
                 : function;
     }
 
+    /** Whether its states mean the same in every process, which ids that an execution gives out do not. */
+    boolean selfContained() {
+        return dictionary == null && (distinct || !numbersValues());
+    }
+
     /** Whether it counts values stored as bytes by giving them ids. */
     boolean numbersValues() {
         return function.aggregate().has(AggregateProperty.KEEPS_IDS)

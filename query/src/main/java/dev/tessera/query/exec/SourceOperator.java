@@ -29,7 +29,7 @@ final class SourceOperator implements Operator {
 
     SourceOperator(SourceScan scan, Execution execution) {
         this.scan = scan;
-        this.reader = execution.sources().reader(scan.request().origin());
+        this.reader = execution.reader(scan.request().origin());
         this.budget = execution.budget();
     }
 

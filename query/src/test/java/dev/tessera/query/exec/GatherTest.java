@@ -76,6 +76,7 @@ class GatherTest {
                 null,
                 Map.of(),
                 new Sources(null, null, null, null),
+                ScanCluster.NONE,
                 budget,
                 task -> new Thread(task).start());
     }

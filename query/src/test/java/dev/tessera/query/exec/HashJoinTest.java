@@ -348,6 +348,7 @@ class HashJoinTest {
                 new Tables(),
                 Map.of(),
                 new Sources(null, null, null, null),
+                ScanCluster.NONE,
                 budget,
                 task -> new Thread(task).start());
         rowsRead.set(0);

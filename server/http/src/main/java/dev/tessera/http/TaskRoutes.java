@@ -1,6 +1,7 @@
 package dev.tessera.http;
 
 import dev.tessera.coordinator.build.BuildLauncher;
+import dev.tessera.coordinator.flink.FlinkScans;
 import dev.tessera.coordinator.project.StoreChoice;
 import dev.tessera.core.timeline.CubeState;
 import dev.tessera.dict.DictionaryService;
@@ -16,6 +17,7 @@ public final class TaskRoutes implements Routes {
     private final Supplier<StoreChoice> stores;
     private final Supplier<StreamLedger> ledger;
     private final Supplier<BuildLauncher> buildLauncher;
+    private final FlinkScans scans;
     private final DictionaryService dictionaries;
 
     /** The suppliers give those of the active coordinator, which change at each takeover. */
@@ -24,11 +26,13 @@ public final class TaskRoutes implements Routes {
             Supplier<StoreChoice> stores,
             Supplier<StreamLedger> ledger,
             Supplier<BuildLauncher> buildLauncher,
+            FlinkScans scans,
             DictionaryService dictionaries) {
         this.catalog = catalog;
         this.stores = stores;
         this.ledger = ledger;
         this.buildLauncher = buildLauncher;
+        this.scans = scans;
         this.dictionaries = dictionaries;
     }
 
@@ -48,6 +52,15 @@ public final class TaskRoutes implements Routes {
             return stores.get().definition(cube, cube.lookups());
         });
         ofDictionaries(dictionaries).addTo(api);
+        api.on(Placement.HERE)
+                .task(
+                        "/scans/{id}/{share}/{action}",
+                        call -> scans.handle(
+                                call.path("id"),
+                                Integer.parseInt(call.path("share")),
+                                call.path("action"),
+                                call.number("number", 0, Integer.MAX_VALUE),
+                                call.bytes(MAX_BYTES)));
         api.task(
                 "/streams/{id}/{action}",
                 call -> ledger.get().handle(call.path("id"), call.path("action"), call.bytes(MAX_BYTES)));

@@ -19,12 +19,16 @@ public record FlinkConfig(
         @Nullable String serverUrl,
         @Nullable String jar,
         @Nullable Long mergeMb,
+        @Nullable Long scanMb,
         @Nullable Integer parallelism,
         @Nullable Integer streamParallelism,
         @Nullable Integer maxParallelism,
         @Nullable Map<String, String> settings,
         @Nullable Map<String, ForProject> projects) {
     private static final long DEFAULT_MERGE_MB = 256;
+
+    /** A job takes seconds to start, in which a server reads about this much. */
+    private static final long DEFAULT_SCAN_MB = 2048;
 
     public record ForProject(
             @Nullable Integer parallelism,
@@ -44,12 +48,11 @@ public record FlinkConfig(
 
     public FlinkConfig {
         checkLevel(settings, parallelism, streamParallelism, maxParallelism);
-        if (rest == null && Stream.of(serverUrl, jar, mergeMb).anyMatch(Objects::nonNull)) {
-            throw invalid("`server_url`, `jar` and `merge_mb` are for an external cluster, and need `rest`");
+        if (rest == null && Stream.of(serverUrl, jar, mergeMb, scanMb).anyMatch(Objects::nonNull)) {
+            throw invalid("`server_url`, `jar`, `merge_mb` and `scan_mb` are for an external cluster, and need `rest`");
         }
-        if (mergeMb != null && (mergeMb < 0 || mergeMb > Integer.MAX_VALUE)) {
-            throw invalid("`merge_mb` must be from 0 to " + Integer.MAX_VALUE);
-        }
+        checkSize("merge_mb", mergeMb);
+        checkSize("scan_mb", scanMb);
         if (projects != null && projects.values().stream().anyMatch(Objects::isNull)) {
             throw invalid("Each of `projects` needs keys with values, as in {parallelism: 4}");
         }
@@ -64,7 +67,8 @@ public record FlinkConfig(
                         URI.create(rest),
                         serverUrl == null ? null : URI.create(serverUrl),
                         jar == null ? shippedJar() : home.resolve(jar),
-                        Objects.requireNonNullElse(mergeMb, DEFAULT_MERGE_MB) << 20);
+                        Objects.requireNonNullElse(mergeMb, DEFAULT_MERGE_MB) << 20,
+                        Objects.requireNonNullElse(scanMb, DEFAULT_SCAN_MB) << 20);
         return new FlinkSettings(
                 external,
                 new ForProject(parallelism, streamParallelism, maxParallelism, settings).level(),
@@ -79,6 +83,12 @@ public record FlinkConfig(
                 .getLocation()
                 .toString();
         return Path.of(URI.create(own).resolve("tessera-jobs.jar"));
+    }
+
+    private static void checkSize(String key, @Nullable Long megabytes) {
+        if (megabytes != null && (megabytes < 0 || megabytes > Integer.MAX_VALUE)) {
+            throw invalid("`" + key + "` must be from 0 to " + Integer.MAX_VALUE);
+        }
     }
 
     private static void checkLevel(@Nullable Map<String, String> settings, @Nullable Integer... tasks) {

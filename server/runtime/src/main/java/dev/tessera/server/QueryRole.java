@@ -6,6 +6,7 @@ import dev.tessera.coordinator.build.BuildTables;
 import dev.tessera.coordinator.build.PeriodFiles;
 import dev.tessera.coordinator.cube.CubeFiles;
 import dev.tessera.coordinator.cube.DisabledCubes;
+import dev.tessera.coordinator.flink.FlinkScans;
 import dev.tessera.coordinator.holdings.HoldingsTable;
 import dev.tessera.coordinator.project.DeclarationTable;
 import dev.tessera.coordinator.project.ProjectTable;
@@ -20,6 +21,7 @@ import dev.tessera.dict.DictionaryClient;
 import dev.tessera.dict.DictionaryEndpoint;
 import dev.tessera.ingest.scan.FileScans;
 import dev.tessera.ingest.source.ProjectSources;
+import dev.tessera.jobs.FlinkSettings;
 import dev.tessera.query.QueryEngine;
 import dev.tessera.query.verify.Verifier;
 import dev.tessera.realtime.RealtimeSegments;
@@ -67,6 +69,7 @@ final class QueryRole {
     final UsageLog projectUsage;
     final Quotas quotas;
     final ProjectSources sources;
+    final FlinkScans flinkScans;
     final QueryEngine engine;
     final Verifier verifier;
     final QueryMonitor monitor;
@@ -115,6 +118,16 @@ final class QueryRole {
                 sources::of,
                 new PeriodFiles(catalog, sources::of, new BuildTables(database, json), holdings),
                 settings.clock());
+        flinkScans = new FlinkScans(
+                settings.roles().query() ? settings.flink() : FlinkSettings.EMBEDDED,
+                Installation.id(database),
+                // Among several servers, `flink.server_url` may lead to any of them.
+                () -> settings.cluster().onPostgres()
+                        ? node.address()
+                        : settings.flink().forTasks(node.address()),
+                settings.store().hadoop(),
+                json);
+        closer.register(flinkScans::close);
         engine = new QueryEngine(
                 disabled::enabledCubes,
                 declarations::of,
@@ -130,6 +143,7 @@ final class QueryRole {
                                 settings.clock()),
                         new DictionaryClient(dictionaries, 0, DICTIONARY_OUTAGE),
                         new CatalogStates(holdings, conditions, streamTimes, node.cluster())),
+                flinkScans,
                 segments,
                 settings.queries(),
                 settings.clock());

@@ -145,6 +145,7 @@ public final class TesseraServer implements AutoCloseable {
                                 () -> coordinator.active().stores,
                                 () -> coordinator.active().ledger,
                                 () -> coordinator.active().launcher,
+                                queries.flinkScans,
                                 dictionaries.service())));
         node.join(http);
         queries.start(node.cluster().self().url());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tessera.client.ApiClient;
 import dev.tessera.sandbox.Loopback;
 import dev.tessera.sandbox.process.ChildProcess;
 import dev.tessera.server.ServerConfig;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -134,6 +136,59 @@ class FlinkClusterIT {
     }
 
     @Test
+    void aLargeScanRunsOnTheClusterAndGivesTheLocalAnswer(Flink flink) throws Exception {
+        String totals =
+                "SELECT item, COUNT(*), COUNT(DISTINCT buyer), SUM(units), MAX(buyer) FROM far WHERE units % 7 <> 0 AND ts < now() GROUP BY ROLLUP (item) ORDER BY 1";
+        try (FlinkProxy network = new FlinkProxy(flink.address());
+                InProcessServer server = start("rest: '" + network.url() + "', scan_mb: 0, parallelism: 2", 0)) {
+            for (int file = 0; file < 3; file++) {
+                server.write(
+                        "far-" + file + ".json", Sales.events("2024-03-01", file * 30_000, file * 30_000 + 40_000));
+            }
+            network.cut.set(true);
+            server.apply(Sales.cube("far", "batch: {files: 'far-*.json'}"));
+            eventually().until(() -> !explainsAJob(server, totals));
+            JsonNode local = server.answer(totals);
+            assertThat(local.at("/rows/3/2").asInt()).isEqualTo(85_714);
+
+            network.cut.set(false);
+            eventually().until(() -> explainsAJob(server, totals));
+            JsonNode remote = server.answer(totals);
+            assertThat(remote.path("warnings")).isEqualTo(local.path("warnings"));
+            assertThat(remote.path("rows")).isEqualTo(local.path("rows"));
+            assertThat(remote.at("/stats/source_bytes").asLong())
+                    .isPositive()
+                    .isEqualTo(local.at("/stats/source_bytes").asLong());
+            assertThat(server.api().get("/queries").findValuesAsText("on_flink"))
+                    .containsOnlyOnce("true");
+            awaitScanJobs(flink, "FINISHED");
+
+            // The job fails, and the server then finds the cause itself.
+            assertThatThrownBy(() -> server.answer("SELECT MAX(100 % (units - 5)) FROM far"))
+                    .hasMessageContaining("zero");
+            awaitScanJobs(flink, "FINISHED", "FAILED");
+
+            // Tasks take seconds to load their classes.
+            CompletableFuture<JsonNode> unwanted =
+                    CompletableFuture.supplyAsync(() -> server.answer("SELECT MIN(buyer) FROM far"));
+            eventually().until(() -> scanJobs(flink).size() == 3);
+            server.api()
+                    .post(
+                            ApiClient.path(
+                                    "queries",
+                                    server.api()
+                                            .get("/queries/running")
+                                            .findValue("id")
+                                            .asText(),
+                                    "cancel"),
+                            ApiClient.body());
+            assertThatThrownBy(unwanted::join).hasMessageContaining("cancelled");
+            awaitScanJobs(flink, "FINISHED", "FAILED", "CANCELED");
+            assertNoSecretShows(flink, server);
+        }
+    }
+
+    @Test
     void aCubeCannotAskForMoreThanItMay(InProcessServer server) throws Exception {
         server.write("greedy.json", Sales.events("2024-03-01", 0, 1));
         String cube = Sales.cube("greedy", "batch: {files: greedy.json}");
@@ -162,6 +217,24 @@ class FlinkClusterIT {
                 server.location().url(),
                 "--cube",
                 "hand_cube");
+    }
+
+    private static boolean explainsAJob(TestServer server, String sql) {
+        return server.answer("EXPLAIN " + sql).toString().contains("partial step, as a Flink job");
+    }
+
+    private static void awaitScanJobs(Flink flink, String... states) {
+        eventually().untilAsserted(() -> assertThat(scanJobs(flink)).containsExactlyInAnyOrder(states));
+    }
+
+    /** Their states. */
+    private static List<String> scanJobs(Flink flink) throws IOException {
+        return flink.get("/jobs/overview")
+                .path("jobs")
+                .valueStream()
+                .filter(job -> job.path("name").asText().startsWith("Tessera scan far "))
+                .map(job -> job.path("state").asText())
+                .toList();
     }
 
     private static String stream(Kafka kafka, String topic) {

@@ -128,7 +128,7 @@ final class QueriesCommand extends ReportCommand {
             for (JsonNode read : query.path("sources")) {
                 out().println();
                 say("Read from the " + read.path("source").asText() + " source of "
-                        + read.path("table").asText()
+                        + read.path("table").asText() + (read.path("on_flink").asBoolean() ? " by a Flink job" : "")
                         + (read.hasNonNull("periods")
                                 ? ", for " + read.get("periods").asText()
                                 : "") + ": " + TuningCommands.dimensions(read.path("columns")));

@@ -18,7 +18,7 @@ public interface FlinkCluster extends AutoCloseable {
     static FlinkCluster open(FlinkSettings settings, String installation, Runnable requireLead, Path scratch) {
         return settings.external() == null
                 ? new EmbeddedFlink(settings, scratch)
-                : new RemoteFlink(settings, installation, requireLead);
+                : new RemoteFlink(settings, installation, installation, requireLead);
     }
 
     FlinkSettings settings();

@@ -11,6 +11,7 @@ import dev.failsafe.RetryPolicy;
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.TesseraException;
 import dev.tessera.core.model.CubeModel;
+import dev.tessera.core.model.FlinkTuning;
 import dev.tessera.jobs.FlinkJob;
 import dev.tessera.jobs.FlinkRun;
 import dev.tessera.jobs.FlinkSettings;
@@ -81,14 +82,15 @@ final class RemoteFlink implements FlinkCluster {
 
     private volatile @Nullable String outage;
 
-    RemoteFlink(FlinkSettings settings, String installation, Runnable requireLead) {
+    /** The jobs of an installation share its jar. Only those of one owner are watched and cancelled. */
+    RemoteFlink(FlinkSettings settings, String installation, String owner, Runnable requireLead) {
         FlinkSettings.External external = requireNonNull(settings.external());
         this.settings = settings;
         this.requireLead = requireLead;
         this.url = external.rest();
-        this.owner = halfId(installation);
+        this.owner = halfId(owner);
         this.rest = new FlinkRest(url);
-        this.jar = new JobsJar(external.jar(), owner, rest);
+        this.jar = new JobsJar(external.jar(), halfId(installation), rest);
         this.outage = "Flink at " + url + " has not answered yet";
         poller.repeat("watch of Flink", POLL, this::poll);
     }
@@ -100,9 +102,13 @@ final class RemoteFlink implements FlinkCluster {
 
     @Override
     public int parallelism(CubeModel model) {
+        return Math.max(1, tasks(settings.tuningOf(model)));
+    }
+
+    /** As many as are set, or else as there is room for, which may be none. */
+    int tasks(FlinkTuning tuning) {
         return Objects.requireNonNullElseGet(
-                settings.tuningOf(model).parallelism(),
-                () -> Math.max(1, Math.min(MAX_DEFAULT_PARALLELISM, rest.freeCores())));
+                tuning.parallelism(), () -> Math.min(MAX_DEFAULT_PARALLELISM, rest.freeCores()));
     }
 
     @Override

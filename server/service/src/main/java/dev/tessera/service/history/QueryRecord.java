@@ -62,15 +62,17 @@ public record QueryRecord(
             @JsonProperty("table") String table,
             @JsonProperty("source") String source,
             @JsonProperty("periods") @Nullable String periods,
-            @JsonProperty("columns") List<String> columns) {
-        static SourceRead of(SourceReport report) {
+            @JsonProperty("columns") List<String> columns,
+            @JsonProperty("on_flink") boolean onFlink) {
+        static SourceRead of(SourceReport report, boolean onFlink) {
             SourceRequest request = report.request();
             SourceRequest.Periods periods = request.periods();
             return new SourceRead(
                     request.table().name(),
                     request.origin().name().toLowerCase(Locale.ROOT),
                     periods == null ? null : TimeRange.describe(periods.ranges()),
-                    request.columns().stream().map(Expr.Column::name).toList());
+                    request.columns().stream().map(Expr.Column::name).toList(),
+                    onFlink);
         }
     }
 

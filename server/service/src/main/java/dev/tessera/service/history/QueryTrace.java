@@ -102,7 +102,7 @@ public final class QueryTrace {
                             result.sourceBytes(),
                             scans.stream()
                                     .limit(MAX_SCANS)
-                                    .map(QueryRecord.SourceRead::of)
+                                    .map(scan -> QueryRecord.SourceRead.of(scan, result.ranOnCluster(scan)))
                                     .toList(),
                             advice.stream()
                                     .map(line -> Ascii.truncate(line.text(), MAX_ERROR, "..."))

@@ -70,7 +70,7 @@ class AccessIT {
                 "DELETE /cubes/x, POST /cubes/x/enable, POST /cubes/x/disable, GET /users, POST /users, DELETE /users/x,"
                         + " POST /users/x/rotate, GET /usage, GET /audit",
                 "POST /gc, POST /projects/roles/limits, POST /projects/roles/allow, POST /projects/roles/disallow",
-                "POST /internal/cubes/x, POST /internal/dictionaries, POST /internal/streams/x/y, POST /internal/builds/x/y");
+                "POST /internal/cubes/x, POST /internal/dictionaries, POST /internal/streams/x/y, POST /internal/builds/x/y, POST /internal/scans/x/0/y");
         for (int needed = 0; needed < opened.size(); needed++) {
             for (String request : Splitter.on(", ").split(opened.get(needed))) {
                 assertThat(failure(

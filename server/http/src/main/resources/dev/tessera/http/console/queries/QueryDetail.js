@@ -44,9 +44,9 @@ function Scan({ scan: { cube, wanted, cuboids } }) {
   return h(Facts, { facts });
 }
 
-function SourceRead({ read: { table, source, periods, columns } }) {
+function SourceRead({ read: { table, source, periods, columns, on_flink: onFlink } }) {
   const facts = {
-    Source: `${table} (${source})`,
+    Source: `${table} (${source})${onFlink ? ', read by a Flink job' : ''}`,
     Periods: periods ?? 'All',
     Columns: h(Chips, { names: columns, none: 'No column' }),
   };
