@@ -138,6 +138,7 @@ public final class QueryEngine implements AutoCloseable {
         if (rows == null) {
             root = statement.finish(execution, scans, policy).open(execution);
             rows = Gather.onDemand(root, execution);
+            rows = policy.anyColumn() ? rows : quotingNoSource(rows, execution);
             rows = request.cache() ? results.recording(key, rows, execution) : rows;
         }
         return new QueryResult(
@@ -225,6 +226,25 @@ public final class QueryEngine implements AutoCloseable {
     @Override
     public void close() {
         helpers.shutdown();
+    }
+
+    /** Over a source, a cube's own {@code SUM(CAST(buyer AS INT))} meets the rows that a build would reject, and would quote a buyer. */
+    private static Batches quotingNoSource(Batches rows, Execution execution) {
+        return () -> {
+            try {
+                return rows.next();
+            } catch (TesseraException e) {
+                boolean ofAValue = e.code() == ErrorCode.EVALUATION || e.code() == ErrorCode.OVERFLOW;
+                if (!ofAValue || execution.sourceScans().isEmpty()) {
+                    throw e;
+                }
+                throw new TesseraException(
+                        e.code(),
+                        "An expression fails on some row, as by a bad cast, an overflow or a division by zero."
+                                + " The query reads a source, so only a user who was added with `--source` is told the value.",
+                        e);
+            }
+        };
     }
 
     private Compiled compile(QueryRequest request, Projects.View view) {

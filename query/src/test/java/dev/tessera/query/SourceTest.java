@@ -1,6 +1,7 @@
 package dev.tessera.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tessera.core.ErrorCode;
 import dev.tessera.core.column.Values;
@@ -29,6 +30,8 @@ class SourceTest extends EngineFixture {
             measures: [AVG(units), SUM(price), MAX(price), COUNT(DISTINCT buyer), COUNT(DISTINCT shop_id), "MAX_BY(price, ts)",
                        AVG(weight), "SUM(weight * weight)"]
             """;
+    private static final String FILES = "    batch: {files: sales.csv}\n";
+    private static final String TOPIC = "    stream: {kafka: '127.0.0.1:9092', topic: sales}\n";
     private static final String JOINED = " f LEFT JOIN shops s ON f.shop_id = s.id";
     private static final String SOME_DAYS = "ts::DATE IN ('2024-03-02', '2024-03-04')";
     private static final List<String> QUERIES = List.of(
@@ -45,6 +48,13 @@ class SourceTest extends EngineFixture {
         warehouse.run("CREATE VIEW IF NOT EXISTS " + table + " AS FROM sales");
         String tables = TABLES.replace("  sales:", "  " + table + ":") + (rest.contains("shops") ? LOOKUPS : "");
         return warehouse.define("name: " + table + "_cube\n" + tables + rest.formatted(table));
+    }
+
+    /** One of several cubes on a table, with the sources that it knows of. */
+    private String defineBeside(String table, String cube, String sources, String rest) {
+        warehouse.run("CREATE VIEW IF NOT EXISTS " + table + " AS FROM sales");
+        String tables = TABLES.replace("  sales:", "  " + table + ":").replace(FILES, sources);
+        return warehouse.define("name: " + table + "_" + cube + "\n" + tables + rest);
     }
 
     @BeforeAll
@@ -238,6 +248,113 @@ class SourceTest extends EngineFixture {
                     .isEqualTo(warehouse.rows(
                             "SELECT COUNT(*) FROM sales WHERE item = 'tea' AND size = 1 AND shop_id < 9"));
         }
+    }
+
+    @Test
+    void aRowThatTheCubeDropsCausesNoError() {
+        define("choosy", """
+                from: %s f JOIN shops s ON f.shop_id = s.id
+                where: lower(s.city) = 'oslo'
+                dimensions: [shop_id, size]
+                """);
+        String sql = "SELECT COUNT(*) FROM choosy JOIN shops ON shop_id = id WHERE %s lower(city) = 'oslo'";
+        for (Restrictions user : List.of(
+                new Restrictions(Map.of(), Long.MAX_VALUE, false),
+                new Restrictions(Map.of("choosy_cube", "size >= 0"), Long.MAX_VALUE, true))) {
+            for (String failing : List.of("100 / (shop_id - 4) <> 0", "100 / (shop_id - 9) <> 0")) {
+                assertThat(as(user, sql.formatted(failing + " AND size >= 0 AND")))
+                        .isEqualTo(warehouse.rows(sql.formatted("size >= 0 AND")));
+            }
+        }
+    }
+
+    @Test
+    void noErrorQuotesAColumnThatAReaderMayNotSee() {
+        define("numbered", "measures: [SUM(CAST(buyer AS INT))]\n");
+        String sql = "SELECT SUM(CAST(buyer AS INT)) FROM numbered";
+        assertThatThrownBy(() -> as(Restrictions.NONE, sql)).hasMessageFindingMatch("b\\d+");
+        assertThatThrownBy(() -> as(new Restrictions(Map.of(), Long.MAX_VALUE, false), sql))
+                .hasMessageContaining("--source")
+                .message()
+                .doesNotContainPattern("b\\d+");
+    }
+
+    @Test
+    void aRowFilterHidesTheSizeOfALookupsSource() {
+        Restrictions oslo = new Restrictions(Map.of("holed_cube", "s.city = 'Oslo'"), Long.MAX_VALUE, true);
+        assertThat(read(engine.execute(request(SourceMode.ONLY, "EXPLAIN SELECT COUNT(*) FROM holed"), oslo))
+                        .rows()
+                        .toString())
+                .contains("Scan the files of table shops")
+                .doesNotContain("bytes");
+    }
+
+    @Test
+    void aCubeOnAnotherTimeDoesNotLeaveOutTheStream() {
+        String live = defineBeside("unstreamed", "live", FILES + TOPIC, "time: {column: ts}\ndimensions: [item]\n");
+        warehouse.build(live, Origin.BATCH, 1, "ts < '2024-03-04'");
+        warehouse.build(live, Origin.STREAM, 1, "ts >= '2024-03-04'");
+        warehouse.build(
+                defineBeside("unstreamed", "totals", FILES, "measures: [SUM(units)]\n"),
+                Origin.BATCH,
+                1,
+                "ts < '2024-03-04'");
+        agrees("SELECT COUNT(*) FROM unstreamed");
+        needsSource("SELECT SUM(units) FROM unstreamed", "unstreamed_totals", "topic");
+    }
+
+    @Test
+    void aCubeOnAnotherTimeDoesNotLeaveOutTheFiles() {
+        String live = defineBeside("unfiled", "live", FILES + TOPIC, "time: {column: ts}\ndimensions: [item]\n");
+        warehouse.build(live, Origin.BATCH, 1, "ts < '2024-03-04'");
+        warehouse.build(live, Origin.STREAM, 1, "ts >= '2024-03-04'");
+        warehouse.build(
+                defineBeside("unfiled", "totals", TOPIC, "measures: [SUM(units)]\n"),
+                Origin.STREAM,
+                1,
+                "ts >= '2024-03-04'");
+        agrees("SELECT COUNT(*) FROM unfiled");
+        needsSource("SELECT SUM(units) FROM unfiled", "unfiled_totals", "files");
+    }
+
+    @Test
+    void oneCubesStartDoesNotCutATableThatAnotherHasWhole() {
+        warehouse.build(defineBeside("older", "whole", FILES, "dimensions: [item, buyer]\n"), 1);
+        warehouse.build(
+                defineBeside(
+                        "older", "recent", FILES, "time: {column: ts, start: 2024-03-06}\nmeasures: [SUM(units)]\n"),
+                Origin.BATCH,
+                1,
+                "ts >= '2024-03-06'");
+        needsSource("SELECT SUM(units) FROM older", "older_recent", "older_whole");
+        agrees("SELECT SUM(units) FROM older WHERE ts >= '2024-03-06'");
+    }
+
+    @Test
+    void lateEventsThatOneCubeAppendedAreNotLeftOutByAnother() {
+        String timely = "ts < '2024-03-06 12:00:00'";
+        String live =
+                defineBeside("late", "live", FILES + TOPIC, "time: {column: ts}\nlate: append\ndimensions: [item]\n");
+        warehouse.build(live, Origin.BATCH, 1, timely);
+        warehouse.appendLate(live, "NOT " + timely);
+        warehouse.build(
+                defineBeside("late", "nightly", FILES, "time: {column: ts}\nmeasures: [SUM(units)]\n"),
+                Origin.BATCH,
+                1,
+                timely);
+        assertThat(ask("SELECT COUNT(*) FROM late").rows()).isEqualTo(warehouse.rows("SELECT COUNT(*) FROM late"));
+        refuses("SELECT SUM(units) FROM late", "late_live", "late events");
+        agrees("SELECT SUM(units) FROM late WHERE ts < '2024-03-06'");
+    }
+
+    @Test
+    void aDayOfWhichAFilteredStreamKeptNothingIsReadFromTheTopic() {
+        String rare = defineBeside("sparse", "rare", FILES + TOPIC, "time: {column: ts}\nwhere: sale_id > 2900\n");
+        warehouse.build(rare, Origin.STREAM, 1, "TRUE");
+        String nightly = defineBeside("sparse", "nightly", FILES, "time: {column: ts}\n");
+        warehouse.build(nightly, Origin.BATCH, 1, SOME_DAYS);
+        warehouse.keepFilesOf(nightly);
+        needsSource("SELECT COUNT(*) FROM sparse WHERE ts >= '2024-03-02' AND ts < '2024-03-05'", "2024-03-03");
     }
 
     @Test

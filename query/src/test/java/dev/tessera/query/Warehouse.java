@@ -199,6 +199,24 @@ final class Warehouse implements SegmentSource, SourceStates, AutoCloseable {
         publish(new CubeState(name, model, cube.definition(), version, new Timeline(segments), cube.lookups()));
     }
 
+    /** Streams some rows, which the builds so far do not hide. */
+    void appendLate(String name, String condition) {
+        CubeState cube = cubes.get(name);
+        List<Segment> segments = cube.timeline().segments().stream()
+                .map(segment -> segment.withPortions(segment.portions().stream()
+                        .map(portion -> portion.shadowingThrough(version))
+                        .toList()))
+                .toList();
+        publish(new CubeState(name, cube.model(), cube.definition(), version, new Timeline(segments), cube.lookups()));
+        build(name, Origin.STREAM, 1, condition);
+    }
+
+    /** Has the cube's files hold only the periods that it has built. */
+    void keepFilesOf(String name) {
+        holdings.put(
+                name, new Holdings(cubes.get(name).timeline().built(), List.of(), List.of(), List.of(), Instant.MAX));
+    }
+
     @Override
     public List<PartSlice> open(CubeState cube, List<Slice> slices, Layout.Role role) {
         List<PartSlice> all = new ArrayList<>();

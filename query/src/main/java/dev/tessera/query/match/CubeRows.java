@@ -18,13 +18,14 @@ import dev.tessera.sql.expr.Op;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A cube's rows as its sources give them: the fact table, joined to the cube's lookup tables and filtered. A flat table is read
- * this way, and so is any table under a row filter, which may read those lookups. For a cube built from
+ * this way, and so is a table of which the user may see only some rows, by a query that stays within the cube. For a cube built from
  * {@code sales LEFT JOIN shops} with the filter {@code city = 'Oslo'}:
  *
  * <pre>
@@ -46,7 +47,7 @@ record CubeRows(SourceInput input, PlanNode plan) {
                         .filter(star::owns)
                         .toList();
         List<Expr> meanings = owned.stream().map(star::meaning).toList();
-        Expr where = star.relation().flat() && model.where() != null ? model.where() : Exprs.TRUE;
+        Expr where = Objects.requireNonNullElse(model.where(), Exprs.TRUE);
         List<Expr> guards = Exprs.conjuncts(Exprs.and(where, cube.rowFilter()));
         List<Expr> asked = star.rest().conditions().stream()
                 .filter(star::covers)
@@ -64,7 +65,8 @@ record CubeRows(SourceInput input, PlanNode plan) {
         Set<Column> needed = Columns.of(Columns.concat(meanings, late));
         List<JoinGraph.Item> lookups = lookups(star, needed);
         JoinInputs inputs = new JoinInputs();
-        lookups.forEach(item -> inputs.put(item, TableChoice.of((Plan.Scan) item.plan(), List.of(), needed)));
+        lookups.forEach(
+                item -> inputs.put(item, TableChoice.of((Plan.Scan) item.plan(), List.of(), needed, restricted)));
         SourceInput input = SourceInput.of(fact, source, early, needed, restricted);
         PlanNode rows = new FactRows(input.columns());
         for (JoinGraph.Item item : lookups) {
@@ -88,7 +90,7 @@ record CubeRows(SourceInput input, PlanNode plan) {
                     join.alias(),
                     new Relation.Source(model.project(), model.table(join.table()), model.zone()),
                     List.of(unfiltered));
-            boolean inner = star.relation().flat() ? join.inner() : star.joinsInner(join);
+            boolean inner = join.inner() || star.joinsInner(join);
             if (inner || !Collections.disjoint(needed, lookup.columns())) {
                 List<Expr> on = IntStream.range(0, join.primaryKey().size())
                         .mapToObj(key -> Exprs.compare(

@@ -2,8 +2,10 @@ package dev.tessera.query.match;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
+import dev.tessera.core.model.CubeModel;
 import dev.tessera.core.model.Expr;
 import dev.tessera.core.model.Expr.Column;
+import dev.tessera.core.model.Join;
 import dev.tessera.core.model.Layout;
 import dev.tessera.core.model.Table;
 import dev.tessera.core.model.TimeRange;
@@ -135,8 +137,8 @@ final class FactChoice {
                         .thenComparing(cube -> cube.star().cube().model().fact().stream() == null)
                         .thenComparing(cube -> cube.star().cube().model().where() != null));
         for (Cube cube : guides) {
-            if (permitsSource(cube, chooser, why)) {
-                TableTimes times = times(cube, chooser);
+            TableTimes times = times(cube, chooser);
+            if (permitsSource(cube, chooser, why) && times.spansTheTable(why)) {
                 PlanNode plan = read(cube.star(), times.allPieces(), null, chooser, why);
                 return plan == null
                         ? null
@@ -153,6 +155,9 @@ final class FactChoice {
             for (CubeCandidate candidate : cube.layouts()) {
                 if (candidate.mayMatch(why)) {
                     times = times == null ? times(cube, chooser) : times;
+                    if (!times.spansTheTable(why)) {
+                        break;
+                    }
                     List<CubeCandidate.Option> own = candidate.options(times, chooser, why);
                     options.addAll(own);
                     if (!own.isEmpty() && own.get(own.size() - 1).complete()) {
@@ -207,6 +212,10 @@ final class FactChoice {
         return star.cube().hidesRows() || !chooser.policy().anyColumn();
     }
 
+    private static boolean dropsRows(CubeModel model) {
+        return model.where() != null || model.joins().stream().anyMatch(Join::inner);
+    }
+
     /** The answer for some pieces of time, in a form that can be merged with a stored one. */
     private @Nullable PlanNode read(
             Star star, List<Coverage.Piece> pieces, @Nullable PlanNode stored, PlanChooser chooser, Rejections why) {
@@ -218,7 +227,9 @@ final class FactChoice {
         SourceInput input;
         PlanNode rows;
         RequiredOutput wanted;
-        if (relation.flat() || star.cube().hidesRows()) {
+        if (relation.flat()
+                || star.cube().hidesRows()
+                || (restricted && dropsRows(star.cube().model()))) {
             CubeRows joined = CubeRows.of(star, source, restricted);
             input = joined.input();
             rows = inputs.join(joined.plan(), star.rest().withoutFilters());

@@ -68,7 +68,7 @@ final class JoinPlanner {
                                 Columns.concat(graph.filtersOf(item), graph.impliedFiltersOf(item)),
                                 needed));
             } else if (lookupsOnly) {
-                inputs.put(item, TableChoice.of((Plan.Scan) item.plan(), graph.filtersOf(item), needed));
+                inputs.put(item, TableChoice.of((Plan.Scan) item.plan(), graph.filtersOf(item), needed, false));
             }
         }
         JoinGraph.Item first = graph.items().get(0);

@@ -22,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  * Gives the rows of a table whatever its cubes: from a lookup snapshot that has the columns, and otherwise from its source.
  *
  * @param columns the scan's that are needed after the filters
+ * @param restricted whether the user may not see all of its rows, whatever their right to sources
  */
 record TableChoice(
-        Plan.Scan scan, List<Expr> filters, @Nullable PlanNode fromSnapshot, List<Column> columns) implements Choice {
-    static TableChoice of(Plan.Scan scan, List<Expr> filters, Set<Column> needed) {
+        Plan.Scan scan, List<Expr> filters, @Nullable PlanNode fromSnapshot, List<Column> columns, boolean restricted)
+        implements Choice {
+    static TableChoice of(Plan.Scan scan, List<Expr> filters, Set<Column> needed, boolean restricted) {
         List<Column> columns = Planner.alongside(scan.columns(), scan.columns(), needed);
         if (scan.relation().snapshots().isEmpty()) {
-            return new TableChoice(scan, filters, null, columns);
+            return new TableChoice(scan, filters, null, columns, restricted);
         }
         Set<Column> read = Planner.with(needed, filters);
         Column count = new Column("rows of " + scan.columns().get(0).name(), DataType.BIGINT);
@@ -37,7 +39,11 @@ record TableChoice(
                 Planner.alongside(scan.relation().columns(), scan.columns(), read),
                 Columns.concat(Planner.alongside(scan.columns(), scan.columns(), read), List.of(count)));
         return new TableChoice(
-                scan, filters, new ProjectNode(new Repeat(Filter.of(rows, filters), count), columns, columns), columns);
+                scan,
+                filters,
+                new ProjectNode(new Repeat(Filter.of(rows, filters), count), columns, columns),
+                columns,
+                restricted);
     }
 
     @Override
@@ -70,7 +76,7 @@ record TableChoice(
                 relation.source(),
                 filters,
                 Set.copyOf(columns),
-                !chooser.policy().anyColumn());
+                restricted || !chooser.policy().anyColumn());
         return new Provenance(
                 input.scan(origin, chooser.execution()),
                 chooser.execution().now(),

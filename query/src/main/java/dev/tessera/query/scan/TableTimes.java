@@ -29,6 +29,9 @@ public final class TableTimes {
     private final Holdings holdings;
     private final Coverage coverage;
     private final List<TimeRange> wanted;
+    private final List<Relation.Cube> others = new ArrayList<>();
+    /** The table's cubes on another time column, or on none. */
+    private final List<Relation.Cube> strangers = new ArrayList<>();
 
     /** The conditions are as for {@link WantedTime}. */
     public TableTimes(Relation relation, Relation.Cube own, List<Expr> conditions, Execution execution) {
@@ -36,10 +39,11 @@ public final class TableTimes {
         this.execution = execution;
         this.cube = execution.cube(own.id());
         this.time = new WantedTime(conditions, execution);
-        List<Relation.Cube> others = new ArrayList<>();
         Relation.Cube listed = own.model().fact().batch() == null ? null : own;
         for (Relation.Cube other : relation.cubes()) {
-            if (!other.id().equals(own.id()) && timeColumn(other.model()).equals(timeColumn(own.model()))) {
+            if (!timeColumn(other.model()).equals(timeColumn(own.model()))) {
+                strangers.add(other);
+            } else if (!other.id().equals(own.id())) {
                 others.add(other);
                 listed = listed == null && other.model().fact().batch() != null ? other : listed;
             }
@@ -56,6 +60,42 @@ public final class TableTimes {
         return spec == null
                 ? ""
                 : spec.column().name().substring(model.factAlias().length() + 1);
+    }
+
+    /** False, with the reason, if a cube on another time column shows that the table has rows which these times leave out. */
+    public boolean spansTheTable(Rejections rejections) {
+        for (Relation.Cube stranger : strangers) {
+            CubeState theirs = execution.cube(stranger.id());
+            String rows = rowsOnlyIn(theirs);
+            if (rows != null) {
+                rejections.add("Cube " + cube.name() + " lacks the rows that cube " + theirs.name() + " has " + rows
+                        + ". Give both the same time column, or query " + cube.name() + " as a table.");
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private @Nullable String rowsOnlyIn(CubeState stranger) {
+        boolean streams = coverage.streamingCube() != null;
+        if (!streams && !stranger.timeline().streamed().isEmpty()) {
+            return "from the topic";
+        }
+        if (!stranger.timeline().built().isEmpty()
+                && cube.model().fact().batch() == null
+                && others.stream().allMatch(other -> other.model().fact().batch() == null)) {
+            return "from the files";
+        }
+        TimeSpec theirTime = stranger.model().time();
+        boolean keepsAll = theirTime == null
+                || (theirTime.start() == null && stranger.model().lifecycle().retention() == null);
+        List<TimeRange> possible =
+                streams ? List.of(TimeRange.ALL) : TimeRange.union(holdings.held(), holdings.possible());
+        return keepsAll
+                        && !time.within(TimeRange.subtract(possible, coverage.lifetime()))
+                                .isEmpty()
+                ? "from before its `time.start` or `retention`"
+                : null;
     }
 
     /** Those for which the table may have rows. */
@@ -87,6 +127,14 @@ public final class TableTimes {
     /** Says why the cube lacks those of some times that it does not hold. */
     public void explainGaps(List<TimeRange> times, Rejections rejections) {
         List<TimeRange> lacked = TimeRange.subtract(times, coverage.stored());
+        for (Coverage.Piece piece : coverage.cut(lacked)) {
+            if (piece.source() == null) {
+                rejections.add("Cube " + cube.name() + " lacks the late events that cube "
+                        + piece.cube().name() + " has appended to " + TimeRange.describe(piece.ranges())
+                        + ". Build that range in both, or query " + cube.name() + " as a table.");
+                lacked = TimeRange.subtract(lacked, piece.ranges());
+            }
+        }
         List<TimeRange> incomplete = TimeRange.intersect(lacked, coverage.incomplete());
         List<TimeRange> unbuilt = TimeRange.subtract(lacked, incomplete);
         String remedy = cube.model().fact().batch() != null

@@ -77,15 +77,19 @@ public final class Coverage {
         this.notYet = visible.isEmpty() ? List.of() : between(Math.max(end(visible), lagFrom(now)), Long.MAX_VALUE);
         this.mayBeInFiles = union(own.holdings().held(), own.holdings().possible());
         this.incomplete = incomplete(own);
-        this.stored =
-                intersect(union(own.timeline().built(), subtract(own.timeline().streamed(), incomplete)), lifetime);
-
         for (Input input : all) {
             add(
                     null,
                     input,
                     intersect(input.timeline().built(), input.timeline().streamed()));
         }
+        // So far, the times are those to which some cube has appended late events. A build alone lacks these.
+        this.stored = intersect(
+                union(
+                        subtract(own.timeline().built(), times),
+                        subtract(own.timeline().streamed(), incomplete)),
+                lifetime);
+
         add(Origin.BATCH, own, built);
         if (streaming != null) {
             addStreamed(streaming, now);
@@ -93,6 +97,14 @@ public final class Coverage {
         add(Origin.BATCH, own, subtract(mayBeInFiles, notYet));
         if (streaming != null && all.indexOf(streaming) > 0 && skipsPeriods(streaming)) {
             add(Origin.STREAM, streaming, built.isEmpty() ? ALWAYS : between(end(built), Long.MAX_VALUE));
+            // Nor does such a stream show that a hole between builds is empty.
+            TimeRange expired = streaming.stream().expired();
+            List<TimeRange> holes =
+                    visible.isEmpty() ? List.of() : between(visible.get(0).from(), end(visible));
+            add(
+                    Origin.STREAM,
+                    streaming,
+                    union(streamed, subtract(holes, expired == null ? List.of() : List.of(expired))));
         }
     }
 
@@ -109,6 +121,11 @@ public final class Coverage {
     /** The times for which the table may have rows. */
     public List<TimeRange> times() {
         return times;
+    }
+
+    /** The times that {@code time.start} and {@code retention} leave to the table. */
+    public List<TimeRange> lifetime() {
+        return lifetime;
     }
 
     /** The times that are not in the table yet, by {@code max_lag}, though its files may have rows of them. */
