@@ -77,7 +77,7 @@ final class DuckDbSource implements SourceReader {
                 new TableStatistics(rows.size(), rows.size(), columns),
                 Integer.toString(rows.hashCode()),
                 EngineFixture.CLOCK.instant(),
-                periods == null ? List.of() : TimeRange.intersect(periods.ranges(), gone));
+                periods == null ? List.of() : missing(periods));
     }
 
     @Override
@@ -111,6 +111,13 @@ final class DuckDbSource implements SourceReader {
             @Override
             public void close() {}
         };
+    }
+
+    /** As in a server, only the builds of the request's cube show that files are gone. */
+    private List<TimeRange> missing(SourceRequest.Periods periods) {
+        return TimeRange.intersect(
+                TimeRange.intersect(periods.ranges(), gone),
+                warehouse.cube(periods.cubeId()).timeline().built());
     }
 
     private static List<Column> read(SourceRequest request) {

@@ -185,6 +185,28 @@ class SourceTest extends EngineFixture {
     }
 
     @Test
+    void filesThatOnlyAnotherCubeKnowsToBeGoneAreRefused() {
+        warehouse.build(defineBeside("purged", "old", FILES, "time: {column: ts}\n"), 1);
+        warehouse.build(
+                defineBeside("purged", "new", FILES, "time: {column: ts}\nmeasures: [SUM(units)]\n"),
+                Origin.BATCH,
+                1,
+                "ts >= '2024-03-03'");
+        warehouse.rowsOfDuckDb.gone =
+                List.of(Granularity.DAY.rangeOf(Values.micros(LocalDateTime.of(2024, 3, 2, 0, 0))));
+        try {
+            for (String measure : List.of("SUM(units)", "MAX(buyer)")) {
+                fails(
+                        ErrorCode.REFUSED,
+                        () -> engine.execute(request(SourceMode.AUTO, "SELECT " + measure + " FROM purged")),
+                        "no longer have all rows of 2024-03-02 to 2024-03-03");
+            }
+        } finally {
+            warehouse.rowsOfDuckDb.gone = List.of();
+        }
+    }
+
+    @Test
     void theTableBeginsAtItsStartAndEndsBeforeItsLag() {
         warehouse.build(
                 define("bounded", "time: {column: ts, start: 2024-03-02}\n"), Origin.BATCH, 1, "ts < '2024-03-04'");

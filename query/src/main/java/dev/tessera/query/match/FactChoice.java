@@ -111,7 +111,7 @@ final class FactChoice {
                     .findFirst()
                     .orElseThrow();
             PlanNode plan = permitsSource(cube, chooser, why) && mayJoinAfresh(cube.star(), cover.rest(), chooser, why)
-                    ? read(cube.star(), first.times().pieces(cover.rest()), first.plan(), chooser, why)
+                    ? read(cube.star(), first.times(), first.times().pieces(cover.rest()), first.plan(), chooser, why)
                     : null;
             if (plan == null) {
                 return null;
@@ -139,7 +139,7 @@ final class FactChoice {
         for (Cube cube : guides) {
             TableTimes times = times(cube, chooser);
             if (permitsSource(cube, chooser, why) && times.spansTheTable(why)) {
-                PlanNode plan = read(cube.star(), times.allPieces(), null, chooser, why);
+                PlanNode plan = read(cube.star(), times, times.allPieces(), null, chooser, why);
                 return plan == null
                         ? null
                         : new Provenance(plan, times.asOf(List.of()), times.warnings(), List.of(), chooser.advice(why));
@@ -218,7 +218,12 @@ final class FactChoice {
 
     /** The answer for some pieces of time, in a form that can be merged with a stored one. */
     private @Nullable PlanNode read(
-            Star star, List<Coverage.Piece> pieces, @Nullable PlanNode stored, PlanChooser chooser, Rejections why) {
+            Star star,
+            TableTimes times,
+            List<Coverage.Piece> pieces,
+            @Nullable PlanNode stored,
+            PlanChooser chooser,
+            Rejections why) {
         Relation.Source shared = relation.source();
         // Cubes may spell a column differently, and these rows stand in for this cube's.
         Relation.Source source = new Relation.Source(
@@ -247,6 +252,10 @@ final class FactChoice {
                     needed,
                     restricted);
             rows = inputs.join(new FactRows(input.columns()), rest);
+        }
+        // These are only listed, to learn whether the files have lost rows.
+        if (input.scan(times.builtByOthers(pieces), chooser.execution(), why) == null) {
+            return null;
         }
         PlanNode scan = input.scan(pieces, chooser.execution(), why);
         PlanNode plan = stored instanceof Aggregation like && wanted instanceof RequiredOutput.Groups groups

@@ -124,6 +124,11 @@ public final class TableTimes {
                 TimeRange.union(wanted, time.within(TimeRange.subtract(List.of(TimeRange.ALL), coverage.times()))));
     }
 
+    /** See {@link Coverage#builtByOthers}. */
+    public List<Coverage.Piece> builtByOthers(List<Coverage.Piece> pieces) {
+        return coverage.builtByOthers(pieces);
+    }
+
     /** Says why the cube lacks those of some times that it does not hold. */
     public void explainGaps(List<TimeRange> times, Rejections rejections) {
         List<TimeRange> lacked = TimeRange.subtract(times, coverage.stored());

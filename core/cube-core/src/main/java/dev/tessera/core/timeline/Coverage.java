@@ -172,6 +172,23 @@ public final class Coverage {
         return cut(wider, wanted);
     }
 
+    /** Those of the pieces' times in the files of which only another cube's builds can show that rows have gone. */
+    public List<Piece> builtByOthers(List<Piece> cut) {
+        List<TimeRange> unchecked = cut.stream()
+                .filter(piece -> piece.source() == Origin.BATCH)
+                .map(Piece::ranges)
+                .reduce(List.of(), TimeRange::union);
+        List<Piece> built = new ArrayList<>();
+        for (Input input : all) {
+            List<TimeRange> ranges = intersect(unchecked, input.timeline().built());
+            if (!ranges.isEmpty() && !input.cube().id().equals(own.cube().id())) {
+                built.add(new Piece(Origin.BATCH, input.cube(), ranges));
+            }
+            unchecked = skipsPeriods(input) ? unchecked : subtract(unchecked, ranges);
+        }
+        return built;
+    }
+
     /** The same pieces, except that one which reads files anyway also takes their rows of times that seem to have none. */
     public List<Piece> withStrays(List<Piece> cut, List<TimeRange> empty) {
         List<TimeRange> more = subtract(intersect(empty, lifetime), notYet);
