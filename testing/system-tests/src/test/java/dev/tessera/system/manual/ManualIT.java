@@ -10,10 +10,12 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.tessera.cli.command.Environment;
 import dev.tessera.cli.command.TesseraCommand;
+import dev.tessera.core.model.Declarations;
 import dev.tessera.core.model.Table;
 import dev.tessera.sandbox.process.Launcher;
 import dev.tessera.server.ServerConfig;
 import dev.tessera.sql.cubefile.CubeFile;
+import dev.tessera.sql.cubefile.TablesFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -22,6 +24,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -113,9 +116,22 @@ class ManualIT {
     }
 
     private void readYaml(Page page) throws IOException {
+        Declarations declared = Declarations.NONE;
         for (String block : page.blocks("yaml")) {
             Map<String, Object> keys = new Yaml().load(block);
-            if (share(keys, "server.schema.json") >= Math.max(1, share(keys, "cube.schema.json"))) {
+            if (keys.containsKey("views")) {
+                declared = new TablesFile(block, "tables.yaml")
+                        .read(declared, source -> referenceColumns(), table -> table);
+            } else if (keys.containsKey("from") && !declared.tables().isEmpty()) {
+                CubeFile.read(
+                        block,
+                        "example.yaml",
+                        folder,
+                        "default",
+                        source -> List.of(),
+                        name -> Optional.empty(),
+                        declared);
+            } else if (share(keys, "server.schema.json") >= Math.max(1, share(keys, "cube.schema.json"))) {
                 Path file = Files.writeString(folder.resolve("config.yaml"), block);
                 assertThatCode(() -> ServerConfig.read(file))
                         .as("%s: %s", page, block)
