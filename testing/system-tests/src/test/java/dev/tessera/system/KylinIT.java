@@ -178,8 +178,10 @@ class KylinIT {
             assertThat(rows(connection.getMetaData().getColumns(null, "BIKES", "DOCKS", "%")))
                     .extracting(column -> column.get(3) + " " + column.get(5))
                     .containsExactly("ID INTEGER", "TOWN VARCHAR");
-            assertThatThrownBy(() -> statement.executeQuery("SELECT MIN(fee) FROM rentals"))
-                    .hasMessageContaining("has no measure MIN");
+            assertThat(rows(statement.executeQuery("SELECT MIN(fee) FROM rentals")))
+                    .hasSize(1);
+            assertThatThrownBy(() -> statement.executeQuery("SELECT MIN(fees) FROM rentals"))
+                    .hasMessageContaining("Did you mean fee?");
         }
     }
 

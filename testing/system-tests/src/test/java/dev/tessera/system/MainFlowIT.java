@@ -58,8 +58,9 @@ class MainFlowIT {
                 oracle.export(
                         "SELECT * REPLACE (units + 1 AS units), strftime(ts, '%Y-%m-%d') AS dt FROM everything",
                         "orders", "FORMAT parquet, PARTITION_BY dt"));
-        String early = "FROM everything WHERE ts < '2024-03-03' OR n % 3 = 0";
-        String later = "FROM everything WHERE ts >= '2024-03-03' AND n % 3 = ";
+        // Hive would answer for a day of which the stream had far fewer rows.
+        String early = "FROM everything WHERE ts < '2024-03-03' OR n % 40 NOT IN (1, 2)";
+        String later = "FROM everything WHERE ts >= '2024-03-03' AND n % 40 = ";
 
         oracle.execute("CREATE TABLE orders AS " + early);
         Path events = oracle.export(early, "orders.jsonl", "FORMAT json");

@@ -92,8 +92,8 @@ class ManualExamplesIT {
     /** With a value for each parameter, and Grafana's macros as it expands them. */
     private static String asSent(String sql) {
         return sql.replace("?", "'2024-03-01'")
-                .replace("$__timeGroupAlias(ts, '1h')", "floor(extract(epoch from ts)/3600)*3600 AS \"time\"")
-                .replace("$__timeFilter(ts)", "ts BETWEEN '2024-03-01T00:00:00Z' AND '2024-03-02T00:00:00Z'");
+                .replace("$__timeGroupAlias(ts_hour, '1h')", "floor(extract(epoch from ts_hour)/3600)*3600 AS \"time\"")
+                .replace("$__timeFilter(ts_hour)", "ts_hour BETWEEN '2024-03-01T00:00:00Z' AND '2024-03-02T00:00:00Z'");
     }
 
     private static String walkThrough(Page page) {
