@@ -123,10 +123,10 @@ class ConsoleIT {
         browser.awaitText(".grid", "item09999");
         assertThat(browser.texts(".grid tr")).hasSizeLessThan(100);
 
-        browser.submit("SELECT MAX(units) AS most FROM bazaar");
-        browser.awaitText(".grid", "most");
-        browser.submit("SELECT MAX(unit) FROM bazaar");
-        browser.awaitText(".results [role=alert]", "Did you mean units?");
+        // No measure answers this, and the file has a row that the build was told to skip.
+        browser.submit("SELECT MAX(units) FROM bazaar");
+        browser.awaitText(".results [role=alert]", "bazaar.csv, row 12004");
+
         assertThat(browser.texts(".grid")).isEmpty();
     }
 
