@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the bounds of a {@link TimeFilter} to the edges of buckets, which is all that a cube can tell apart. A bound inside a
- * bucket may move if all of the bucket's rows lie on one side of it; otherwise it cuts the bucket, which must then be read elsewhere.
+ * bucket may move if all of the bucket's rows pass it or are before it, or if it is at the bucket's start; otherwise it cuts the bucket, which must then be read elsewhere.
  * If the rows of 10:00 to 11:00 run from 10:07 to 10:52:
  *
  * <pre>
@@ -106,7 +106,7 @@ final class BucketBounds {
                 TimeRange rows = cube.timeline().trueTimes(bucket).orElse(null);
                 if (rows == null || rows.to() <= edge) {
                     yield bucket.to();
-                } else if (rows.from() >= edge) {
+                } else if (rows.from() >= edge && (comparison.lower() || edge == bucket.from() + 1)) {
                     yield bucket.from();
                 }
                 cut(comparison, value);
